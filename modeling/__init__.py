@@ -1,0 +1,1 @@
+"""Training and evaluation on a release folder. Imports neither Django nor Celery."""

@@ -1,0 +1,72 @@
+"""The commands that need no database: `python -m modeling X`, and the same as `pairveil X`.
+
+A command is a module that imports nothing heavy at its top and has `HELP`,
+`add_arguments(parser)`, `run(args, progress) -> dict` and `describe(result) -> str`.
+"""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from modeling.errors import ModelingError
+from modeling.progress import Progress
+
+# A group's name, its help, and the module of each command in it.
+GROUPS = {
+    "train": (
+        "Train a defence or a classifier on a release.",
+        {"tgap": "modeling.tgap.commands.train", "privlex": "modeling.privlex.commands.train"},
+    ),
+    "privlex": (
+        "Use a trained PrivLEX model.",
+        {"explain": "modeling.privlex.commands.explain"},
+    ),
+}
+ML_PACKAGES = {"jinja2", "matplotlib", "optuna", "safetensors", "sklearn", "torch", "transformers"}
+NO_ML_EXTRA = 'This needs the ml extra. In a clone of Pairveil, run: pip install ".[ml]"'
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="pairveil")
+    groups = parser.add_subparsers(required=True, metavar="COMMAND")
+    for group, (summary, modules) in GROUPS.items():
+        commands = groups.add_parser(group, help=summary, description=summary).add_subparsers(
+            required=True, metavar="{" + ",".join(modules) + "}"
+        )
+        for name, path in modules.items():
+            module = import_module(path)
+            command = commands.add_parser(name, help=module.HELP, description=module.HELP)
+            module.add_arguments(command)
+            command.add_argument("--json", action="store_true", help="print one JSON object")
+            command.add_argument("--status-file", type=Path, help="keep progress in this file")
+            # Every Pairveil command takes --dataset; a release already names its own.
+            command.add_argument("--dataset", help=argparse.SUPPRESS)
+            command.set_defaults(command=module)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    try:
+        with Progress(args.status_file) as progress:
+            result = args.command.run(args, progress)
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in ML_PACKAGES:
+            raise
+        return _fail(NO_ML_EXTRA, args)
+    except (ModelingError, OSError) as error:
+        return _fail(str(error), args)
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", args)
+    print(json.dumps(result) if args.json else args.command.describe(result))
+    return 1 if result.get("refused") else 0
+
+
+def _fail(message: str, args: argparse.Namespace) -> int:
+    print(f"Error: {message}", file=sys.stderr)
+    if args.json:
+        print(json.dumps({"error": message}))
+    return 1
