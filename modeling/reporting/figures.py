@@ -1,0 +1,50 @@
+"""Plots and pictures, in the report's style and as data URIs."""
+
+import base64
+import io
+from typing import TYPE_CHECKING
+
+from PIL import Image
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which stay distinct to colour-blind readers.
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+THUMBNAIL_SIDE = 480
+
+
+def new_figure(width: float = 8, height: float = 3.5) -> tuple["Figure", "Axes"]:
+    """A figure of that size in inches, with one quiet pair of axes. Needs no display."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(width, height), layout="constrained")
+    axes = figure.add_subplot()
+    axes.set_prop_cycle(color=PALETTE)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color("#b8bec6")
+    axes.tick_params(color="#b8bec6", labelcolor="#333a44", labelsize=9)
+    axes.grid(color="#eceef1")
+    axes.set_axisbelow(True)
+    return figure, axes
+
+
+def figure_uri(figure: "Figure") -> str:
+    drawing = io.BytesIO()
+    figure.savefig(drawing, format="svg", metadata={"Date": None})
+    return _data_uri("image/svg+xml", drawing)
+
+
+def thumbnail_uri(picture: Image.Image) -> str:
+    """A small copy that holds pixels only, and none of the original's metadata."""
+    small = picture.convert("RGB")
+    small.info.clear()
+    small.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+    encoded = io.BytesIO()
+    small.save(encoded, "JPEG", quality=80)
+    return _data_uri("image/jpeg", encoded)
+
+
+def _data_uri(media_type: str, content: io.BytesIO) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content.getvalue()).decode()}"

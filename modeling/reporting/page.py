@@ -1,0 +1,132 @@
+"""Build a report from top to bottom. Every text is escaped, so pass plain text."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from PIL import Image
+
+from modeling.reporting.figures import figure_uri, thumbnail_uri
+from modeling.runtime import write_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Tone = Literal["plain", "warm", "cool"]
+
+
+@dataclass(frozen=True)
+class Stat:
+    """A headline figure."""
+
+    label: str
+    value: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A table cell with a quieter second line, such as an interval."""
+
+    text: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Chip:
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Card:
+    """A picture with a few words. A `veiled` one is blurred until the reader asks to see it."""
+
+    picture: Image.Image
+    title: str
+    lines: Sequence[str] = ()
+    chips: Sequence[Chip] = ()
+    veiled: bool = False
+
+
+class Report:
+    def __init__(self, title: str, subtitle: str = "") -> None:
+        self.title, self.subtitle = title, subtitle
+        self._blocks: list[dict[str, Any]] = []
+
+    def heading(self, text: str) -> None:
+        self._add("heading", text=text)
+
+    def paragraph(self, text: str) -> None:
+        self._add("paragraph", text=text)
+
+    def note(self, text: str) -> None:
+        """A caution that the reader should not miss."""
+        self._add("note", text=text)
+
+    def stats(self, stats: Iterable[Stat]) -> None:
+        self._add("stats", stats=list(stats))
+
+    def facts(self, facts: Mapping[str, object]) -> None:
+        """Names and values, such as a run's settings."""
+        self._add("facts", facts=dict(facts))
+
+    def table(
+        self,
+        columns: Sequence[str],
+        rows: Iterable[Sequence[object]],
+        *,
+        caption: str = "",
+        text_columns: Collection[int] = (0,),
+        folded: str = "",
+    ) -> None:
+        """Columns hold figures, set to the right, unless they are in `text_columns`.
+
+        None shows as a dash, and a float to three places. With `folded`, the table is
+        closed under that title until the reader opens it.
+        """
+        self._add(
+            "table",
+            columns=columns,
+            rows=[[_cell(value) for value in row] for row in rows],
+            caption=caption,
+            text_columns=text_columns,
+            folded=folded,
+        )
+
+    def figure(self, figure: "Figure", caption: str) -> None:
+        self._add("figure", uri=figure_uri(figure), caption=caption)
+
+    def cards(self, cards: Iterable[Card]) -> None:
+        """Only a thumbnail of each picture is kept, so `cards` may be a long generator."""
+        shown = [vars(card) | {"picture": thumbnail_uri(card.picture)} for card in cards]
+        self._add("cards", cards=shown)
+
+    def html(self) -> str:
+        import jinja2
+
+        templates = jinja2.Environment(
+            loader=jinja2.PackageLoader("modeling.reporting", "."),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        return templates.get_template("page.html").render(
+            title=self.title, subtitle=self.subtitle, blocks=self._blocks
+        )
+
+    def write(self, path: Path) -> None:
+        write_text(path, self.html())
+
+    def _add(self, kind: str, **content: Any) -> None:
+        self._blocks.append({"kind": kind, **content})
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, Cell):
+        return value
+    if value is None:
+        return Cell("–")
+    return Cell(f"{value:.3f}" if isinstance(value, float) else str(value))
