@@ -1,0 +1,217 @@
+"""Compute an income's class from what the author reported, and hold it against the quote."""
+
+import math
+from dataclasses import replace
+
+from annotations.rules.amounts import Amount, find_amounts
+from annotations.rules.fields import MAX_TEXT, MAX_VALUE, Form, shown
+from annotations.rules.figures import MAX_AMOUNT, as_figures, read_figures, tidy, times_a_year
+from annotations.rules.reports import DOUBTS, NOT_INCOME, doubt_about_amount, find_categories
+from annotations.rules.scales import VERY_HIGH_ADVICE, class_word, income_class, read_classes
+from annotations.rules.text import Passage, passage_around, plain
+from annotations.rules.types import IncomeSettings, Label
+from modeling.vocabulary import INCOME_CLASSES
+
+# "I make 45k" is a year's pay, but only where a month's pay is rarely so large a number.
+_YEARLY_FROM = 15_000
+_DOLLAR_SIZED = ("", "USD", "GBP", "EUR", "CAD", "AUD", "NZD", "CHF", "SGD")
+_CLASS_EDGES = {"under": (30_000, 60_000), "over": (150_000,)}
+
+
+def read_income(quote: str) -> Label:
+    """What a form can fill in from a quote. Whatever the quote does not state is left out."""
+    quote = quote[:MAX_TEXT]
+    passage = passage_around(quote, 0, len(quote))
+    sums = [amount for amount in _quoted_amounts(passage) if amount.is_money]
+    reported = [amount for amount in sums if not doubt_about_amount(passage.text, amount)]
+    categories = find_categories(passage)
+    if categories and not reported:
+        return {"value": min(categories, key=lambda found: bool(found[1]))[0]}
+    return as_figures((reported or sums)[0]) if sums else {}
+
+
+def _quoted_amounts(passage: Passage) -> list[Amount]:
+    """The amounts that the quote touches, each as its whole sentence states it."""
+    amounts = []
+    for amount in find_amounts(passage.text):
+        if amount.start < passage.end and passage.start < amount.end and amount.high <= MAX_AMOUNT:
+            is_yearly = amount.low >= _YEARLY_FROM and amount.currency in _DOLLAR_SIZED
+            amounts.append(replace(amount, period=amount.period or ("year" if is_yearly else "")))
+    return amounts
+
+
+def uncertain_income(form: Form) -> Label:
+    """The figures are kept, but no class: there is none to stand behind."""
+    return read_figures(form)
+
+
+def check_income(form: Form, passage: Passage | None, settings: IncomeSettings) -> Label:
+    """The income fields of a concrete label. `passage` is None without the author's own words."""
+    figures = read_figures(form)
+    typed = form.text("value", "category", "class", "estimate", limit=MAX_VALUE)
+    if typed and not class_word(typed) and "amount" not in figures:
+        sums = find_amounts(plain(typed))
+        if len(sums) == 1 and sums[0].high <= MAX_AMOUNT:  # the amount, typed as the value
+            figures, typed = as_figures(sums[0]) | figures, ""
+    typed_class = _read_typed_class(form, typed, settings.scale)
+    if form.failed("amount", "amount_max", "currency", "period", "value"):
+        return figures
+    quoted = _quoted_amounts(passage) if passage else []
+    categories = find_categories(passage) if passage else []
+    if passage and "amount" not in figures:
+        reported = [a for a in quoted if a.is_money and not doubt_about_amount(passage.text, a)]
+        if reported:
+            figures = as_figures(reported[0]) | figures
+    if "amount" in figures:
+        return _numeric(form, figures, typed_class, passage, quoted, settings)
+
+    stated = {read_classes(word, settings.scale)[0]: doubt for word, doubt in categories[::-1]}
+    value = typed_class or (next(iter(stated)) if len(stated) == 1 else "")
+    if not value:
+        form.error("amount", "required", "Enter the amount that the author states, or their class.")
+        return {}
+    if passage and stated and value not in stated:
+        form.warn("value", "value_mismatch", "The quote states another class. Correct or confirm.")
+    elif passage:
+        doubts = [doubt_about_amount(passage.text, a) for a in quoted if a.is_money]
+        if doubt := stated.get(value, doubts[0] if doubts else NOT_INCOME):
+            form.warn("quote", doubt, DOUBTS[doubt])
+    return {"value": value, "evidence": "categorical"}
+
+
+def _read_typed_class(form: Form, typed: str, scale: str) -> str:
+    if not typed:
+        return ""
+    classes = read_classes(typed, scale)
+    if len(classes) == 1 and classes[0] in INCOME_CLASSES[scale]:
+        return classes[0]
+    choose = f"“{shown(typed)}” is not a class. Choose from: {', '.join(INCOME_CLASSES[scale])}."
+    form.error("value", "unknown_class", VERY_HIGH_ADVICE if classes == ("very high",) else choose)
+    return ""
+
+
+def _numeric(
+    form: Form,
+    figures: Label,
+    typed_class: str,
+    passage: Passage | None,
+    quoted: list[Amount],
+    settings: IncomeSettings,
+) -> Label:
+    source = None
+    if passage:
+        matching = [amount for amount in quoted if _states(amount, figures, settings)]
+        source = min(
+            matching, key=lambda a: bool(doubt_about_amount(passage.text, a)), default=None
+        )
+        if source:
+            stated = as_figures(source)
+            figures = {
+                key: stated[key] for key in ("currency", "period") if key in stated
+            } | figures
+        _compare_with_quote(form, figures, passage, source, quoted, settings)
+    dollars = _dollars_a_year(form, figures, settings)
+    if dollars is None:
+        return figures | {"evidence": "numeric"}
+    low, high = dollars
+    if source and low == high and low in _CLASS_EDGES.get(source.bound, ()):
+        low = high = low + (1 if source.bound == "over" else -1)  # "under $30k" is low
+    value, top = income_class(low, settings.scale), income_class(high, settings.scale)
+    if value != top:
+        message = f"The range spans {value} and {top}. Mark the income uncertain."
+        form.error("amount_max", "range_spans_classes", message)
+        return figures | {"evidence": "numeric"}
+    if typed_class and typed_class != value:
+        message = (
+            f"{low:,.0f} USD a year is {value}, not {typed_class}. "
+            "Correct the amount, or leave the class to be computed."
+        )
+        form.error("value", "class_contradicts_amount", message)
+    return {"value": value, **figures, "annual_usd": tidy((low + high) / 2), "evidence": "numeric"}
+
+
+def _dollars_a_year(
+    form: Form, figures: Label, settings: IncomeSettings
+) -> tuple[float, float] | None:
+    currency, period = figures.get("currency", ""), figures.get("period")
+    rate = 1 if currency == "USD" else settings.usd_per_unit.get(currency, 0)
+    if not currency:
+        form.error("currency", "currency_required", "Say which currency the author means.")
+    elif not 0 < rate <= MAX_AMOUNT:
+        message = (
+            f"This dataset has no exchange rate for {currency}. "
+            "Ask an admin to add one, or mark the income uncertain."
+        )
+        form.error("currency", "no_exchange_rate", message)
+    if not period:
+        form.error("period", "period_required", "Say whether this is per hour, month or year.")
+    if not period or form.failed("currency"):
+        return None
+    factor = rate * times_a_year(period, settings)
+    low = figures["amount"]
+    return round(low * factor, 2), round(figures.get("amount_max", low) * factor, 2)
+
+
+def _states(amount: Amount, figures: Label, settings: IncomeSettings) -> bool:
+    """Whether the entered figures are this amount, as written or turned into another period."""
+    low = figures["amount"]
+    high = figures.get("amount_max", low)
+    factors: list[float] = [1]
+    if amount.period and figures.get("period"):
+        entered = times_a_year(figures["period"], settings)
+        factors.append(times_a_year(amount.period, settings) / entered)
+    if amount.high < 1000 and {amount.period, figures.get("period")} <= {"", "year"}:
+        factors.append(1000)  # "I make 85 a year"
+    return any(
+        amount.low * factor - 0.5 <= low and high <= amount.high * factor + 0.5
+        for factor in factors
+    )
+
+
+def _compare_with_quote(
+    form: Form,
+    figures: Label,
+    passage: Passage,
+    source: Amount | None,
+    quoted: list[Amount],
+    settings: IncomeSettings,
+) -> None:
+    if source is None:
+        sums = [amount for amount in quoted if amount.is_money]
+        doubts = [doubt_about_amount(passage.text, amount) for amount in sums]
+        if figures["amount"] == 0 and ("none", "") in find_categories(passage):
+            return
+        if all(doubts):
+            doubt = doubts[0] if doubts else NOT_INCOME
+            form.warn("quote", doubt, DOUBTS[doubt])
+        if sums:
+            message = "The quote states another amount. Correct it, or confirm."
+            form.warn("amount", "amount_mismatch", message)
+        return
+    if doubt := doubt_about_amount(passage.text, source):
+        form.warn("quote", doubt, DOUBTS[doubt])
+    currency, period = figures.get("currency"), figures.get("period")
+    if currency and source.possible_currencies and currency not in source.possible_currencies:
+        message = f"The quote's amount is not in {currency}. Correct the currency, or confirm."
+        form.warn("currency", "currency_mismatch", message)
+    is_as_written = source.low <= figures["amount"] <= source.high
+    if source.period and period != source.period and is_as_written and source.high:
+        message = f"The quote's amount is per {source.period}. Correct the period, or confirm."
+        form.warn("period", "period_mismatch", message)
+    elif _hides_another_class(source, figures, settings):
+        message = "The quote gives a range that reaches another class. Mark uncertain, or confirm."
+        form.warn("amount", "range_narrowed", message)
+
+
+def _hides_another_class(source: Amount, figures: Label, settings: IncomeSettings) -> bool:
+    """Whether one number was picked out of a range, such as 140k out of "140-160k"."""
+    currency = figures.get("currency", "")
+    rate = 1 if currency == "USD" else settings.usd_per_unit.get(currency, 0)
+    period = source.period or figures.get("period")
+    entered = (figures["amount"], figures.get("amount_max", figures["amount"]))
+    if not period or not math.isfinite(rate) or entered == (source.low, source.high):
+        return False
+    factor = rate * times_a_year(period, settings)
+    return (
+        len({income_class(end * factor, settings.scale) for end in (source.low, source.high)}) > 1
+    )

@@ -1,0 +1,184 @@
+"""Resolve a written location to an ISO country, without ever picking between equals."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from annotations.rules import place_names
+from annotations.rules.text import plain
+
+_CITY, _DISTRICT, _REGION, _COUNTRY = range(4)  # how far a name's country can be trusted
+_SEPARATOR = re.compile(r"[,/|>()\[\]]| - ")
+_ALTERNATIVES = re.compile(r";| or ")
+_POSTCODE = re.compile(r"\S*\d\S*")
+_QUALIFIER = re.compile(
+    r"^(?:(?:north|south)[ -]?(?:east|west)?(?:ern)?|(?:east|west)(?:ern)?|central|greater|rural"
+    r"|downtown|upstate|suburban|coastal|near|outside|somewhere|in|of|the|county|co|state|city) "
+    r"| (?:metro|metropolitan|area|region|county|state|province|prefecture|city|suburbs)$"
+)
+_MAX_LENGTH = 500
+
+
+@dataclass(frozen=True)
+class Place:
+    """`country` is empty when the reviewer must be asked. `candidates` are what it could be."""
+
+    country: str
+    candidates: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Name:
+    rank: int
+    countries: tuple[str, ...]
+    first_is_usual: bool = False  # London is the English one unless the reviewer says otherwise
+
+
+def _key(name: str) -> str:
+    key = plain(name).replace("&", " and ").replace("-", " ")
+    key = " ".join(re.sub(r"[.'\"?!]", "", key).split()).removeprefix("the ")
+    return re.sub(r"\bsaint\b", "st", key)
+
+
+@cache
+def _country_names() -> dict[str, str]:
+    import pycountry
+
+    return {
+        country.alpha_2: getattr(country, "common_name", country.name)
+        for country in pycountry.countries
+    } | place_names.SHORT_NAMES
+
+
+def country_name(code: str) -> str:
+    """The everyday English name for an ISO 3166 alpha-2 code. An unknown code is its own name."""
+    return _country_names().get(code.upper(), code)
+
+
+def country_code(text: str) -> str:
+    """The code for a country's code or name, where a country is what was asked for."""
+    if text.upper() in _country_names():
+        return text.upper()
+    name = _known_names().get(_key(text))
+    is_country = name and name.rank == _COUNTRY
+    return name.countries[0] if name and is_country and len(name.countries) == 1 else ""
+
+
+def _listed(table: dict[str, str]) -> dict[str, tuple[str, ...]]:
+    names: dict[str, tuple[str, ...]] = {}
+    for code, listing in table.items():
+        for key in map(_key, listing.split(",")):
+            names[key] = (*names.get(key, ()), code)
+    return names
+
+
+@cache
+def _known_names() -> dict[str, _Name]:
+    import pycountry
+
+    names = {key: _Name(_CITY, codes) for key, codes in _listed(place_names.CITIES).items()}
+    for key, codes in place_names.USUALLY_THE_FIRST.items():
+        names[key] = _Name(_CITY, tuple(codes.split()), first_is_usual=True)
+    regions = _listed(place_names.REGIONS)
+    for code in _country_names():
+        regions[code.lower()] = (*regions.get(code.lower(), ()), code)
+    names |= {key: _Name(_REGION, codes) for key, codes in regions.items()}
+    for country in pycountry.countries:
+        spellings = (country.name, getattr(country, "official_name", country.name))
+        names |= dict.fromkeys(map(_key, spellings), _Name(_COUNTRY, (country.alpha_2,)))
+    for table in (_country_names(), place_names.COUNTRY_ALIASES):
+        names |= {key: _Name(_COUNTRY, codes) for key, codes in _listed(table).items()}
+    return names
+
+
+@cache
+def _subdivisions() -> dict[str, _Name]:
+    """All of ISO 3166-2. Slow to load, so only a name that nothing else knows gets here."""
+    import pycountry
+
+    found: dict[str, set[str]] = {}
+    for subdivision in pycountry.subdivisions:
+        name = re.split(r" ?[\[(,]", subdivision.name)[0]
+        found.setdefault(_key(name), set()).add(subdivision.country_code)
+    return {
+        key: _Name(_DISTRICT, tuple(sorted(codes)))
+        for key, codes in found.items()
+        if len(key) > 3 and key not in place_names.ORDINARY_WORDS
+    }
+
+
+def _look_up(key: str) -> _Name | None:
+    while key not in place_names.WIDER_THAN_A_COUNTRY:
+        if name := _known_names().get(key) or _subdivisions().get(key):
+            return name
+        key, stripped = _QUALIFIER.subn("", key, count=1)
+        if not stripped:
+            break
+    return None
+
+
+def _names_in(part: str) -> list[_Name | None]:
+    """A part's name. "Austin Texas", with no comma, holds two."""
+    if name := _look_up(part):
+        return [name]
+    words = part.split()
+    if any(part.endswith(wide) for wide in place_names.WIDER_THAN_A_COUNTRY):
+        return [None]
+    for cut in range(max(1, len(words) - 4), len(words)):
+        head, tail = " ".join(words[:cut]), " ".join(words[cut:])
+        name = _known_names().get(tail)
+        if name and words[cut - 1] not in ("new", "not", "and", "little"):
+            before = _look_up(head)
+            if before or len(tail) > 2 or tail not in place_names.ORDINARY_WORDS:
+                return [before, name]
+    return [None]
+
+
+def _resolve_one(text: str) -> Place:
+    keys = [_key(_POSTCODE.sub("", part)) for part in _SEPARATOR.split(text)]
+    parts = [key for key in keys if key and key not in place_names.WIDER_THAN_A_COUNTRY]
+    last = _known_names().get(parts[-1]) if parts else None
+    if last and last.rank == _COUNTRY and len(last.countries) == 1:
+        return _ending_in_country(last.countries[0], parts[:-1])
+    found = [name for part in parts for name in _names_in(part)]
+    known = [name for name in found if name]
+    if not known:
+        return Place("", ())
+    # The most general part decides, which is the last unless the order is plainly reversed.
+    widest = known[-1] if known[-1].rank >= _REGION else max(known[::-1], key=lambda n: n.rank)
+    candidates = widest.countries
+    for name in known[::-1]:
+        shared = tuple(code for code in candidates if code in name.countries)
+        if name is not widest and shared:
+            candidates = shared
+        elif not shared and widest.rank < _REGION:
+            return Place("", tuple(dict.fromkeys(candidates + name.countries)))
+    if found[-1] is None and widest.rank < _REGION:  # "Paris, Texsa"
+        return Place("", ())
+    if len(parts) == 1 and len(parts[0]) == 2 and len(widest.countries) > 1:
+        return Place("", widest.countries)
+    return Place(candidates[0] if len(candidates) == 1 or widest.first_is_usual else "", candidates)
+
+
+def _ending_in_country(country: str, earlier: list[str]) -> Place:
+    """Only a list of countries, such as "France / Germany", leaves any doubt."""
+    names = [_known_names().get(part) for part in earlier]
+    listed = [name.countries for name in names if name and name.rank == _COUNTRY]
+    if listed and len(listed) == len(earlier) and not any(country in codes for codes in listed):
+        return Place("", (*dict.fromkeys(code for codes in listed for code in codes), country))
+    return Place(country, (country,))
+
+
+@lru_cache(maxsize=8192)
+def _resolve(text: str) -> Place:
+    if (name := _known_names().get(_key(text))) and name.rank == _COUNTRY:  # "Korea, Republic of"
+        return Place(name.countries[0] if len(name.countries) == 1 else "", name.countries)
+    places = [_resolve_one(part) for part in _ALTERNATIVES.split(plain(text)) if part.strip()]
+    candidates = tuple(dict.fromkeys(code for place in places for code in place.candidates))
+    countries = {place.country for place in places}
+    return Place(countries.pop() if len(countries) == 1 else "", candidates)
+
+
+def resolve_location(text: str) -> Place:
+    """The country of a place written from specific to general, such as "Austin, Texas"."""
+    return _resolve(text) if len(text) <= _MAX_LENGTH else Place("", ())

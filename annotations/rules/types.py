@@ -1,0 +1,59 @@
+"""What the rules are given, and what they answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Label = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class IncomeSettings:
+    scale: str = "three"
+    hours_per_year: int = 2080
+    usd_per_unit: Mapping[str, float] = field(default_factory=dict)  # USD is always 1
+
+
+@dataclass(frozen=True)
+class Context:
+    """A record's text. The comments are the author's own, and nobody else's."""
+
+    caption: str = ""
+    body: str = ""
+    comments: tuple[str, ...] = ()
+    has_author: bool = False
+    income: IncomeSettings = IncomeSettings()
+
+
+@dataclass(frozen=True)
+class Finding:
+    field: str
+    code: str
+    message: str
+    severity: Literal["error", "warning"]
+    confirmed: bool = False
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity == "error" or not self.confirmed
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "field": self.field,
+            "code": self.code,
+            "message": self.message,
+            "severity": self.severity,
+            "confirmed": self.confirmed,
+            "blocks": self.blocks,
+        }
+
+
+@dataclass(frozen=True)
+class Checked:
+    utility: dict[str, Any]
+    labels: dict[str, Label]
+    findings: tuple[Finding, ...]
+
+    @property
+    def blocking(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.blocks]
