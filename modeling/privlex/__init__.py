@@ -1,0 +1,1 @@
+"""PrivLEX: a privacy classifier that explains itself in legal personal-data concepts."""

@@ -1,0 +1,49 @@
+"""Embeddings on disk, one small file each, so that an image's traces can be erased by its hash."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from modeling.runtime import atomic_file, private_folder
+
+# Raise this when a change to preprocessing makes stored embeddings stale.
+FORMAT_VERSION = 1
+FOLDER = "embeddings"
+Kind = Literal["images", "texts"]
+
+
+class EmbeddingCache:
+    """The embeddings of one revision of one model, by the SHA-256 of their input."""
+
+    def __init__(self, cache: Path, model: str, revision: str) -> None:
+        name = re.sub(r"[^\w.-]", "_", Path(model).name)
+        self._folder = cache / FOLDER / f"{name}-{revision[:16]}-v{FORMAT_VERSION}"
+
+    def get(self, kind: Kind, digest: str) -> np.ndarray | None:
+        try:
+            return np.asarray(np.load(_entry(self._folder, kind, digest), allow_pickle=False))
+        except (OSError, ValueError, EOFError):
+            return None
+
+    def put(self, kind: Kind, digest: str, embedding: np.ndarray) -> None:
+        path = _entry(self._folder, kind, digest)
+        private_folder(path.parent)
+        with atomic_file(path) as file:
+            np.save(file, embedding)
+
+
+def forget_images(cache: Path, digests: Iterable[str]) -> int:
+    """Delete every model's embedding of the image files with these SHA-256s. Returns how many."""
+    models = list((cache / FOLDER).glob("*"))
+    entries = {_entry(model, "images", digest) for digest in digests for model in models}
+    found = [path for path in entries if path.is_file()]
+    for path in found:
+        path.unlink(missing_ok=True)
+    return len(found)
+
+
+def _entry(folder: Path, kind: Kind, digest: str) -> Path:
+    return folder / kind / digest[:2] / f"{digest}.npy"
