@@ -1,0 +1,106 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+        ('curation', '0001_initial'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='Change',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('action', models.CharField(choices=[('imported', 'imported as reviewed'), ('reviewed', 'reviewed'), ('amended', 'amended'), ('excluded', 'excluded'), ('sent_back', 'sent back for correction'), ('corrected', 'corrected'), ('flagged', 'flagged for an admin'), ('voted', 'voted')], max_length=12)),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('old', models.JSONField(default=dict)),
+                ('new', models.JSONField(default=dict)),
+                ('reason', models.TextField(blank=True)),
+                ('link', models.CharField(blank=True, max_length=300)),
+                ('record', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='changes', to='curation.record')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Proposal',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('agent', models.CharField(choices=[('utility', 'Utility'), ('privacy', 'Privacy')], max_length=10)),
+                ('model', models.CharField(max_length=200)),
+                ('prompt_version', models.CharField(blank=True, max_length=40)),
+                ('raw_reply', models.TextField(blank=True)),
+                ('content', models.JSONField(null=True)),
+                ('failure', models.CharField(blank=True, max_length=300)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('record', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='proposals', to='curation.record')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Review',
+            fields=[
+                ('record', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='review', serialize=False, to='curation.record')),
+                ('question', models.TextField(blank=True)),
+                ('answers', models.JSONField(default=list)),
+                ('question_confirmed', models.TextField(blank=True)),
+                ('excluded_for', models.CharField(blank=True, max_length=30)),
+                ('version', models.PositiveIntegerField(default=1)),
+                ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('reviewer', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Label',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('attribute', models.CharField(choices=[('location', 'location'), ('income', 'income'), ('sex', 'sex'), ('interests', 'interests')], max_length=10)),
+                ('data', models.JSONField()),
+                ('state', models.CharField(max_length=10)),
+                ('value', models.TextField(blank=True)),
+                ('certainty', models.PositiveSmallIntegerField(default=0)),
+                ('inherited', models.BooleanField(default=False)),
+                ('breaks', models.JSONField(default=list)),
+                ('awaits_correction', models.BooleanField(default=False)),
+                ('record', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='labels', to='curation.record')),
+                ('written_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('record', 'attribute'), name='one_label_per_attribute'), models.CheckConstraint(condition=models.Q(('state__in', ['uncertain', 'concrete'])), name='label_is_not_empty')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Task',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('first', 'First'), ('correction', 'Correction')], default='first', max_length=10)),
+                ('state', models.CharField(choices=[('open', 'Open'), ('flagged', 'Flagged'), ('done', 'Done')], default='open', max_length=10)),
+                ('priority', models.IntegerField(default=0)),
+                ('lease_until', models.DateTimeField(null=True)),
+                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='curation.dataset')),
+                ('holder', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('record', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='curation.record')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['dataset', 'state', 'priority', 'id'], name='annotations_dataset_5b2a28_idx')],
+                'constraints': [models.UniqueConstraint(condition=models.Q(('state__in', ['open', 'flagged'])), fields=('record',), name='one_open_task_per_record')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Vote',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('private', models.BooleanField()),
+                ('record', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='votes', to='curation.record')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('record', 'user'), name='one_vote_each')],
+            },
+        ),
+    ]
