@@ -65,7 +65,7 @@ class Migration(migrations.Migration):
             name='Record',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('source_id', models.CharField(max_length=255)),
+                ('external_id', models.CharField(max_length=255)),
                 ('caption', models.TextField(blank=True)),
                 ('body', models.TextField(blank=True)),
                 ('comments', models.JSONField(default=list)),
@@ -110,7 +110,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name='record',
-            constraint=models.UniqueConstraint(fields=('source', 'source_id'), name='one_record_per_id'),
+            constraint=models.UniqueConstraint(fields=('source', 'external_id'), name='one_record_per_id'),
         ),
         migrations.AddConstraint(
             model_name='tombstone',
