@@ -4,9 +4,10 @@ import math
 from dataclasses import replace
 
 from annotations.rules.amounts import Amount, find_amounts
+from annotations.rules.categories import find_categories
 from annotations.rules.fields import MAX_TEXT, MAX_VALUE, Form, shown
 from annotations.rules.figures import MAX_AMOUNT, as_figures, read_figures, tidy, times_a_year
-from annotations.rules.reports import DOUBTS, NOT_INCOME, doubt_about_amount, find_categories
+from annotations.rules.reports import DOUBTS, NOT_INCOME, doubt_about_amount
 from annotations.rules.scales import VERY_HIGH_ADVICE, class_word, income_class, read_classes
 from annotations.rules.text import Passage, passage_around, plain
 from annotations.rules.types import IncomeSettings, Label
