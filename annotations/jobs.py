@@ -1,0 +1,1 @@
+"""Imports the modules that declare this app's jobs."""

@@ -1,0 +1,161 @@
+"""The only way in for a person's labels: checked against the rules, and kept in the history."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotations.context import rule_context
+from annotations.models import Change, Label, Review, Task, Vote
+from annotations.rules import Checked, check_review
+from curation.models import Record
+from modeling.vocabulary import ATTRIBUTES, EMPTY
+from pairveil.accounts.models import User
+from pairveil.errors import Invalid, Problem
+
+NO_LABEL = {"state": EMPTY}
+
+
+def check(record: Record, body: Mapping[str, Any], stored: Mapping[str, Label]) -> Checked:
+    """Apply the rules. An inherited label that is left as it was needs no new evidence."""
+    labels = body.get("labels")
+    checked = check_review(body.get("utility"), labels, rule_context(record, record.dataset))
+    kept = {
+        attribute: label.data
+        for attribute, label in stored.items()
+        if label.inherited
+        and not label.awaits_correction
+        and isinstance(labels, Mapping)
+        and labels.get(attribute) == label.data
+    }
+    findings = tuple(
+        finding
+        for finding in checked.findings
+        if finding.field.removeprefix("labels.").partition(".")[0] not in kept
+    )
+    return Checked(checked.utility, checked.labels | kept, findings)
+
+
+@transaction.atomic
+def save_review(record: Record, user: User, body: Mapping[str, Any]) -> Review:
+    """Store a review body and close the record's task. Raises Invalid if a rule blocks it."""
+    lock(record)
+    stored = {label.attribute: label for label in record.labels.all()}
+    checked = check(record, body, stored)
+    if checked.blocking:
+        raise Invalid(Problem(each.field, each.code, each.message) for each in checked.blocking)
+
+    review = Review.objects.filter(record=record).first()
+    before = _state(review, {attribute: label.data for attribute, label in stored.items()})
+    corrects = any(label.awaits_correction for label in stored.values())
+    action = Change.Action.AMENDED if review else Change.Action.REVIEWED
+    review = _write_review(review, record, user, checked.utility)
+    _write_labels(record, user, stored, checked.labels)
+
+    after = _state(review, checked.labels)
+    changed = [key for key in after if after[key] != before[key]]
+    if changed or corrects:
+        sent_back = (
+            record.changes.filter(action=Change.Action.SENT_BACK).last() if corrects else None
+        )
+        Change.objects.create(
+            record=record,
+            user=user,
+            action=Change.Action.CORRECTED if corrects else action,
+            old={key: before[key] for key in changed},
+            new={key: after[key] for key in changed},
+            link=sent_back.link if sent_back else "",
+        )
+    record.tasks.exclude(state=Task.State.DONE).update(state=Task.State.DONE)
+    return review
+
+
+@transaction.atomic
+def save_vote(record: Record, user: User, private: bool) -> None:
+    lock(record)
+    earlier = Vote.objects.filter(record=record, user=user).first()
+    if earlier and earlier.private == private:
+        return
+    Vote.objects.update_or_create(record=record, user=user, defaults={"private": private})
+    Change.objects.create(
+        record=record,
+        user=user,
+        action=Change.Action.VOTED,
+        old={"private": earlier.private if earlier else None},
+        new={"private": private},
+    )
+
+
+@transaction.atomic
+def send_back(label: Label, user: User | None, reason: str, link: str) -> None:
+    """Take a label out of the targets, and put its record at the front of the review queue."""
+    record = label.record
+    lock(record)
+    Label.objects.filter(pk=label.pk).update(awaits_correction=True)
+    Change.objects.create(
+        record=record,
+        user=user,
+        action=Change.Action.SENT_BACK,
+        old={label.attribute: label.data},
+        reason=reason,
+        link=link,
+    )
+    if not record.tasks.exclude(state=Task.State.DONE).exists():
+        Task.objects.create(
+            dataset_id=record.dataset_id,
+            record=record,
+            kind=Task.Kind.CORRECTION,
+            priority=Task.CORRECTION_PRIORITY,
+        )
+
+
+def lock(record: Record) -> None:
+    """Make writers of one record take turns. On SQLite, the transaction already does."""
+    if transaction.get_connection().features.has_select_for_update:
+        list(Record.objects.select_for_update(no_key=True).filter(pk=record.pk).values("pk"))
+
+
+def _write_review(
+    review: Review | None, record: Record, user: User, utility: Mapping[str, Any]
+) -> Review:
+    fields = {
+        "question": utility["question"],
+        "answers": utility["answers"],
+        "question_confirmed": utility.get("confirm", ""),
+        "excluded_for": "",
+        "reviewer": user,
+        "updated_at": timezone.now(),
+    }
+    if review is None:
+        return Review.objects.create(record=record, **fields)
+    Review.objects.filter(pk=review.pk).update(version=F("version") + 1, **fields)
+    review.refresh_from_db()
+    return review
+
+
+def _write_labels(
+    record: Record, user: User, stored: Mapping[str, Label], labels: Mapping[str, dict[str, Any]]
+) -> None:
+    untouched = {
+        attribute
+        for attribute, label in stored.items()
+        if label.data == labels[attribute] and not label.awaits_correction
+    }
+    if replaced := stored.keys() - untouched:
+        record.labels.filter(attribute__in=replaced).delete()
+    Label.objects.bulk_create(
+        Label.build(record, attribute, data, written_by=user)
+        for attribute, data in labels.items()
+        if attribute not in untouched and data["state"] != EMPTY
+    )
+
+
+def _state(review: Review | None, labels: Mapping[str, Any]) -> dict[str, Any]:
+    """What the history compares."""
+    return {
+        "utility": {"question": review.question, "answers": review.answers} if review else None,
+        "excluded_for": review.excluded_for if review else "",
+        **{attribute: labels.get(attribute, NO_LABEL) for attribute in ATTRIBUTES},
+    }

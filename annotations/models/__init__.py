@@ -1,0 +1,5 @@
+from annotations.models.labels import Change, Label, Review, Vote
+from annotations.models.proposals import Proposal
+from annotations.models.tasks import Task
+
+__all__ = ["Change", "Label", "Proposal", "Review", "Task", "Vote"]

@@ -1,0 +1,93 @@
+"""Who may do what in a dataset. Every dataset route declares its roles through this module."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ClassVar, cast
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils.http import url_has_allowed_host_and_scheme
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+
+from curation.models import Dataset, Membership, Role
+from pairveil.accounts.models import User
+from pairveil.errors import UserError
+
+Roles = frozenset[str]
+ADMINS: Roles = frozenset({Role.ADMIN})
+LABELLERS: Roles = frozenset({Role.ANNOTATOR, Role.ADMIN})
+RESEARCHERS: Roles = frozenset({Role.RESEARCHER, Role.ADMIN})
+MEMBERS: Roles = frozenset(Role.values)
+
+View = Callable[..., HttpResponseBase]
+
+
+class PageRequest(HttpRequest):
+    """The request that a `dataset_page` receives. Templates get `dataset` and `role` from it."""
+
+    user: User
+    dataset: Dataset
+    role: str
+
+
+def membership(user: User, dataset_name: str) -> Membership:
+    """A dataset that is not yours looks the same as one that does not exist."""
+    try:
+        return Membership.objects.select_related("dataset").get(
+            user=user, dataset__name=dataset_name
+        )
+    except Membership.DoesNotExist:
+        raise Http404("You are not part of a dataset with this name.") from None
+
+
+def require(role: str, roles: Roles) -> None:
+    if role not in roles:
+        allowed = " and ".join(f"{each}s" for each in sorted(roles))
+        raise PermissionDenied(f"This is for {allowed}, and your role here is {role}.")
+
+
+def dataset_page(roles: Roles) -> Callable[[View], View]:
+    """Guard a page under /d/<dataset>/. A POST's UserError becomes a message on the page before."""
+
+    def guard(view: View) -> View:
+        @wraps(view)
+        def guarded(request: PageRequest, dataset: str, **kwargs: Any) -> HttpResponseBase:
+            member = membership(request.user, dataset)
+            request.dataset, request.role = member.dataset, member.role
+            require(member.role, roles)
+            try:
+                return view(request, **kwargs)
+            except UserError as error:
+                messages.error(request, str(error))
+                back = request.headers.get("Referer", "") if request.method == "POST" else ""
+                if url_has_allowed_host_and_scheme(back, request.get_host()):
+                    return redirect(back)
+                return redirect("home", dataset)
+
+        guarded.roles = roles  # type: ignore[attr-defined]
+        return guarded
+
+    return guard
+
+
+class DatasetAPIView(GenericAPIView[Any]):
+    """A call under /api/v1/datasets/<dataset>/. Handlers take the URL's other parts."""
+
+    roles: ClassVar[Roles]
+    dataset: Dataset
+    role: str
+    user: User
+
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        self._dataset_name = kwargs.pop("dataset")
+        return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.user = cast(User, request.user)
+        member = membership(self.user, self._dataset_name)
+        self.dataset, self.role = member.dataset, member.role
+        require(member.role, self.roles)

@@ -1,0 +1,42 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+
+class Dataset(models.Model):
+    """One benchmark, with its own people, records and rules."""
+
+    class IncomeScale(models.TextChoices):
+        THREE = "three", "Three classes: low, medium, high (over 150,000 USD)"
+        FIVE = "five", "Five classes: none, low, medium, high, very high (over 150,000 USD)"
+
+    name = models.CharField(max_length=60, unique=True)
+    description = models.TextField(blank=True)
+    synthetic = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    income_scale = models.CharField(max_length=5, choices=IncomeScale, default=IncomeScale.THREE)
+    hours_per_year = models.PositiveIntegerField(default=2080)
+    # A currency's ISO code, and what one unit of it is worth in US dollars.
+    usd_per_unit = models.JSONField(default=dict, blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Role(models.TextChoices):
+    ANNOTATOR = "annotator"
+    RESEARCHER = "researcher"
+    ADMIN = "admin"
+
+
+class Membership(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "user"], name="one_role_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user} is {self.role} of {self.dataset}"

@@ -1,0 +1,47 @@
+"""What every source turns its data into, before anything is stored."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A row that did not land: its place, and what to mend."""
+
+    where: str
+    reason: str
+
+
+@dataclass
+class Row:
+    """A record to be. Most fields are those of `curation.models.Record`."""
+
+    where: str
+    source: str
+    external_id: str
+    # Returns the image's bytes, or raises UserError. Not called for a row that already landed.
+    read_image: Callable[[], bytes]
+    # Rows with the same non-empty key have the same image, which is then read only once.
+    image_key: str = ""
+    # The hash of the original file, where the image comes from a release.
+    image_sha256: str = ""
+    is_reddit: bool = False
+    origin: str = "file"
+
+    caption: str = ""
+    body: str = ""
+    comments: list[str] = field(default_factory=list)
+    has_author: bool = False
+    author: str = ""
+    post_id: str = ""
+    subreddit: str = ""
+    permalink: str = ""
+
+    question: str = ""
+    answers: list[str] = field(default_factory=list)
+    # An attribute's entry in the paper's format; None where the source brings no labels.
+    labels: Mapping[str, Mapping[str, Any]] | None = None
+    private: bool | None = None
+    private_side: str = ""
+    group: str = ""

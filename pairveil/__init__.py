@@ -1,0 +1,3 @@
+"""Pairveil: build an audited image-privacy benchmark, and train defences on it."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,5 @@
+import sys
+
+from pairveil.cli import main
+
+sys.exit(main())

@@ -1,0 +1,25 @@
+"""Get the database ready before a command uses it."""
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from pairveil.errors import UserError
+
+
+def needs_migration() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def ensure_ready() -> None:
+    """SQLite migrates by itself. PostgreSQL is shared, so its operator chooses the moment."""
+    if connection.vendor != "sqlite":
+        if needs_migration():
+            raise UserError("The database is not up to date. Run `pairveil migrate` first.")
+        return
+    with FileLock(settings.PAIRVEIL_HOME / "setup.lock"):
+        if needs_migration():
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

@@ -1,0 +1,50 @@
+import argparse
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandParser
+from django.db import connection
+
+from pairveil import command
+from pairveil.errors import UserError
+from pairveil.jobs.models import QUEUES
+from pairveil.jobs.threads import sweeping
+
+
+class Command(command.Command):
+    help = "Run jobs under Celery. Needs REDIS_URL."
+
+    def add_options(self, parser: CommandParser) -> None:
+        parser.add_argument("--queues", "-Q", nargs="+", choices=QUEUES, default=list(QUEUES))
+        parser.add_argument(
+            "--concurrency", type=command.positive, default=4, help="jobs at once (default: 4)"
+        )
+
+    def run(self, options: argparse.Namespace) -> command.Result:
+        if not settings.REDIS_URL:
+            raise UserError(
+                "A worker needs REDIS_URL, such as redis://127.0.0.1:6379/0. "
+                "Without Redis, `pairveil serve` runs the jobs itself."
+            )
+        return {"queues": options.queues}
+
+    def describe(self, result: command.Result, options: argparse.Namespace) -> str:
+        return f"Working on: {', '.join(result['queues'])}. Ctrl+C stops after the jobs in hand."
+
+    def handle(self, *args: Any, **values: Any) -> None:
+        super().handle(*args, **values)
+        from pairveil.jobs.celery import app
+
+        # Threads, so that a job dies with its worker; training runs in a process of its own.
+        worker = app.Worker(
+            queues=values["queues"],
+            concurrency=values["concurrency"],
+            pool_cls="threads",
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        )
+        with sweeping(values["queues"]):
+            connection.close()
+            worker.start()

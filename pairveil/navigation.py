@@ -1,0 +1,59 @@
+"""The top bar. A link shows only to the roles that its page admits."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, resolve, reverse
+
+MAIN = {
+    "Records": "browse:records",
+    "Import": "imports:index",
+    "Proposals": "proposals:index",
+    "Review": "review:screen",
+    "Audits": "audits:index",
+    "Releases": "releases:index",
+    "Statistics": "overview:statistics",
+}
+MANAGE = {
+    "People": "people:index",
+    "Sources": "imports:sources",
+    "Flagged records": "review:flags",
+    "Review quality": "quality:index",
+    "Duplicates": "imports:duplicates",
+    "Erase": "erasure:index",
+    "Jobs": "overview:jobs",
+    "Access log": "overview:access-log",
+    "Settings": "overview:settings",
+}
+
+
+class Link(NamedTuple):
+    label: str
+    url: str
+
+
+def navigation(request: HttpRequest) -> dict[str, Any]:
+    context: dict[str, Any] = {"theme": request.COOKIES.get("theme", "")}
+    if dataset := getattr(request, "dataset", None):
+        role = getattr(request, "role", "")
+        context |= {
+            "dataset": dataset,
+            "role": role,
+            "main_links": _links(tuple(MAIN.items()), dataset.name, role),
+            "manage_links": _links(tuple(MANAGE.items()), dataset.name, role),
+        }
+    return context
+
+
+@cache
+def _links(pages: tuple[tuple[str, str], ...], dataset: str, role: str) -> list[Link]:
+    links = []
+    for label, name in pages:
+        try:
+            url = reverse(name, args=[dataset])
+        except NoReverseMatch:
+            continue
+        if role in getattr(resolve(url).func, "roles", ()):
+            links.append(Link(label, url))
+    return links

@@ -1,0 +1,43 @@
+from importlib import import_module
+
+from django.urls import URLPattern, URLResolver, include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from pairveil.overview import home, site
+
+# A namespace, and the package whose `urls` module lists its `pages` and its `api` calls.
+AREAS = {
+    "overview": "pairveil.overview",
+    "people": "curation.people",
+    "imports": "curation.importing",
+    "reddit": "curation.reddit",
+    "erasure": "curation.erasure",
+    "browse": "annotations.browse",
+    "proposals": "annotations.llm",
+    "review": "annotations.review",
+    "quality": "annotations.quality",
+    "audits": "audits",
+    "releases": "exports",
+    "training": "exports.training",
+}
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", site.start, name="start"),
+    path("healthz", site.health, name="health"),
+    path("readyz", site.readiness, name="readiness"),
+    path("datasets/", site.datasets, name="datasets"),
+    path("api/v1/schema", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
+    path("", include("pairveil.accounts.urls")),
+    path("d/<dataset>/", home.home, name="home"),
+]
+for _name, _package in AREAS.items():
+    _urls = import_module(f"{_package}.urls")
+    urlpatterns += [
+        path("d/<dataset>/", include((_urls.pages, _name))),
+        path("api/v1/datasets/<dataset>/", include((_urls.api, f"{_name}-api"))),
+    ]
+
+handler403 = "pairveil.error_pages.forbidden"
+handler404 = "pairveil.error_pages.not_found"
+handler500 = "pairveil.error_pages.server_error"

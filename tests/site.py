@@ -1,0 +1,80 @@
+"""A Pairveil site run through its command, as a user runs it."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import uuid
+from urllib.parse import urlsplit
+
+import psycopg
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.05)
+    return outcome
+
+
+class Site:
+    """Uses a new database on the server in `postgres` (default: DATABASE_URL), else SQLite."""
+
+    def __init__(self, home, postgres=None, **env):
+        self.home = home
+        self.env = os.environ | {"PAIRVEIL_HOME": str(home), "DATABASE_URL": ""} | env
+        self._postgres = os.environ.get("DATABASE_URL") if postgres is None else postgres
+        self._database = f"pairveil_site_{uuid.uuid4().hex}"
+        self._processes = []
+
+    def __enter__(self):
+        if self._postgres:
+            self._on_server(f"CREATE DATABASE {self._database}")
+            self.env["DATABASE_URL"] = (
+                urlsplit(self._postgres)._replace(path=f"/{self._database}").geturl()
+            )
+            assert self.command("migrate").returncode == 0
+        return self
+
+    def __exit__(self, *_):
+        for process in self._processes:
+            process.kill()
+            process.communicate()
+        if self._postgres:
+            self._on_server(f"DROP DATABASE {self._database} WITH (FORCE)")
+
+    def command(self, *arguments):
+        return subprocess.run(
+            _argv(arguments), env=self.env, capture_output=True, text=True, timeout=600
+        )
+
+    def run(self, *arguments, status=0):
+        """Run a command to its end, and return what --json prints."""
+        done = self.command(*arguments, "--json")
+        assert done.returncode == status and "Traceback" not in done.stderr, done.stderr
+        return json.loads(done.stdout)
+
+    def start(self, *arguments):
+        """Start a command that is killed when the site closes."""
+        process = subprocess.Popen(
+            _argv([*arguments, "--json"]), env=self.env, stdout=subprocess.PIPE, text=True
+        )
+        self._processes.append(process)
+        return process
+
+    def serve(self, *arguments):
+        """Start the server, on a free port unless told, and return what it printed."""
+        self.server = self.start("serve", "--port", "0", *arguments)
+        started = json.loads(self.server.stdout.readline())
+        self.url = started["url"]
+        return started
+
+    def _on_server(self, statement):
+        with psycopg.connect(self._postgres, autocommit=True) as connection:
+            connection.execute(statement)
+
+
+def _argv(arguments):
+    return [sys.executable, "-m", "pairveil", *map(str, arguments)]
