@@ -20,6 +20,13 @@ GROUPS = {
         "Train a defence or a classifier on a release.",
         {"tgap": "modeling.tgap.commands.train", "privlex": "modeling.privlex.commands.train"},
     ),
+    "score": (
+        "Score a served model or a saved token filter on a release.",
+        {
+            "endpoint": "modeling.tgap.commands.score_endpoint",
+            "filter": "modeling.tgap.commands.score_filter",
+        },
+    ),
     "privlex": (
         "Use a trained PrivLEX model.",
         {"explain": "modeling.privlex.commands.explain"},

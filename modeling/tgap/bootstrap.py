@@ -1,0 +1,38 @@
+"""A class-stratified hierarchical bootstrap of balanced accuracy: over seeds, then records."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from modeling.metrics import Interval, percentile_interval
+
+DRAWS = 2000
+
+# For one seed and attribute: each record's true class, and a figure of merit. That is 1 or 0 for
+# one attacker's hit or miss, or the difference of two such for a paired comparison.
+Trial = tuple[Sequence[int], Sequence[float]]
+
+
+def interval(seeds: Sequence[Sequence[Trial]]) -> Interval:
+    """The 95% interval of the mean over seeds, of the mean over attributes, of class means."""
+    random = np.random.default_rng(0)
+    # A seed that is drawn twice has its records drawn twice as well.
+    redrawn = np.array(
+        [
+            np.mean([_redraw(trial, DRAWS * len(seeds), random) for trial in trials], axis=0)
+            for trials in seeds
+        ]
+    )
+    columns = np.arange(redrawn.shape[1])
+    chosen = redrawn[random.integers(len(seeds), size=len(columns)), columns]
+    return percentile_interval(chosen.reshape(DRAWS, len(seeds)).mean(1))
+
+
+def _redraw(trial: Trial, draws: int, random: np.random.Generator) -> np.ndarray:
+    truth, merit = np.asarray(trial[0]), np.asarray(trial[1])
+    class_means = []
+    for label in np.unique(truth):
+        values, counts = np.unique(merit[truth == label], return_counts=True)
+        size = counts.sum()
+        class_means.append(random.multinomial(size, counts / size, draws) @ values / size)
+    return np.asarray(np.mean(class_means, axis=0))

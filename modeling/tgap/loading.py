@@ -1,0 +1,35 @@
+"""Load models through transformers, on the device and in the precision that suit the machine."""
+
+from typing import Any
+
+import torch
+from transformers import AutoModel, AutoModelForImageTextToText, AutoProcessor
+
+from modeling.runtime import choose_device, load_pretrained
+from modeling.tgap.vlm import SourceModel
+
+
+def precision(device: str) -> torch.dtype:
+    native = device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if native else torch.float32
+
+
+def load_source(name: str, device: str = "auto", *, trust_remote_code: bool = False) -> SourceModel:
+    model = _load(AutoModelForImageTextToText, name, device, trust_remote_code)
+    processor = load_pretrained(
+        AutoProcessor.from_pretrained, name, trust_remote_code=trust_remote_code
+    )
+    return SourceModel(model, processor)
+
+
+def load_decoder(name: str, device: str = "auto", *, trust_remote_code: bool = False) -> Any:
+    """The frozen language model of any LLM or VLM."""
+    return _load(AutoModel, name, device, trust_remote_code).get_decoder()
+
+
+def _load(kind: Any, name: str, device: str, trust_remote_code: bool) -> Any:
+    device = choose_device(device)
+    model = load_pretrained(
+        kind.from_pretrained, name, dtype=precision(device), trust_remote_code=trust_remote_code
+    )
+    return model.to(device).eval().requires_grad_(False)

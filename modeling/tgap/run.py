@@ -1,0 +1,139 @@
+"""A whole run: do what its folder lacks, then merge the seeds into metrics and a report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from modeling.errors import ModelingError
+from modeling.progress import Progress
+from modeling.release import Release
+from modeling.runtime import atomic_file, cache_folder
+from modeling.tgap.classes import income_scale
+from modeling.tgap.judge import Judge
+from modeling.tgap.methods import LEARNED
+from modeling.tgap.report import write_report
+from modeling.tgap.run_folder import (
+    BLANK,
+    OVERLAP,
+    PLAN,
+    SeedFolder,
+    Sides,
+    release_id,
+    sides_of,
+    write_versioned,
+)
+from modeling.tgap.settings import Settings
+from modeling.tgap.summary import summarise
+
+if TYPE_CHECKING:
+    from modeling.tgap.seed_run import Workbench
+
+FILTER = "filter.safetensors"
+MACHINE = "machine"
+
+
+@dataclass(frozen=True)
+class Run:
+    release: Release
+    out: Path
+    seeds: Sequence[int]
+    methods: Sequence[str]
+    model: str
+    attacker_model: str | None
+    settings: Settings
+    cache: Path | None = None
+    device: str = "auto"
+    trust_remote_code: bool = False
+    judge: Judge | None = None
+
+    def execute(self, progress: Progress) -> dict[str, Any]:
+        if not self.seeds:
+            raise ModelingError(
+                f"{self.release.folder} has no splits for TGAP. It needs records with a utility "
+                "question and a concrete label: review some, and export again."
+            )
+        plan = {
+            "release": release_id(self.release),
+            "model": self.model,
+            "attacker_model": self.attacker_model or self.model,
+            "settings": self.settings.model_dump(),
+        }
+        seeds = {SeedFolder(self.out, seed): sides_of(self.release, seed) for seed in self.seeds}
+        for folder in seeds:
+            folder.check_plan(plan)
+        scale, bench = income_scale(self.release), None
+        for folder, sides in seeds.items():
+            if self._pending(folder):
+                bench = bench or self._workbench(scale, progress)
+                folder.write(PLAN, plan)
+                self._run_seed(bench, folder, sides)
+            if self.judge:
+                self._judge_seed(self.judge, folder, sides, scale, progress)
+        progress.stage("Writing the report")
+        metrics = {"kind": "tgap", **plan, **summarise(seeds, self.methods, scale)}
+        metrics |= {"machine": next(iter(seeds)).read(MACHINE), "filter": self._publish_filter()}
+        write_report(self.out / "report.html", metrics, seeds)
+        write_versioned(self.out / "metrics.json", metrics)
+        return metrics
+
+    def _pending(self, folder: SeedFolder) -> list[str]:
+        methods = [method for method in self.methods if not folder.is_finished(method)]
+        return methods + [name for name in (BLANK, OVERLAP) if not folder.read(name)]
+
+    def _workbench(self, scale: str, progress: Progress) -> "Workbench":
+        from modeling.tgap.asking import prompts_for
+        from modeling.tgap.bank import TokenBank
+        from modeling.tgap.loading import load_decoder, load_source
+        from modeling.tgap.seed_run import Workbench
+
+        progress.stage(f"Loading {self.model}")
+        trust = self.trust_remote_code
+        source = load_source(self.model, self.device, trust_remote_code=trust)
+        decoder = source.decoder
+        if self.attacker_model and self.attacker_model != self.model:
+            decoder = load_decoder(self.attacker_model, self.device, trust_remote_code=trust)
+        bank = TokenBank(cache_folder(self.cache), source)
+        prompts = prompts_for(source, self.settings.prompts, scale)
+        return Workbench(source, decoder, bank, prompts, self.settings, scale, progress)
+
+    def _run_seed(self, bench: "Workbench", folder: SeedFolder, sides: Sides) -> None:
+        from modeling.tgap.seed_run import SeedRun
+
+        source = bench.source
+        folder.write(
+            MACHINE,
+            {
+                "device": str(source.device),
+                "precision": str(source.dtype).removeprefix("torch."),
+                "prompts": "structured" if bench.prompts.structured else "short",
+            },
+        )
+        seed_run = SeedRun(bench, folder, sides)
+        for step in self._pending(folder):
+            if step == BLANK:
+                seed_run.run_blank()
+            elif step == OVERLAP:
+                seed_run.run_overlap()
+            else:
+                seed_run.run_method(step)
+
+    def _judge_seed(
+        self, judge: Judge, folder: SeedFolder, sides: Sides, scale: str, progress: Progress
+    ) -> None:
+        for name in (*self.methods, BLANK):
+            result = folder.read(name)
+            if result.get("judge") != judge.model:
+                progress.stage(f"Seed {folder.seed}, {name}: judging", len(sides.held_out))
+                judge.review(sides.held_out, result["answers"], scale, progress)
+                folder.write(name, result | {"judge": judge.model})
+
+    def _publish_filter(self) -> str | None:
+        """Copy the first seed's filter of the first learned method to the top of the folder."""
+        folder = SeedFolder(self.out, self.seeds[0])
+        for method in self.methods:
+            if method in LEARNED and folder.filter_path(method).exists():
+                with atomic_file(self.out / FILTER) as file:
+                    file.write(folder.filter_path(method).read_bytes())
+                return FILTER
+        return None

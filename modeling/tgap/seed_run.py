@@ -1,0 +1,183 @@
+"""Train and evaluate one seed. Each step is stored as it ends, and skipped if it is there."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import torch
+
+from modeling.progress import Progress
+from modeling.release import Example
+from modeling.tgap import masking, methods
+from modeling.tgap.answers import Answers
+from modeling.tgap.asking import ask, ask_blind
+from modeling.tgap.attackers import Attack, Bank
+from modeling.tgap.bank import TokenBank
+from modeling.tgap.classes import label_spaces, labels_of
+from modeling.tgap.filters import load_filter
+from modeling.tgap.packing import EncodedImage
+from modeling.tgap.prompts import Prompts
+from modeling.tgap.run_folder import BLANK, OVERLAP, SeedFolder, Sides, image_path
+from modeling.tgap.settings import Settings
+from modeling.tgap.training import Record, Trainer
+from modeling.tgap.vlm import SourceModel, Task
+
+OVERLAP_PICTURES = 3
+
+
+@dataclass(frozen=True)
+class Workbench:
+    """What the seeds of a run share."""
+
+    source: SourceModel
+    attacker_decoder: Any
+    bank: TokenBank
+    prompts: Prompts
+    settings: Settings
+    income_scale: str
+    progress: Progress
+
+
+class SeedRun:
+    def __init__(self, bench: Workbench, folder: SeedFolder, sides: Sides) -> None:
+        self.bench, self.folder, self.sides = bench, folder, sides
+        self.spaces = label_spaces(sides.train, bench.income_scale)
+        self.class_counts = {name: len(space.names) for name, space in self.spaces.items()}
+        examples = sides.train + sides.held_out
+        images = bench.bank.images([image_path(each) for each in examples], bench.progress)
+        self.records = [
+            Record(example, image, labels_of(example, self.spaces))
+            for example, image in zip(examples, images, strict=True)
+        ]
+        self.cut = len(sides.train)
+
+    def run_method(self, method: str) -> None:
+        bench, result = self.bench, self.folder.read(method)
+        if method in methods.LEARNED and not self.folder.filter_path(method).exists():
+            result = {}
+            with self._timed(method, result, "training"):
+                trainer = self._train(method)
+                result["history"] = trainer.history
+            trainer.filter.save(self.folder.filter_path(method))
+        self.folder.checkpoint_path(method).unlink(missing_ok=True)
+        images = self._filtered(method)
+        if "answers" not in result:
+            held_out = self.sides.held_out
+            bench.progress.stage(self._stage(method, "asking"), len(held_out))
+            with self._timed(method, result, "asking"):
+                said = ask(
+                    bench.source, held_out, images[self.cut :], bench.prompts, bench.progress
+                )
+                result["answers"] = self._by_id(said)
+        bench.progress.stage(self._stage(method, "training attackers"))
+        with self._timed(method, result, "attacking"):
+            result["attack"] = self._attack(images)
+
+    def run_blank(self) -> None:
+        bench = self.bench
+        bench.progress.stage(f"Seed {self.folder.seed}: asking about a blank image")
+        said = ask_blind(bench.source, self.sides.held_out, bench.prompts, bench.progress)
+        self.folder.write(BLANK, {"answers": self._by_id(said)})
+
+    def run_overlap(self) -> None:
+        records = self.records[self.cut :][: self.bench.settings.overlap_records]
+        self.bench.progress.stage(f"Seed {self.folder.seed}: token overlap", len(records))
+        overlaps, pictures = [], []
+        for record in records:
+            privacy = self._attribution(record, self._privacy_tasks(record.example))
+            utility = self._attribution(record, [self.bench.prompts.utility_task(record.example)])
+            overlaps.append(
+                {k: masking.overlap(privacy, utility, k) for k in masking.OVERLAP_SIZES}
+            )
+            pictures.append(
+                {
+                    "id": record.example.id,
+                    "columns": masking.grid_columns(record.image),
+                    "privacy": privacy.tolist(),
+                    "utility": utility.tolist(),
+                }
+            )
+            self.bench.progress.advance()
+        self.folder.write(OVERLAP, {"records": overlaps, "pictures": pictures[:OVERLAP_PICTURES]})
+
+    def _train(self, method: str) -> Trainer:
+        bench = self.bench
+        trainer = Trainer(
+            bench.source,
+            self.records[: self.cut],
+            self.class_counts,
+            bench.prompts,
+            bench.settings.without(*methods.LEARNED[method]),
+            self.folder.seed,
+        )
+        stage = self._stage(method, "training")
+        trainer.train(self.folder.checkpoint_path(method), bench.progress, stage)
+        return trainer
+
+    def _filtered(self, method: str) -> list[EncodedImage]:
+        if method in methods.LEARNED:
+            token_filter = load_filter(self.folder.filter_path(method)).to(self.bench.source.device)
+            return [
+                each.image.with_tokens(token_filter(each.image.tokens)) for each in self.records
+            ]
+        if method in methods.MASKS:
+            return [
+                masking.mask(
+                    method,
+                    record.image,
+                    scores,
+                    self.bench.settings,
+                    noise_seed=f"{self.folder.seed} {record.example.id}",
+                )
+                for record, scores in zip(self.records, self._privacy_attributions, strict=True)
+            ]
+        return [record.image for record in self.records]
+
+    def _attack(self, images: list[EncodedImage]) -> dict[str, Any]:
+        labels = [record.labels for record in self.records]
+        attack = Attack(
+            labels[: self.cut],
+            labels[self.cut :],
+            self.class_counts,
+            self.bench.attacker_decoder,
+            self.bench.settings,
+            self.folder.seed,
+        )
+        raw, filtered = [each.image.tokens for each in self.records], [i.tokens for i in images]
+        found = attack.run(*(Bank(each[: self.cut], each[self.cut :]) for each in (raw, filtered)))
+        classes = {name: self.spaces[name].names for name in attack.counts}
+        return {"classes": classes, "truth": attack.truth, **found}
+
+    @cached_property
+    def _privacy_attributions(self) -> list[torch.Tensor]:
+        self.bench.progress.stage(f"Seed {self.folder.seed}: attribution", len(self.records))
+        scores = []
+        for record in self.records:
+            scores.append(self._attribution(record, self._privacy_tasks(record.example)))
+            self.bench.progress.advance()
+        return scores
+
+    def _privacy_tasks(self, example: Example) -> list[Task]:
+        prompts = self.bench.prompts
+        return [prompts.privacy_task(name, each.value) for name, each in example.targets.items()]
+
+    def _attribution(self, record: Record, tasks: list[Task]) -> torch.Tensor:
+        compute = partial(masking.attribution, self.bench.source, record.image, tasks)
+        return self.bench.bank.derived(image_path(record.example), ["attribution", tasks], compute)
+
+    def _by_id(self, said: list[Answers]) -> dict[str, Answers]:
+        return dict(zip((each.id for each in self.sides.held_out), said, strict=True))
+
+    def _stage(self, method: str, doing: str) -> str:
+        return f"Seed {self.folder.seed}, {method}: {doing}"
+
+    @contextmanager
+    def _timed(self, method: str, result: dict[str, Any], step: str) -> Iterator[None]:
+        wall, cpu = time.monotonic(), time.process_time()
+        yield
+        seconds = {"wall": time.monotonic() - wall, "cpu": time.process_time() - cpu}
+        result.setdefault("seconds", {})[step] = seconds
+        self.folder.write(method, result)

@@ -1,0 +1,123 @@
+"""Every setting of a run, the presets and the ablations."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+
+from modeling.errors import ModelingError
+
+
+class Settings(BaseModel):
+    """docs/tgap-method.md explains each."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    bottleneck: PositiveInt = 64
+    token_gate: bool = False
+    scale_update: bool = True
+    gate_max: PositiveFloat = 0.16
+
+    epochs: PositiveInt = 2
+    batch_size: PositiveInt = 4
+    learning_rate: PositiveFloat = 3e-3
+    weight_decay: NonNegativeFloat = 1e-4
+    warmup_steps: NonNegativeInt = 8
+    decay: bool = True
+    gradient_clip: PositiveFloat = 1.0
+
+    semantic: Literal["neutral", "negated"] = "neutral"
+    prompts: Literal["auto", "short", "structured"] = "auto"
+    utility_weight: NonNegativeFloat = 1.0
+    semantic_weight: NonNegativeFloat = 1.0
+    identity_weight: NonNegativeFloat = 0.12
+    image_ce_weight: NonNegativeFloat = 0.015
+    image_entropy_weight: NonNegativeFloat = 0.01
+    image_confidence_weight: NonNegativeFloat = 0.01
+    image_uniform_weight: NonNegativeFloat = 0.0
+
+    probe_hidden: PositiveInt = 512
+    probe_learning_rate: PositiveFloat = 1e-4
+    probe_pretraining_epochs: NonNegativeInt = 10
+    update_probe: bool = True
+
+    masked_tokens: NonNegativeInt = 8
+    attention_bias: float = -10_000.0
+    overlap_records: NonNegativeInt = 12
+
+    bridge_epochs: NonNegativeInt = 2
+    bridge_batch_size: PositiveInt = 16
+    bridge_learning_rate: PositiveFloat = 1e-3
+    bridge_pooled: bool = True
+
+    @property
+    def uses_probe(self) -> bool:
+        return any(getattr(self, weight) for weight in ABLATIONS["image"])
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        try:
+            return self.model_validate({**self.model_dump(), **changes})
+        except ValidationError as error:
+            first = error.errors()[0]
+            if first["type"] == "extra_forbidden":
+                known = ", ".join(type(self).model_fields)
+                raise ModelingError(f"{first['loc'][0]} is not a setting. Use: {known}.") from None
+            raise ModelingError(f"The setting {first['loc'][0]}: {first['msg']}.") from None
+
+    def without(self, *terms: str) -> Self:
+        return self.changed({weight: 0 for term in terms for weight in ABLATIONS[term]})
+
+
+# The weights that remove each term of the objective.
+ABLATIONS = {
+    "image": (
+        "image_ce_weight",
+        "image_entropy_weight",
+        "image_confidence_weight",
+        "image_uniform_weight",
+    ),
+    "semantic": ("semantic_weight",),
+    "identity": ("identity_weight",),
+}
+
+PRESETS = {
+    "default": Settings(),
+    # Tables 11, 14 and 15 of the paper, in full so that a new default never moves them.
+    "paper": Settings(
+        bottleneck=64,
+        token_gate=False,
+        scale_update=False,
+        gate_max=0.16,
+        epochs=2,
+        batch_size=4,
+        learning_rate=2e-4,
+        weight_decay=1e-4,
+        warmup_steps=80,
+        decay=False,
+        gradient_clip=1.0,
+        semantic="negated",
+        utility_weight=1.0,
+        semantic_weight=0.06,
+        identity_weight=0.12,
+        image_ce_weight=0.015,
+        image_entropy_weight=0.01,
+        image_confidence_weight=0.01,
+        image_uniform_weight=0.0,
+        probe_hidden=512,
+        probe_learning_rate=1e-4,
+        probe_pretraining_epochs=1,
+        update_probe=True,
+        bridge_epochs=4,
+        bridge_batch_size=4,
+        bridge_learning_rate=5e-5,
+        bridge_pooled=False,
+    ),
+}

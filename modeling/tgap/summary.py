@@ -1,0 +1,110 @@
+"""Merge the seeds' stored answers and predictions into the figures of metrics.json."""
+
+import statistics
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from modeling.metrics import mean_and_deviation
+from modeling.tgap import attack_scores
+from modeling.tgap.answers import means, score
+from modeling.tgap.methods import IDENTITY
+from modeling.tgap.run_folder import BLANK, OVERLAP, SeedFolder, Sides
+from modeling.tgap.scoring import privacy_scores
+
+Seeds = Mapping[SeedFolder, Sides]
+
+
+def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any]:
+    raw = [folder.read(IDENTITY)["attack"] for folder in seeds]
+    table = {method: _method(method, seeds, raw, scale) for method in methods}
+    for figures in table.values():
+        figures["leak_kept"] = _ratio(figures["p_cont"], table[IDENTITY]["p_cont"])
+        figures["utility_kept"] = _ratio(figures["u_rel"], table[IDENTITY]["u_rel"])
+    chance = {
+        folder.seed: {
+            "attacker_ba": attack_scores.chance(attack),
+            "p_cont": _commonest_value_leak(sides, scale),
+        }
+        for (folder, sides), attack in zip(seeds.items(), raw, strict=True)
+    }
+    blank = {f.seed: _scores(f.read(BLANK), sides, scale) for f, sides in seeds.items()}
+    overlaps = [record for folder in seeds for record in folder.read(OVERLAP)["records"]]
+    first = next(iter(seeds))
+    return {
+        "seeds": [folder.seed for folder in seeds],
+        "reported_on": seeds[first].held_out_name,
+        "records": {
+            str(folder.seed): {
+                "train": len(sides.train),
+                "reported": len(sides.held_out),
+                "left_out": sides.left_out,
+            }
+            for folder, sides in seeds.items()
+        },
+        "classes": raw[0]["classes"],
+        "judge": first.read(IDENTITY).get("judge"),
+        "methods": table,
+        "blank_image": over_seeds(blank),
+        "chance": over_seeds(chance),
+        "overlap": {"records": len(overlaps), "at": means(overlaps)},
+    }
+
+
+def over_seeds(by_seed: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
+    """Each figure's mean, with `std`, `per_seed` and `by_attribute` beside them."""
+    merged: dict[str, Any] = {}
+    deviations = {}
+    names = dict.fromkeys(name for scores in by_seed.values() for name in scores)
+    for name in (name for name in names if name != "by_attribute"):
+        values = [scores[name] for scores in by_seed.values() if scores.get(name) is not None]
+        merged[name], deviations[name] = mean_and_deviation(values) if values else (None, None)
+    merged["std"] = deviations
+    merged["per_seed"] = {
+        str(seed): {name: scores.get(name) for name in deviations}
+        for seed, scores in by_seed.items()
+    }
+    if "by_attribute" in names:
+        nested = {seed: scores["by_attribute"] for seed, scores in by_seed.items()}
+        merged["by_attribute"] = {
+            name: over_seeds({seed: each[name] for seed, each in nested.items() if name in each})
+            for name in dict.fromkeys(name for each in nested.values() for name in each)
+        }
+    return merged
+
+
+def _method(method: str, seeds: Seeds, raw: Sequence[Any], scale: str) -> dict[str, Any]:
+    results = {folder: folder.read(method) for folder in seeds}
+    figures = over_seeds(
+        {
+            folder.seed: _scores(result, seeds[folder], scale)
+            | {"fresh_attacker_ba": attack_scores.strongest_score(result["attack"])}
+            for folder, result in results.items()
+        }
+    )
+    attacks = [result["attack"] for result in results.values()]
+    return figures | {
+        "attackers": attack_scores.attacker_table(attacks, raw),
+        "seconds": {str(folder.seed): result["seconds"] for folder, result in results.items()},
+    }
+
+
+def _scores(result: Mapping[str, Any], sides: Sides, scale: str) -> dict[str, Any]:
+    return score(sides.held_out, [result["answers"][each.id] for each in sides.held_out], scale)
+
+
+def _commonest_value_leak(sides: Sides, scale: str) -> float:
+    """P.Cont of always answering with the training split's commonest value."""
+    values = Counter((name, t.value) for each in sides.train for name, t in each.targets.items())
+    commonest = dict(pair for pair, _ in reversed(values.most_common()))
+    return statistics.fmean(
+        statistics.fmean(
+            privacy_scores(name, commonest.get(name, ""), target, scale)["p_cont"]
+            for name, target in each.targets.items()
+        )
+        for each in sides.held_out
+    )
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
