@@ -28,8 +28,14 @@ GROUPS = {
         },
     ),
     "privlex": (
-        "Use a trained PrivLEX model.",
-        {"explain": "modeling.privlex.commands.explain"},
+        "Explain and score images with PrivLEX, and analyse its concepts.",
+        {
+            "explain": "modeling.privlex.commands.explain",
+            "score": "modeling.privlex.commands.score",
+            "compare-concepts": "modeling.privlex.commands.compare_concepts",
+            "compare-weights": "modeling.privlex.commands.compare_weights",
+            "detection": "modeling.privlex.commands.detection",
+        },
     ),
 }
 ML_PACKAGES = {"jinja2", "matplotlib", "optuna", "safetensors", "sklearn", "torch", "transformers"}

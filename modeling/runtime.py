@@ -100,7 +100,8 @@ def load_pretrained(load: Callable[..., Loaded], model: str, **options: Any) -> 
     logging.disable_progress_bar()
     try:
         return load(model, **options)
-    except (OSError, ValueError, ImportError) as error:
+    # The hub, the tokenizers and each format of weights all raise classes of their own.
+    except Exception as error:
         reason = next((line for line in str(error).splitlines() if line.strip()), repr(error))
         raise ModelingError(
             f"Cannot load the model {model!r}. Check its name and the connection to the Hugging "

@@ -40,8 +40,6 @@ def load_concepts(source: str | Path = SHIPPED_NAME, *, examples: bool = False) 
         raise ModelingError(f"{source} needs a first line with the columns name and description.")
     concepts = [_concept(row, examples) for row in rows]
     _check(concepts, source)
-    if "risk" in rows[0]:
-        return concepts
     risks = {each.name.casefold(): each.risk for each in load_concepts()}
     return [replace(each, risk=risks.get(each.name.casefold(), "")) for each in concepts]
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 SIGLIP = "google/siglip-base-patch16-224"
 CLIP = "openai/clip-vit-base-patch32"
+MODEL_FILE = "model.json"
 PAPER_SEEDS = (1347, 20, 4678, 829, 1558, 39, 991, 96, 4, 435)
 
 
@@ -19,8 +20,6 @@ class Settings:
     class_weights: tuple[str | None, ...] = ("balanced", None)
     # A person has to be able to read the model. 0 sets no limit.
     max_weights: int = 40
-    # None takes the encoder's known threshold, or else calibrates one on the training images.
-    threshold: float | None = None
 
 
 PRESETS = {

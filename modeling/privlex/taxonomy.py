@@ -21,7 +21,7 @@ def paper_terms(rows: Sequence[dict[str, str]]) -> list[dict[str, str]]:
     for first in sorted(term for term in terms if not parents[term]):
         for second in children(first):
             # A term with two parents is listed once, under the later one.
-            paths |= {third: (first, second) for third in children(second)} or {second: (first,)}
+            paths |= dict.fromkeys(children(second), (first, second)) or {second: (first,)}
     return [
         {
             "id": term,

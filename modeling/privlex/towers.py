@@ -18,7 +18,9 @@ TEXT_PADDING = {"clip": "longest", "siglip": "max_length", "siglip2": "max_lengt
 class Towers:
     def __init__(self, model: str, device: str, revision: str = "main") -> None:
         self._device = choose_device(device)
-        config = load_pretrained(AutoConfig.from_pretrained, model, revision=revision)
+        # A model file may come from a stranger, so the encoder that it names runs no code.
+        source = {"revision": revision, "trust_remote_code": False}
+        config = load_pretrained(AutoConfig.from_pretrained, model, **source)
         if config.model_type not in TEXT_PADDING:
             raise ModelingError(
                 f"PrivLEX needs a CLIP or SigLIP model, and {model} is of the type "
@@ -26,8 +28,8 @@ class Towers:
             )
         self._padding = TEXT_PADDING[config.model_type]
         self._text_length = config.text_config.max_position_embeddings
-        self._processor = load_pretrained(AutoProcessor.from_pretrained, model, revision=revision)
-        network = load_pretrained(AutoModel.from_pretrained, model, revision=revision, dtype=torch.float32)
+        self._processor = load_pretrained(AutoProcessor.from_pretrained, model, **source)
+        network = load_pretrained(AutoModel.from_pretrained, model, dtype=torch.float32, **source)
         self._network = network.to(self._device).eval()
 
     def prepare(self, picture: Image.Image) -> dict[str, torch.Tensor]:

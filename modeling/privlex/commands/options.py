@@ -6,29 +6,38 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from modeling.privlex.concepts import SHIPPED_NAME
-from modeling.privlex.settings import PRESETS, Settings
+from modeling.errors import ModelingError
+from modeling.privlex.concepts import SHIPPED_NAME, Concept, load_concepts
+from modeling.privlex.settings import MODEL_FILE, PRESETS, Settings
 from modeling.progress import Progress
 
 if TYPE_CHECKING:
     from modeling.privlex.encoder import Encoder
 
+CLASS_WEIGHTS = {"balanced": "balanced", "none": None}
+
 
 def whole(text: str) -> int:
-    if not text.isdecimal() or int(text) >= 2**32:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**32 - 1}")
+    if not text.isdecimal() or int(text) >= 2**31:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**31 - 1}")
     return int(text)
 
 
 def positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    if not whole(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not above 0")
     return int(text)
 
 
 def cosine(text: str) -> float:
-    if not math.fabs(value := float(text)) <= 1:
+    if not -1 <= (value := float(text)) <= 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not between -1 and 1")
+    return value
+
+
+def strength(text: str) -> float:
+    if not 0 < (value := float(text)) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
     return value
 
 
@@ -40,40 +49,73 @@ def add_encoder_options(parser: argparse.ArgumentParser) -> None:
     add("--batch-size", type=positive, default=32, metavar="N", help="(default: %(default)s)")
 
 
-def add_concept_options(parser: argparse.ArgumentParser) -> None:
+def add_concept_options(parser: argparse.ArgumentParser, *, several: bool = False) -> None:
     parser.add_argument(
         "--concepts",
-        default=SHIPPED_NAME,
+        nargs="+" if several else None,
+        default=[SHIPPED_NAME] if several else SHIPPED_NAME,
         metavar="CSV",
-        help="W3C's pd.csv, or a CSV of names and descriptions (default: the shipped 131)",
+        help=f"W3C's pd.csv, a CSV of names and descriptions, or {SHIPPED_NAME} (the default)",
     )
     parser.add_argument(
         "--examples", action="store_true", help="add each concept's narrower terms to its text"
     )
 
 
-def add_threshold_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--threshold", type=cosine, metavar="COSINE", help="the score that detects a concept"
-    )
+def add_threshold_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--threshold", type=cosine, metavar="COSINE", help="the score that detects a concept")
+    add("--risk-threshold", type=cosine, metavar="COSINE", help="the score that flags a high risk")
+
+
+def add_out_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="gets the results")
 
 
 def add_training_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("release", type=Path, metavar="RELEASE_DIR")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
+    parser.add_argument("release", type=Path, metavar="RELEASE_DIR")
+    add_out_option(parser)
+    add = parser.add_argument_group("training").add_argument
     add("--preset", choices=PRESETS, default="default", help="paper: the published settings")
     add("--trials", type=positive, metavar="N", help="trials of the search (default: 100)")
     add("--seeds", type=whole, nargs="+", metavar="S", help="(default: the paper's ten)")
     add("--max-weights", type=whole, metavar="N", help="non-zero weights allowed; 0: any number")
+    add("--c", type=strength, help="fix the inverse strength of the L1 penalty")
+    add("--max-iter", type=positive, metavar="N", help="fix liblinear's limit on iterations")
+    add("--class-weight", choices=CLASS_WEIGHTS, help="fix the class weights")
     add_encoder_options(parser)
 
 
 def settings_from(args: argparse.Namespace) -> Settings:
-    names = ("model", "trials", "max_weights", "threshold")
-    given = {name: value for name in names if (value := getattr(args, name, None)) is not None}
-    preset = PRESETS[args.preset]
-    return replace(preset, **given, seeds=tuple(dict.fromkeys(args.seeds or preset.seeds)))
+    given = {
+        "model": args.model,
+        "trials": args.trials,
+        "seeds": args.seeds and tuple(dict.fromkeys(args.seeds)),
+        # A fixed C decides the number of weights.
+        "max_weights": 0 if args.c and args.max_weights is None else args.max_weights,
+        "c_range": args.c and (args.c, args.c),
+        "max_iter_range": args.max_iter and (args.max_iter, args.max_iter),
+        "class_weights": args.class_weight and (CLASS_WEIGHTS[args.class_weight],),
+    }
+    return replace(PRESETS[args.preset], **{k: v for k, v in given.items() if v is not None})
+
+
+def lists_from(args: argparse.Namespace) -> dict[str, list[Concept]]:
+    """Each concept list under its file's name: results get shared, so they show no local path."""
+    lists = [load_concepts(source, examples=args.examples) for source in args.concepts]
+    return dict(zip(distinct([Path(each).name for each in args.concepts]), lists, strict=True))
+
+
+def distinct(names: list[str]) -> list[str]:
+    if len(set(names)) == len(names):
+        return names
+    return [f"{name} ({number})" for number, name in enumerate(names, 1)]
+
+
+def prepare_analysis_folder(out: Path) -> None:
+    if (out / MODEL_FILE).exists():
+        raise ModelingError(f"{out} holds a trained model and its report. Choose another --out.")
+    out.mkdir(parents=True, exist_ok=True)
 
 
 def encoder_from(args: argparse.Namespace, model: str, progress: Progress) -> "Encoder":
@@ -87,8 +129,3 @@ def encoder_from(args: argparse.Namespace, model: str, progress: Progress) -> "E
         batch_size=args.batch_size,
         progress=progress,
     )
-
-
-def list_name(source: str) -> str:
-    """What a report calls a concept list. A result that is shared must not show local paths."""
-    return Path(source).name

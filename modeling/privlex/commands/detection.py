@@ -1,0 +1,41 @@
+"""`pairveil privlex detection`."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from modeling.privlex.commands import options
+from modeling.privlex.commands.output import remarks, write_results
+from modeling.privlex.concept_labels import read_concept_labels
+from modeling.privlex.settings import SIGLIP
+from modeling.progress import Progress
+
+HELP = "Measure how well each concept is detected, on images that have concept labels."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("labels", type=Path, metavar="LABELS_CSV", help="columns: photoid, concepts, split")
+    add("--images", type=Path, required=True, metavar="DIR", help="the folder of images")
+    options.add_out_option(parser)
+    options.add_concept_options(parser, several=True)
+    options.add_encoder_options(parser)
+
+
+def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
+    from modeling.privlex.detection import detection_report, measure_detection
+
+    lists = options.lists_from(args)
+    labels = read_concept_labels(args.labels, args.images)
+    options.prepare_analysis_folder(args.out)
+    metrics = measure_detection(labels, lists, options.encoder_from(args, SIGLIP, progress))
+    return write_results(args.out, metrics, detection_report(metrics))
+
+
+def describe(result: dict[str, Any]) -> str:
+    lines = [
+        f"{name}: mean balanced accuracy {each['mean_balanced_accuracy']:.3f} "
+        f"over {len(each['concepts'])} concepts"
+        for name, each in result["lists"].items()
+    ]
+    return "\n".join(lines + remarks(result))

@@ -1,0 +1,48 @@
+"""Read a CSV of `photoid,concepts[,split]`: which concepts each image shows."""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from modeling.errors import ModelingError
+from modeling.privlex.concepts import read_rows
+
+SPLITS = ("train", "validation", "val", "test")
+
+
+@dataclass(frozen=True)
+class ConceptLabel:
+    """`image` is None if it was not found. `concepts` holds names or ids, as written."""
+
+    image: Path | None
+    concepts: frozenset[str]
+    is_test: bool
+
+
+def read_concept_labels(path: Path, images: Path) -> list[ConceptLabel]:
+    """The train and test rows. Without a split column, a hash of `photoid` halves the rows."""
+    rows = read_rows(path)
+    if not rows or not {"photoid", "concepts"} <= rows[0].keys():
+        raise ModelingError(f"{path} needs rows under the columns photoid, concepts and split.")
+    if not images.is_dir():
+        raise ModelingError(f"{images} is not a folder.")
+    by_stem = defaultdict(list)
+    for file in images.rglob("*"):
+        if file.is_file():
+            by_stem[file.stem].append(file)
+    labels = {}
+    for row in rows:
+        photo = row["photoid"]
+        by_hash = "test" if hashlib.sha256(photo.encode()).digest()[0] % 2 else "train"
+        split = row.get("split", by_hash).lower()
+        if split not in SPLITS:
+            raise ModelingError(f"{photo} has the split {split!r}: use train, validation or test.")
+        if photo in labels:
+            raise ModelingError(f"{path} lists {photo} more than once.")
+        if split in ("train", "test"):
+            found = [images / photo] if (images / photo).is_file() else by_stem[photo]
+            concepts = frozenset(filter(None, map(str.strip, row["concepts"].split(";"))))
+            image = found[0] if len(found) == 1 else None
+            labels[photo] = ConceptLabel(image, concepts, split == "test")
+    return list(labels.values())

@@ -1,0 +1,123 @@
+"""How well each concept is detected, where images have concept labels (the paper's Figure 2)."""
+
+import statistics
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import roc_curve
+
+from modeling.errors import ModelingError
+from modeling.privlex.concept_labels import ConceptLabel
+from modeling.privlex.concepts import Concept
+from modeling.privlex.encoder import Encoder
+from modeling.privlex.evaluation import evaluate
+from modeling.privlex.plots import dot_plot
+from modeling.privlex.report import score_cells
+from modeling.privlex.training import METRICS_VERSION
+from modeling.reporting import Report
+
+
+def best_threshold(scores: np.ndarray, present: np.ndarray) -> float:
+    """The score from which on to detect, for the best balanced accuracy."""
+    false_rate, true_rate, thresholds = roc_curve(present, scores)
+    # The first threshold is infinity, which detects nothing.
+    return float(thresholds[1 + np.argmax((true_rate - false_rate)[1:])])
+
+
+def measure_detection(
+    labels: Sequence[ConceptLabel], lists: Mapping[str, Sequence[Concept]], encoder: Encoder
+) -> dict[str, Any]:
+    vectors = encoder.embed_images([each.image for each in labels if each.image]).vectors
+    usable = [each for each in labels if each.image in vectors]
+    if not usable:
+        raise ModelingError("None of the labelled images was found. Check --images.")
+    embeddings = np.stack([vectors[each.image] for each in usable if each.image])
+    is_test = np.array([each.is_test for each in usable])
+    shown = [{name.casefold() for name in each.concepts} for each in usable]
+    results, matched = {}, set()
+    for list_name, concepts in lists.items():
+        measured = {}
+        for concept in concepts:
+            keys = {concept.id.casefold(), concept.name.casefold()}
+            present = np.array([bool(keys & each) for each in shown])
+            if all(len(set(present[side])) == 2 for side in (is_test, ~is_test)):
+                measured[concept] = present
+                matched |= keys
+        if not measured:
+            raise ModelingError(
+                f"No concept of {list_name} is both present and absent among the train images and "
+                "among the test images. Labels must use the list's names or ids."
+            )
+        scores = embeddings @ encoder.embed_texts([concept.text for concept in measured]).T
+        by_concept = {
+            concept.name: _measure(scores[:, column], present, is_test)
+            for column, (concept, present) in enumerate(measured.items())
+        }
+        mean = statistics.fmean(each["balanced_accuracy"] for each in by_concept.values())
+        results[list_name] = {"mean_balanced_accuracy": mean, "concepts": by_concept}
+    left = sorted({n for each in usable for n in each.concepts if n.casefold() not in matched})
+    notes = (
+        [f"Not measured, as they are in no list or too rare: {', '.join(left)}."] if left else []
+    )
+    if missing := len(labels) - len(usable):
+        notes.append(f"Labels left out for want of an image: {missing:,}.")
+    return {
+        "format_version": METRICS_VERSION,
+        "model": encoder.model,
+        "counts": {"train": int((~is_test).sum()), "test": int(is_test.sum()), "missing": missing},
+        "lists": results,
+        "notes": notes,
+    }
+
+
+def detection_report(metrics: dict[str, Any]) -> Report:
+    report = Report("Concept detection", metrics["model"])
+    report.paragraph(
+        "Each concept’s threshold gives the best balanced accuracy on {train:,} training images. "
+        "The figures are from {test:,} test images.".format(**metrics["counts"])
+    )
+    for note in metrics["notes"]:
+        report.note(note)
+    rows: dict[str, dict[str, float]] = {}
+    for list_name, result in metrics["lists"].items():
+        for name, each in result["concepts"].items():
+            rows.setdefault(name, {})[list_name] = each["balanced_accuracy"]
+    rows = dict(sorted(rows.items(), key=lambda row: -max(row[1].values())))
+    report.figure(dot_plot(rows, "Balanced accuracy", 0.5), "Zero-shot detection. Chance is 0.5.")
+    for list_name, result in metrics["lists"].items():
+        report.heading(
+            f"{list_name}: mean balanced accuracy {result['mean_balanced_accuracy']:.1%}"
+        )
+        report.table(
+            [
+                "Concept",
+                "Test images with it",
+                "Threshold",
+                "Balanced accuracy",
+                "Precision",
+                "Recall",
+            ],
+            [
+                [name, each["present"], each["threshold"], *score_cells(each, each["intervals"])]
+                for name, each in result["concepts"].items()
+            ],
+            caption="Per cent, with 95% bootstrap intervals.",
+        )
+    return report
+
+
+def _measure(scores: np.ndarray, present: np.ndarray, is_test: np.ndarray) -> dict[str, Any]:
+    threshold = best_threshold(scores[~is_test], present[~is_test])
+    table = evaluate(present[is_test], scores[np.newaxis, is_test] >= threshold)
+    columns = {
+        "balanced_accuracy": "balanced_accuracy",
+        "precision": "precision_private",
+        "recall": "recall_private",
+    }
+    return {
+        "threshold": threshold,
+        "present": int(present[is_test].sum()),
+        **{name: table[column] for name, column in columns.items()},
+        "intervals": {name: table["intervals"][column] for name, column in columns.items()},
+    }

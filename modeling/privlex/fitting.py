@@ -1,0 +1,93 @@
+"""Fit the sparse regression and the linear probe. Nothing here is given the test side."""
+
+import warnings
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import optuna
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from modeling.errors import ModelingError
+from modeling.metrics import macro_f1
+from modeling.privlex.labelled import Side
+from modeling.privlex.settings import Settings
+from modeling.progress import Progress
+
+PROBE_C = (1e-4, 1e-3, 1e-2, 1e-1, 1.0, 10.0)
+# Small enough to do nothing but settle ties in favour of the sparser model.
+COST_OF_A_WEIGHT = 1e-9
+
+
+@dataclass(frozen=True)
+class Hyperparameters:
+    """Named as scikit-learn names them."""
+
+    C: float
+    max_iter: int
+    class_weight: str | None
+
+
+def fit(train: Side, chosen: Hyperparameters, seed: int) -> LogisticRegression:
+    regression = LogisticRegression(
+        l1_ratio=1, solver="liblinear", random_state=seed, **vars(chosen)
+    )
+    with warnings.catch_warnings():
+        # The paper searches over max_iter, so stopping early is part of its method.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return regression.fit(train.features, train.private)
+
+
+def search(
+    train: Side, validation: Side, settings: Settings, progress: Progress
+) -> tuple[Hyperparameters, int]:
+    """The best hyperparameters by macro-F1 on `validation`, and how many trials it took."""
+
+    def objective(trial: optuna.Trial) -> float:
+        tried = Hyperparameters(
+            trial.suggest_float("C", *settings.c_range, log=True),
+            trial.suggest_int("max_iter", *settings.max_iter_range, log=True),
+            trial.suggest_categorical("class_weight", settings.class_weights),
+        )
+        regression = fit(train, tried, settings.search_seed)
+        progress.advance()
+        weights = int(np.count_nonzero(regression.coef_))
+        if settings.max_weights and weights > settings.max_weights:
+            return settings.max_weights - weights
+        score = _macro_f1(regression, validation)
+        return max(score - weights * COST_OF_A_WEIGHT, 0)
+
+    choices = (settings.c_range, settings.max_iter_range, settings.class_weights)
+    trials = settings.trials if any(len(set(each)) > 1 for each in choices) else 1
+    progress.stage("Searching for hyperparameters", trials)
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    sampler = optuna.samplers.TPESampler(seed=settings.search_seed)
+    study = optuna.create_study(direction="maximize", sampler=sampler)
+    study.optimize(objective, n_trials=trials)
+    if study.best_value < 0:
+        raise ModelingError(
+            f"Every trial had more than {settings.max_weights} non-zero weights. "
+            "Raise --max-weights or --trials, or lower --c."
+        )
+    return Hyperparameters(**study.best_params), trials
+
+
+def fit_probe(train: Side, validation: Side, settings: Settings, progress: Progress) -> Pipeline:
+    """A plain L2 logistic regression on the embeddings, chosen as PrivLEX is."""
+    grid = list(product(PROBE_C, settings.class_weights))
+    progress.stage("Fitting a linear probe", len(grid))
+    probes = []
+    for c, class_weight in grid:
+        regression = LogisticRegression(C=c, class_weight=class_weight, max_iter=2000)
+        probes.append(
+            make_pipeline(StandardScaler(), regression).fit(train.features, train.private)
+        )
+        progress.advance()
+    return max(probes, key=lambda probe: _macro_f1(probe, validation))
+
+
+def _macro_f1(model: LogisticRegression | Pipeline, side: Side) -> float:
+    return macro_f1(side.private.tolist(), model.predict(side.features).tolist())

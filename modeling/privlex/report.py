@@ -1,0 +1,147 @@
+"""The HTML report of a training run. It shows no image and no record."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from modeling.privlex.classifier import Classifier
+from modeling.privlex.evaluation import COLUMNS
+from modeling.reporting import PALETTE, Cell, Report, Stat, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_PLOTTED = 40
+CREDIT = (
+    "The shipped concepts' names and hierarchy are from the Data Privacy Vocabulary (DPV-PD 2.0), "
+    "© World Wide Web Consortium, under the W3C Software and Document license."
+)
+
+
+def training_report(classifier: Classifier, metrics: dict[str, Any]) -> Report:
+    report = Report(f"PrivLEX on {metrics['release']}", metrics["model"])
+    test, probe = metrics["test"], metrics["linear_probe"]
+    report.stats(
+        [
+            _stat("Balanced accuracy", test, "balanced_accuracy"),
+            _stat("Macro-F1", test, "f1_macro"),
+            Stat(
+                "Concepts with a weight",
+                str(metrics["nonzero_weights"]),
+                f"of {metrics['concepts']}",
+            ),
+            _stat("Linear probe, balanced accuracy", probe["test"], "balanced_accuracy"),
+        ]
+    )
+    for note in metrics["notes"]:
+        report.note(note)
+    report.heading("Results on the test side")
+    report.paragraph(_cost_of_interpretability(probe["advantage"]))
+    rows = {"PrivLEX": test, "Linear probe": probe["test"], "Probe’s lead": probe["advantage"]}
+    report.table(
+        ["Model", *COLUMNS.values()],
+        [[name, *score_cells(scores, COLUMNS)] for name, scores in rows.items()],
+        caption=f"Per cent, with 95% bootstrap intervals over the {test['images']:,} test images, "
+        f"which chose nothing. PrivLEX is the mean of {len(metrics['seeds'])} seeds; its balanced "
+        f"accuracy deviates by {100 * test['deviations']['balanced_accuracy']:.2f} points "
+        "between them.",
+    )
+    _add_weights(report, classifier)
+    add_data(report, metrics)
+    _add_settings(report, metrics)
+    return report
+
+
+def score_cells(scores: dict[str, Any], columns: Iterable[str]) -> list[Cell]:
+    return [Cell(f"{100 * scores[name]:.2f}", _interval(scores, name)) for name in columns]
+
+
+def add_data(report: Report, metrics: dict[str, Any]) -> None:
+    uses = {
+        "train": "Fits the scaling and the weights",
+        "validation": "Chooses the hyperparameters",
+        "test": "Gives the reported figures",
+    }
+    report.heading("Data")
+    report.table(
+        ["Side", "Use", "Private", "Public"],
+        [
+            [side.capitalize(), uses[side], f"{count['private']:,}", f"{count['public']:,}"]
+            for side, count in metrics["counts"].items()
+        ],
+        text_columns=(0, 1),
+        caption=f"Labels left out for want of an image: {metrics['missing_images']['total']:,}.",
+    )
+
+
+def _interval(scores: dict[str, Any], name: str) -> str:
+    low, high = scores["intervals"][name]
+    return f"{100 * low:.1f} to {100 * high:.1f}"
+
+
+def _stat(label: str, scores: dict[str, Any], name: str) -> Stat:
+    return Stat(label, f"{scores[name]:.1%}", f"95% interval {_interval(scores, name)}")
+
+
+def _cost_of_interpretability(advantage: dict[str, Any]) -> str:
+    lead = 100 * advantage["balanced_accuracy"]
+    low, high = advantage["intervals"]["balanced_accuracy"]
+    return (
+        "The linear probe reads the same embeddings without concepts, so it explains nothing. Its "
+        f"balanced accuracy is {abs(lead):.1f} points {'below' if lead < 0 else 'above'} PrivLEX’s"
+        + (", which is within chance on this test side." if low <= 0 <= high else ".")
+    )
+
+
+def _add_weights(report: Report, classifier: Classifier) -> None:
+    report.heading("What the model learned")
+    ranked = sorted(classifier.concepts, key=lambda concept: -abs(concept.weight))
+    if weights := {each.name: each.weight for each in ranked[:MOST_PLOTTED] if each.weight}:
+        report.figure(
+            _weights_figure(weights),
+            f"The {len(weights)} largest weights. They show what this dataset’s labels treat as "
+            "private, and not what the law does. A concept may lack a weight because a similar one "
+            "took its place.",
+        )
+    report.table(
+        ["Concept", "Group", "What the encoder reads", "Weight"],
+        [[each.name, each.group, each.text, each.weight or None] for each in ranked],
+        text_columns=(0, 1, 2),
+        folded=f"All {len(ranked)} concepts",
+        caption=CREDIT,
+    )
+
+
+def _weights_figure(weights: dict[str, float]) -> "Figure":
+    names = sorted(weights, key=weights.__getitem__)
+    figure, axes = new_figure(8, 0.8 + 0.22 * len(names))
+    colours = [PALETTE[1] if weights[name] > 0 else PALETTE[0] for name in names]
+    axes.barh(range(len(names)), [weights[name] for name in names], color=colours, height=0.65)
+    axes.set_yticks(range(len(names)), names, parse_math=False)
+    axes.set_ylim(-0.7, len(names) - 0.3)
+    axes.grid(axis="y", visible=False)
+    axes.set_xlabel("← toward public          weight          toward private →")
+    return figure
+
+
+def _add_settings(report: Report, metrics: dict[str, Any]) -> None:
+    chosen, settings = metrics["hyperparameters"], metrics["settings"]
+    saved, thresholds = metrics["saved_model"], metrics["thresholds"]
+    report.heading("Settings")
+    report.facts(
+        {
+            "Encoder": f"{metrics['model']}, revision {metrics['model_revision'][:12]}",
+            "Preset": metrics["preset"],
+            "Concept list": metrics["concept_list"],
+            "Search": "{} trials, C from {:g} to {:g}".format(
+                metrics["trials"], *settings["c_range"]
+            ),
+            "Limit on non-zero weights": settings["max_weights"] or "none",
+            "Chosen": f"C = {chosen['C']:.4g}, max_iter = {chosen['max_iter']}, "
+            f"class weights: {chosen['class_weight'] or 'none'}",
+            "Saved model": f"macro-F1 {saved['validation']['f1_macro']:.1%} on validation, "
+            f"balanced accuracy {saved['test']['balanced_accuracy']:.1%} on test",
+            "Seeds": ", ".join(map(str, metrics["seeds"])),
+            "Thresholds (cosine)": "{detection:.3f} detects a concept, "
+            "{risk:.3f} flags a high risk".format(**thresholds),
+        }
+    )
