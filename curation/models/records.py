@@ -39,6 +39,8 @@ class Image(models.Model):
     height = models.PositiveIntegerField()
     # Near-duplicates share a value: the lowest sha256 among them. Blank if it has none.
     duplicate_group = models.CharField(max_length=64, blank=True)
+    # Scoring found a high-risk concept in it, so it opens blurred.
+    high_risk = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
@@ -72,6 +74,8 @@ class Record(models.Model):
     body = models.TextField(blank=True)
     # The author's own comments on the post, as a list of texts.
     comments = models.JSONField(default=list)
+    # Reddit's ids of those comments, by which a recheck learns that one was deleted.
+    comment_ids = models.JSONField(default=list)
     # True for a post, even where its author's name is unknown or was left out of a release.
     has_author = models.BooleanField(default=False)
     # See `curation.identity`. Never shown, listed or exported.

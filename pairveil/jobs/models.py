@@ -27,7 +27,7 @@ class Job(models.Model):
     queue = models.CharField(max_length=20)
     # Ids and options only: never a record's content.
     args = models.JSONField(default=dict)
-    key = models.CharField(max_length=200, null=True, unique=True)
+    key = models.CharField(max_length=200, null=True, blank=True, unique=True)
     # A plain number, as datasets live in a layer above jobs.
     dataset_id = models.BigIntegerField(null=True, db_index=True)
     title = models.CharField(max_length=200)
