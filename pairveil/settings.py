@@ -1,6 +1,7 @@
 """Every setting comes from the environment. `docs/settings.md` lists them."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -132,13 +133,21 @@ def _database() -> dict[str, Any]:
 DATABASES = {"default": _database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-STORAGES = {
+STORAGES: dict[str, dict[str, Any]] = {
     "default": {
         "BACKEND": "pairveil.storage.PrivateFolder",
         "OPTIONS": {"location": PAIRVEIL_HOME / "files"},
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if _bucket := os.environ.get("PAIRVEIL_S3_BUCKET"):
+    if not find_spec("storages"):
+        raise UserError('PAIRVEIL_S3_BUCKET needs the s3 extra. In a clone: pip install ".[s3]"')
+    # boto3 reads the endpoint, region and keys from its own AWS_* variables.
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {"bucket_name": _bucket, "max_memory_size": 32 * 1024**2},
+    }
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
