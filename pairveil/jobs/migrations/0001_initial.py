@@ -32,7 +32,7 @@ class Migration(migrations.Migration):
                 ('kind', models.CharField(max_length=60)),
                 ('queue', models.CharField(max_length=20)),
                 ('args', models.JSONField(default=dict)),
-                ('key', models.CharField(max_length=200, null=True, unique=True)),
+                ('key', models.CharField(blank=True, max_length=200, null=True, unique=True)),
                 ('dataset_id', models.BigIntegerField(db_index=True, null=True)),
                 ('title', models.CharField(max_length=200)),
                 ('link', models.CharField(blank=True, max_length=300)),
