@@ -1,5 +1,16 @@
 from annotations.models.labels import Change, Label, Review, Vote
 from annotations.models.proposals import Proposal
+from annotations.models.scores import Score, ScoredConcept, Scoring
 from annotations.models.tasks import Task
 
-__all__ = ["Change", "Label", "Proposal", "Review", "Task", "Vote"]
+__all__ = [
+    "Change",
+    "Label",
+    "Proposal",
+    "Review",
+    "Score",
+    "ScoredConcept",
+    "Scoring",
+    "Task",
+    "Vote",
+]

@@ -1,0 +1,1 @@
+"""PrivLEX's scores at work. The job that computes them is in `exports.training`."""
