@@ -15,6 +15,15 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Score',
+            fields=[
+                ('image', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='score', serialize=False, to='curation.image')),
+                ('probability', models.FloatField(null=True)),
+                ('risks', models.JSONField(default=list)),
+                ('unreadable', models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Change',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -54,6 +63,34 @@ class Migration(migrations.Migration):
                 ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('reviewer', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
+        ),
+        migrations.CreateModel(
+            name='ScoredConcept',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField(db_index=True)),
+                ('sign', models.SmallIntegerField(null=True)),
+                ('detected', models.BooleanField()),
+                ('score', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='concepts', to='annotations.score')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Scoring',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('title', models.CharField(max_length=200)),
+                ('encoder', models.CharField(max_length=300)),
+                ('classifier', models.JSONField(null=True)),
+                ('thresholds', models.JSONField(null=True)),
+                ('queue_order', models.CharField(choices=[('import', 'In the order of import'), ('private', 'Likeliest private first'), ('uncertain', 'Least certain first')], default='import', max_length=10)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='scorings', to='curation.dataset')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='score',
+            name='scoring',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='scores', to='annotations.scoring'),
         ),
         migrations.CreateModel(
             name='Label',
