@@ -1,6 +1,8 @@
 """Build a report from top to bottom. Every text is escaped, so pass plain text."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -103,6 +105,13 @@ class Report:
         shown = [vars(card) | {"picture": thumbnail_uri(card.picture)} for card in cards]
         self._add("cards", cards=shown)
 
+    @contextmanager
+    def records(self) -> Iterator[None]:
+        """Add inside this whatever shows a record's content, so that erasure can cut it out."""
+        self._add("records", mark="records")
+        yield
+        self._add("records", mark="/records")
+
     def html(self) -> str:
         import jinja2
 
@@ -122,6 +131,12 @@ class Report:
 
     def _add(self, kind: str, **content: Any) -> None:
         self._blocks.append({"kind": kind, **content})
+
+
+def without_records(html: str) -> str:
+    """A report less the parts that show records. Text is escaped, so it cannot forge a mark."""
+    note = '<p class="note" role="note">A part was removed here, as records were erased.</p>'
+    return re.sub(r"<!--records-->.*?<!--/records-->", note, html, flags=re.DOTALL)
 
 
 def _cell(value: object) -> Cell:
