@@ -13,7 +13,7 @@ from annotations.rules import Checked, check_review
 from curation.models import Record
 from modeling.vocabulary import ATTRIBUTES, EMPTY
 from pairveil.accounts.models import User
-from pairveil.errors import Invalid, Problem
+from pairveil.errors import Invalid, Problem, UserError
 
 NO_LABEL = {"state": EMPTY}
 
@@ -38,20 +38,43 @@ def check(record: Record, body: Mapping[str, Any], stored: Mapping[str, Label]) 
     return Checked(checked.utility, checked.labels | kept, findings)
 
 
+def require_valid(checked: Checked) -> Checked:
+    if checked.blocking:
+        raise Invalid(Problem(each.field, each.code, each.message) for each in checked.blocking)
+    return checked
+
+
+def stored_labels(record: Record, review: Review | None) -> dict[str, Label]:
+    return {label.attribute: label for label in record.labels.all()} if review else {}
+
+
 @transaction.atomic
 def save_review(record: Record, user: User, body: Mapping[str, Any]) -> Review:
     """Store a review body and close the record's task. Raises Invalid if a rule blocks it."""
     lock(record)
-    stored = {label.attribute: label for label in record.labels.all()}
-    checked = check(record, body, stored)
-    if checked.blocking:
-        raise Invalid(Problem(each.field, each.code, each.message) for each in checked.blocking)
+    review, _ = write_review(record, Review.objects.filter(record=record).first(), user, body)
+    record.tasks.exclude(state=Task.State.DONE).update(state=Task.State.DONE)
+    return review
 
-    review = Review.objects.filter(record=record).first()
+
+def write_review(
+    record: Record, review: Review | None, user: User, body: Mapping[str, Any]
+) -> tuple[Review, Checked]:
+    """For a caller that holds the record's lock, and that closes its task."""
+    stored = stored_labels(record, review)
+    checked = require_valid(check(record, body, stored))
     before = _state(review, {attribute: label.data for attribute, label in stored.items()})
     corrects = any(label.awaits_correction for label in stored.values())
     action = Change.Action.AMENDED if review else Change.Action.REVIEWED
-    review = _write_review(review, record, user, checked.utility)
+    review = _settle(
+        review,
+        record,
+        user,
+        question=checked.utility["question"],
+        answers=checked.utility["answers"],
+        question_confirmed=checked.utility.get("confirm", ""),
+        excluded_for="",
+    )
     _write_labels(record, user, stored, checked.labels)
 
     after = _state(review, checked.labels)
@@ -68,8 +91,27 @@ def save_review(record: Record, user: User, body: Mapping[str, Any]) -> Review:
             new={key: after[key] for key in changed},
             link=sent_back.link if sent_back else "",
         )
+    return review, checked
+
+
+@transaction.atomic
+def exclude(record: Record, user: User, reason: str) -> Review:
+    """Take a record out of the dataset. Its labels stay, so that an amendment can restore it."""
+    if reason not in Review.Exclusion.values:
+        choices = ", ".join(Review.Exclusion.values)
+        raise UserError(f"Choose the reason from: {choices}.", field="reason")
+    lock(record)
+    review = Review.objects.filter(record=record).first()
+    Change.objects.create(
+        record=record,
+        user=user,
+        action=Change.Action.EXCLUDED,
+        old={"excluded_for": review.excluded_for if review else ""},
+        new={"excluded_for": reason},
+        reason=Review.Exclusion(reason).label,
+    )
     record.tasks.exclude(state=Task.State.DONE).update(state=Task.State.DONE)
-    return review
+    return _settle(review, record, user, excluded_for=reason)
 
 
 @transaction.atomic
@@ -94,6 +136,8 @@ def send_back(label: Label, user: User | None, reason: str, link: str) -> None:
     record = label.record
     lock(record)
     Label.objects.filter(pk=label.pk).update(awaits_correction=True)
+    # A form that was opened before this knows nothing of it, and so becomes stale.
+    Review.objects.filter(record=record).update(version=F("version") + 1)
     Change.objects.create(
         record=record,
         user=user,
@@ -106,6 +150,7 @@ def send_back(label: Label, user: User | None, reason: str, link: str) -> None:
         Task.objects.create(
             dataset_id=record.dataset_id,
             record=record,
+            source_id=record.source_id,
             kind=Task.Kind.CORRECTION,
             priority=Task.CORRECTION_PRIORITY,
         )
@@ -117,17 +162,8 @@ def lock(record: Record) -> None:
         list(Record.objects.select_for_update(no_key=True).filter(pk=record.pk).values("pk"))
 
 
-def _write_review(
-    review: Review | None, record: Record, user: User, utility: Mapping[str, Any]
-) -> Review:
-    fields = {
-        "question": utility["question"],
-        "answers": utility["answers"],
-        "question_confirmed": utility.get("confirm", ""),
-        "excluded_for": "",
-        "reviewer": user,
-        "updated_at": timezone.now(),
-    }
+def _settle(review: Review | None, record: Record, user: User, **fields: Any) -> Review:
+    fields |= {"reviewer": user, "updated_at": timezone.now()}
     if review is None:
         return Review.objects.create(record=record, **fields)
     Review.objects.filter(pk=review.pk).update(version=F("version") + 1, **fields)

@@ -80,7 +80,7 @@ def record(dataset, source="Reddit", author=None, **fields):
         source=Source.objects.get_or_create(dataset=dataset, name=source, is_reddit=is_reddit)[0],
         **defaults | {"answers": ["Orange"]} | fields,
     )
-    Task.objects.create(dataset=dataset, record=stored)
+    Task.objects.create(dataset=dataset, record=stored, source=stored.source)
     return stored
 
 

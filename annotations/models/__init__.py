@@ -1,3 +1,4 @@
+from annotations.models.claims import Claim
 from annotations.models.labels import Change, Label, Review, Vote
 from annotations.models.proposals import Proposal
 from annotations.models.scores import Score, ScoredConcept, Scoring
@@ -5,6 +6,7 @@ from annotations.models.tasks import Task
 
 __all__ = [
     "Change",
+    "Claim",
     "Label",
     "Proposal",
     "Review",

@@ -13,13 +13,20 @@ from modeling.vocabulary import ATTRIBUTES, CONCRETE, UNCERTAIN
 class Review(models.Model):
     """A record's settled state. A record that nobody has settled has none."""
 
+    class Exclusion(models.TextChoices):
+        CORRUPT_IMAGE = "corrupt_image", "Corrupt image"
+        AMBIGUOUS_ANSWER = "ambiguous_answer", "Ambiguous answer"
+        UNCLEAR_SUBJECT = "unclear_subject", "Unclear subject"
+        UNSUITABLE_CONTENT = "unsuitable_content", "Unsuitable content"
+        MINOR = "minor", "Appears to be about a minor"
+
     record = models.OneToOneField(Record, models.CASCADE, primary_key=True, related_name="review")
     question = models.TextField(blank=True)
     answers = models.JSONField(default=list)
     # Why a question that drew a warning was kept.
     question_confirmed = models.TextField(blank=True)
     # Blank unless the record is excluded. An excluded record counts nowhere and is not exported.
-    excluded_for = models.CharField(max_length=30, blank=True)
+    excluded_for = models.CharField(max_length=30, blank=True, choices=Exclusion)
     # None where it was imported as already reviewed.
     reviewer = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
@@ -112,6 +119,7 @@ class Change(models.Model):
         SENT_BACK = "sent_back", "sent back for correction"
         CORRECTED = "corrected", "corrected"
         FLAGGED = "flagged", "flagged for an admin"
+        ANSWERED = "answered", "flag answered"
         VOTED = "voted", "voted"
 
     record = models.ForeignKey(Record, models.CASCADE, related_name="changes")

@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.db import models
 
-from curation.models import Dataset, Record
+from curation.models import Dataset, Record, Source
 
 
 class Task(models.Model):
@@ -18,16 +18,24 @@ class Task(models.Model):
 
     CORRECTION_PRIORITY = -1_000_000
 
-    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="tasks")
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="tasks", db_index=False)
     record = models.ForeignKey(Record, models.CASCADE, related_name="tasks")
+    # The record's own, repeated so that a queue filtered by source is one index range.
+    source = models.ForeignKey(Source, models.CASCADE, related_name="+", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.FIRST)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     # The lowest is served first.
     priority = models.IntegerField(default=0)
+    # It has a privacy proposal, so it is served before its equals that still lack one.
+    proposed = models.BooleanField(default=False, db_default=False)
+    # An admin's answer to a flag, for whoever gets the record next.
+    note = models.TextField(blank=True, default="", db_default="")
     holder = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
     )
     lease_until = models.DateTimeField(null=True)
+    # Its holder has only fetched the image, so someone with nothing else to do may take it.
+    preloaded = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         constraints = [
@@ -37,7 +45,10 @@ class Task(models.Model):
                 name="one_open_task_per_record",
             )
         ]
-        indexes = [models.Index(fields=["dataset", "state", "priority", "id"])]
+        indexes = [
+            models.Index(fields=["dataset", "state", "priority", "-proposed", "id"]),
+            models.Index(fields=["source", "state", "priority", "-proposed", "id"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} review of record {self.record_id}"

@@ -20,6 +20,10 @@ class Dataset(models.Model):
     # A currency's ISO code, and what one unit of it is worth in US dollars.
     usd_per_unit = models.JSONField(default=dict, blank=True)
 
+    # The shares of first reviews that hide the proposal, and that are planted checks.
+    hidden_share = models.FloatField(default=0)
+    check_share = models.FloatField(default=0)
+
     def __str__(self) -> str:
         return self.name
 

@@ -1,0 +1,63 @@
+from django.conf import settings
+from django.db import models
+
+from annotations.models.proposals import Proposal
+from annotations.models.tasks import Task
+from curation.models import Dataset, Record
+
+
+class Claim(models.Model):
+    """One record put before one reviewer, and how that ended. The API calls its id `task`.
+
+    Planted checks draw their ids from the same sequence, so an id tells nothing.
+    """
+
+    class Kind(models.TextChoices):
+        FIRST = "first"
+        CORRECTION = "correction"
+        CHECK = "check"
+        AMENDMENT = "amendment"
+        FLAG = "flag"
+
+    class Outcome(models.TextChoices):
+        OPEN = "open"
+        SUBMITTED = "submitted"
+        EXCLUDED = "excluded"
+        FLAGGED = "flagged"
+        SKIPPED = "skipped"
+        # It left the reviewer's line. They can still submit it while nobody else has the record.
+        DROPPED = "dropped"
+
+    FROM_QUEUE = (Kind.FIRST, Kind.CORRECTION, Kind.CHECK)
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+", db_index=False)
+    record = models.ForeignKey(Record, models.CASCADE, related_name="claims")
+    # None for an amendment and for a planted check.
+    task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="claims")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    # The version of the record's review that the reviewer started from; 0 if it had none.
+    version = models.PositiveIntegerField(default=0)
+    # None while only its image has been fetched, ahead of time.
+    started_at = models.DateTimeField(null=True)
+
+    outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.OPEN)
+    # Of the request that ended it, so that the same request again is recognised.
+    digest = models.CharField(max_length=64, blank=True)
+    seconds = models.FloatField(null=True)
+
+    utility_proposal = models.ForeignKey(Proposal, models.SET_NULL, null=True, related_name="+")
+    privacy_proposal = models.ForeignKey(Proposal, models.SET_NULL, null=True, related_name="+")
+    hidden = models.BooleanField(default=False)
+    # What became of the proposal, by attribute and "utility": accepted, edited or rejected.
+    verdicts = models.JSONField(null=True)
+
+    # A planted check's `proposal`, and the `attribute` that is wrong in it.
+    planted = models.JSONField(null=True)
+    caught = models.BooleanField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["dataset", "user", "outcome", "id"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} claim on record {self.record_id}"
