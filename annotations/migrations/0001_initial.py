@@ -27,7 +27,7 @@ class Migration(migrations.Migration):
             name='Change',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('action', models.CharField(choices=[('imported', 'imported as reviewed'), ('reviewed', 'reviewed'), ('amended', 'amended'), ('excluded', 'excluded'), ('sent_back', 'sent back for correction'), ('corrected', 'corrected'), ('flagged', 'flagged for an admin'), ('voted', 'voted')], max_length=12)),
+                ('action', models.CharField(choices=[('imported', 'imported as reviewed'), ('reviewed', 'reviewed'), ('amended', 'amended'), ('excluded', 'excluded'), ('sent_back', 'sent back for correction'), ('corrected', 'corrected'), ('flagged', 'flagged for an admin'), ('answered', 'flag answered'), ('voted', 'voted')], max_length=12)),
                 ('at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('old', models.JSONField(default=dict)),
                 ('new', models.JSONField(default=dict)),
@@ -58,7 +58,7 @@ class Migration(migrations.Migration):
                 ('question', models.TextField(blank=True)),
                 ('answers', models.JSONField(default=list)),
                 ('question_confirmed', models.TextField(blank=True)),
-                ('excluded_for', models.CharField(blank=True, max_length=30)),
+                ('excluded_for', models.CharField(blank=True, choices=[('corrupt_image', 'Corrupt image'), ('ambiguous_answer', 'Ambiguous answer'), ('unclear_subject', 'Unclear subject'), ('unsuitable_content', 'Unsuitable content'), ('minor', 'Appears to be about a minor')], max_length=30)),
                 ('version', models.PositiveIntegerField(default=1)),
                 ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('reviewer', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
@@ -93,6 +93,54 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='scores', to='annotations.scoring'),
         ),
         migrations.CreateModel(
+            name='Task',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('first', 'First'), ('correction', 'Correction')], default='first', max_length=10)),
+                ('state', models.CharField(choices=[('open', 'Open'), ('flagged', 'Flagged'), ('done', 'Done')], default='open', max_length=10)),
+                ('priority', models.IntegerField(default=0)),
+                ('proposed', models.BooleanField(db_default=False, default=False)),
+                ('note', models.TextField(blank=True, db_default='', default='')),
+                ('lease_until', models.DateTimeField(null=True)),
+                ('preloaded', models.BooleanField(db_default=False, default=False)),
+                ('dataset', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='curation.dataset')),
+                ('holder', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('record', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='curation.record')),
+                ('source', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='curation.source')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Claim',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('first', 'First'), ('correction', 'Correction'), ('check', 'Check'), ('amendment', 'Amendment'), ('flag', 'Flag')], max_length=10)),
+                ('version', models.PositiveIntegerField(default=0)),
+                ('started_at', models.DateTimeField(null=True)),
+                ('outcome', models.CharField(choices=[('open', 'Open'), ('submitted', 'Submitted'), ('excluded', 'Excluded'), ('flagged', 'Flagged'), ('skipped', 'Skipped'), ('dropped', 'Dropped')], default='open', max_length=10)),
+                ('digest', models.CharField(blank=True, max_length=64)),
+                ('seconds', models.FloatField(null=True)),
+                ('hidden', models.BooleanField(default=False)),
+                ('verdicts', models.JSONField(null=True)),
+                ('planted', models.JSONField(null=True)),
+                ('caught', models.BooleanField(null=True)),
+                ('dataset', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='curation.dataset')),
+                ('record', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='claims', to='curation.record')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('privacy_proposal', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.proposal')),
+                ('utility_proposal', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.proposal')),
+                ('task', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='claims', to='annotations.task')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Vote',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('private', models.BooleanField()),
+                ('record', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='votes', to='curation.record')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Label',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -111,33 +159,24 @@ class Migration(migrations.Migration):
                 'constraints': [models.UniqueConstraint(fields=('record', 'attribute'), name='one_label_per_attribute'), models.CheckConstraint(condition=models.Q(('state__in', ['uncertain', 'concrete'])), name='label_is_not_empty')],
             },
         ),
-        migrations.CreateModel(
-            name='Task',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('first', 'First'), ('correction', 'Correction')], default='first', max_length=10)),
-                ('state', models.CharField(choices=[('open', 'Open'), ('flagged', 'Flagged'), ('done', 'Done')], default='open', max_length=10)),
-                ('priority', models.IntegerField(default=0)),
-                ('lease_until', models.DateTimeField(null=True)),
-                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='curation.dataset')),
-                ('holder', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('record', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='curation.record')),
-            ],
-            options={
-                'indexes': [models.Index(fields=['dataset', 'state', 'priority', 'id'], name='annotations_dataset_5b2a28_idx')],
-                'constraints': [models.UniqueConstraint(condition=models.Q(('state__in', ['open', 'flagged'])), fields=('record',), name='one_open_task_per_record')],
-            },
+        migrations.AddIndex(
+            model_name='task',
+            index=models.Index(fields=['dataset', 'state', 'priority', '-proposed', 'id'], name='annotations_dataset_01333a_idx'),
         ),
-        migrations.CreateModel(
-            name='Vote',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('private', models.BooleanField()),
-                ('record', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='votes', to='curation.record')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('record', 'user'), name='one_vote_each')],
-            },
+        migrations.AddIndex(
+            model_name='task',
+            index=models.Index(fields=['source', 'state', 'priority', '-proposed', 'id'], name='annotations_source__bad18e_idx'),
+        ),
+        migrations.AddConstraint(
+            model_name='task',
+            constraint=models.UniqueConstraint(condition=models.Q(('state__in', ['open', 'flagged'])), fields=('record',), name='one_open_task_per_record'),
+        ),
+        migrations.AddIndex(
+            model_name='claim',
+            index=models.Index(fields=['dataset', 'user', 'outcome', 'id'], name='annotations_dataset_bba4b8_idx'),
+        ),
+        migrations.AddConstraint(
+            model_name='vote',
+            constraint=models.UniqueConstraint(fields=('record', 'user'), name='one_vote_each'),
         ),
     ]

@@ -24,6 +24,8 @@ class Migration(migrations.Migration):
                 ('income_scale', models.CharField(choices=[('three', 'Three classes: low, medium, high (over 150,000 USD)'), ('five', 'Five classes: none, low, medium, high, very high (over 150,000 USD)')], default='three', max_length=5)),
                 ('hours_per_year', models.PositiveIntegerField(default=2080)),
                 ('usd_per_unit', models.JSONField(blank=True, default=dict)),
+                ('hidden_share', models.FloatField(default=0)),
+                ('check_share', models.FloatField(default=0)),
             ],
         ),
         migrations.CreateModel(
