@@ -32,6 +32,7 @@ class Row:
     caption: str = ""
     body: str = ""
     comments: list[str] = field(default_factory=list)
+    comment_ids: list[str] = field(default_factory=list)
     has_author: bool = False
     author: str = ""
     post_id: str = ""

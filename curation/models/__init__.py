@@ -1,4 +1,18 @@
 from curation.models.datasets import Dataset, Membership, Role
+from curation.models.erasures import OwedErasure
 from curation.models.records import Image, Record, Source, Tombstone
+from curation.models.reddit import Crawl, CrawledSubreddit, Omission
 
-__all__ = ["Dataset", "Image", "Membership", "Record", "Role", "Source", "Tombstone"]
+__all__ = [
+    "Crawl",
+    "CrawledSubreddit",
+    "Dataset",
+    "Image",
+    "Membership",
+    "Omission",
+    "OwedErasure",
+    "Record",
+    "Role",
+    "Source",
+    "Tombstone",
+]
