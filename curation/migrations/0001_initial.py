@@ -9,6 +9,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ('jobs', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -26,42 +27,6 @@ class Migration(migrations.Migration):
                 ('usd_per_unit', models.JSONField(blank=True, default=dict)),
                 ('hidden_share', models.FloatField(default=0)),
                 ('check_share', models.FloatField(default=0)),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Image',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('sha256', models.CharField(max_length=64)),
-                ('stored_sha256', models.CharField(max_length=64)),
-                ('extension', models.CharField(max_length=4)),
-                ('width', models.PositiveIntegerField()),
-                ('height', models.PositiveIntegerField()),
-                ('duplicate_group', models.CharField(blank=True, max_length=64)),
-                ('high_risk', models.BooleanField(default=False)),
-                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='images', to='curation.dataset')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Membership',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('role', models.CharField(choices=[('annotator', 'Annotator'), ('researcher', 'Researcher'), ('admin', 'Admin')], max_length=10)),
-                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to='curation.dataset')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Source',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=100)),
-                ('is_reddit', models.BooleanField(default=False)),
-                ('basis', models.TextField(blank=True)),
-                ('licence', models.CharField(blank=True, max_length=300)),
-                ('allow_remote_llm', models.BooleanField(default=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sources', to='curation.dataset')),
             ],
         ),
         migrations.CreateModel(
@@ -87,9 +52,96 @@ class Migration(migrations.Migration):
                 ('provenance', models.CharField(blank=True, max_length=300)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='records', to='curation.dataset')),
-                ('image', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='records', to='curation.image')),
-                ('source', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='records', to='curation.source')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Crawl',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('per_subreddit', models.PositiveIntegerField()),
+                ('sort', models.CharField(choices=[('top', 'Top'), ('hot', 'Hot'), ('new', 'New'), ('rising', 'Rising'), ('controversial', 'Controversial')], max_length=15)),
+                ('window', models.CharField(choices=[('hour', 'Past hour'), ('day', 'Past day'), ('week', 'Past week'), ('month', 'Past month'), ('year', 'Past year'), ('all', 'All time')], max_length=5)),
+                ('job', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='jobs.job')),
+                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='crawls', to='curation.dataset')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='CrawledSubreddit',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('finished', models.BooleanField(default=False)),
+                ('created', models.PositiveIntegerField(default=0)),
+                ('records', models.PositiveIntegerField(default=0)),
+                ('skipped', models.JSONField(default=dict)),
+                ('problem', models.CharField(blank=True, max_length=300)),
+                ('crawl', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='subreddits', to='curation.crawl')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Image',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('sha256', models.CharField(max_length=64)),
+                ('stored_sha256', models.CharField(max_length=64)),
+                ('extension', models.CharField(max_length=4)),
+                ('width', models.PositiveIntegerField()),
+                ('height', models.PositiveIntegerField()),
+                ('duplicate_group', models.CharField(blank=True, max_length=64)),
+                ('high_risk', models.BooleanField(default=False)),
+                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='images', to='curation.dataset')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Membership',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('role', models.CharField(choices=[('annotator', 'Annotator'), ('researcher', 'Researcher'), ('admin', 'Admin')], max_length=10)),
+                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to='curation.dataset')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Omission',
+            fields=[
+                ('record', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='omission', serialize=False, to='curation.record')),
+                ('since', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.AddField(
+            model_name='record',
+            name='image',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='records', to='curation.image'),
+        ),
+        migrations.CreateModel(
+            name='OwedErasure',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('record_ids', models.JSONField(default=list)),
+                ('images', models.JSONField(default=list)),
+                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='owed_erasures', to='curation.dataset')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Source',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('is_reddit', models.BooleanField(default=False)),
+                ('basis', models.TextField(blank=True)),
+                ('licence', models.CharField(blank=True, max_length=300)),
+                ('allow_remote_llm', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sources', to='curation.dataset')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='record',
+            name='source',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='records', to='curation.source'),
         ),
         migrations.CreateModel(
             name='Tombstone',
