@@ -46,6 +46,8 @@ SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^readyz$"]
 REDIS_URL = os.environ.get("REDIS_URL", "")
 # How long after a worker dies its job is handed to another.
 JOB_LEASE_SECONDS = _number("PAIRVEIL_JOB_LEASE_SECONDS", 45)
+# How long an audit seat is kept for someone who has gone quiet.
+SEAT_LEASE_SECONDS = _number("PAIRVEIL_SEAT_LEASE_SECONDS", 900)
 
 INSTALLED_APPS = [
     "django.contrib.auth",

@@ -1,0 +1,154 @@
+"""A report as a file. In each format, a name that someone chose stays text."""
+
+import csv
+import io
+import json
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from audits.report import Report
+from audits.tables import UNDEFINED, Row, Table, caveats, method, tables
+
+_LATEX = str.maketrans(
+    {
+        **{character: f"\\{character}" for character in "&%$#_{}"},
+        **{character: f"{{{character}}}" for character in "[]*"},  # `\\` would read these
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def as_json(report: Report) -> str:
+    return json.dumps(report, indent=2, allow_nan=False) + "\n"
+
+
+def as_csv(report: Report) -> str:
+    """One figure a line, unrounded."""
+    out = io.StringIO()
+    writer = csv.writer(out)
+    writer.writerow(("section", "row", "measure", "value"))
+    writer.writerows(map(_csv_cell, line) for line in _figures(report))
+    return out.getvalue()
+
+
+def as_markdown(report: Report) -> str:
+    blocks = [
+        f"# Audit {_markdown(report['name'])}",
+        *(f"**{_markdown(note)}**" for note in caveats(report)),
+        _markdown(method(report)),
+        *(f"## {table.title}\n\n{markdown_table(table)}" for table in tables(report).values()),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def markdown_table(table: Table) -> str:
+    header, *rows = (
+        list(map(_markdown, row)) for row in (table.header, *table.rows, *table.totals)
+    )
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    lines = (f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+    return "\n".join([*lines, "", _markdown(table.note)])
+
+
+def as_latex(report: Report) -> str:
+    """Tables to \\input. Each carries the caveats, as it may be copied alone."""
+    preface = f"Audit {report['name']}. {method(report)} Needs the booktabs package."
+    comment = textwrap.fill(preface, 96, initial_indent="% ", subsequent_indent="% ")
+    floats = (_latex_table(table, caveats(report)) for table in tables(report).values())
+    return "\n\n".join([comment, *floats]) + "\n"
+
+
+def as_text(report: Report) -> str:
+    blocks = [f"Audit {report['name']}"]
+    blocks += (textwrap.fill(note, 96) for note in (*caveats(report), method(report)))
+    for table in tables(report).values():
+        blocks.append(f"{table.title}\n{aligned([table.header, *table.rows, *table.totals])}")
+    return "\n\n".join(blocks) + "\n"
+
+
+def aligned(rows: list[Row]) -> str:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    lines = (["", name.ljust(first), *map(str.rjust, cells, widths)] for name, *cells in rows)
+    return "\n".join("  ".join(line).rstrip() for line in lines)
+
+
+class Format(NamedTuple):
+    label: str
+    extension: str
+    content_type: str
+    write: Callable[[Report], str]
+
+
+FORMATS = {
+    "json": Format("JSON", "json", "application/json", as_json),
+    "csv": Format("CSV", "csv", "text/csv", as_csv),
+    "markdown": Format("Markdown", "md", "text/markdown", as_markdown),
+    "latex": Format("LaTeX", "tex", "application/x-tex", as_latex),
+}
+
+
+def _figures(report: Report) -> Iterator[tuple[str, str, str, Any]]:
+    target = report["target"] or {}
+    sections = {
+        "audit": {"": {key: value for key, value in report.items() if key != "target"}},
+        "attributes": report["attributes"],
+        "total": {"": report["total"]},
+        "inherited": {"": report["inherited"]},
+        "income_evidence": report["income_evidence"],
+        "target": {"": target, **target.get("attributes", {})},
+        "auditors": {row["name"]: row for row in report["auditors"]},
+        "changes": {"": report["changes"]},
+        "progress": {"": report["progress"]},
+    }
+    for section, rows in sections.items():
+        for name, row in rows.items():
+            for measure, value in row.items():
+                if measure == "interval":
+                    yield section, name, "interval_low", value[0]
+                    yield section, name, "interval_high", value[1]
+                elif not isinstance(value, dict | list):
+                    yield section, name, measure, value
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
+        return f"'{value}"
+    return UNDEFINED if value is None else value
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$#@]", r"\\\g<0>", text)
+
+
+def _latex(text: str) -> str:
+    return re.sub(r"-(?=-)", "-{}", text.translate(_LATEX)).replace("–", "--")
+
+
+def _latex_table(table: Table, notes: list[str]) -> str:
+    def lines(*rows: Row) -> list[str]:
+        return [" & ".join(map(_latex, row)) + r" \\" for row in rows]
+
+    return "\n".join(
+        [
+            r"\begin{table}",
+            r"\centering\small",
+            rf"\caption{{{_latex(' '.join([f'{table.title}.', table.note, *notes]))}}}",
+            rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
+            r"\toprule",
+            *lines(table.header),
+            r"\midrule",
+            *lines(*table.rows),
+            *([r"\midrule", *lines(*table.totals)] if table.totals else []),
+            r"\bottomrule",
+            r"\end{tabular}",
+            r"\end{table}",
+        ]
+    )

@@ -1,0 +1,174 @@
+import argparse
+import sys
+
+from django.core.management import CommandParser
+
+from audits import formats, lifecycle, planning
+from audits.progress import progress
+from audits.report import audit_report
+from curation.datasets import open_dataset
+from curation.models import Dataset
+from modeling.vocabulary import ATTRIBUTES
+from pairveil import command
+from pairveil.errors import UserError
+
+CHANGES = {
+    "allow-own-labels": "Let people audit labels that they wrote. The report says so.",
+    "close": "Stop handing out seats.",
+    "reopen": "Undo a close.",
+    "delete": "Delete an audit that has no verdicts yet.",
+}
+
+
+def share(text: str) -> tuple[str, int | str]:
+    attribute, _, size = text.lower().partition("=")
+    if attribute not in ATTRIBUTES or not (size == planning.ALL or size.isdecimal()):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not like location=700 or income=all. "
+            f"The attributes are {', '.join(ATTRIBUTES)}."
+        )
+    return attribute, size if size == planning.ALL else int(size)
+
+
+def percentage(text: str) -> float:
+    """The sign is required, as 0.5 could mean a half or half a percent."""
+    number = text.removesuffix("%")
+    if number == text or not number.replace(".", "", 1).isdecimal() or not 0 < float(number) < 100:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a percentage such as 2% or 0.5%")
+    return float(number) / 100
+
+
+def count(text: str) -> int:
+    return 0 if text == "0" else command.positive(text)
+
+
+class Command(command.Command):
+    help = "Draw an audit's sample, and report on it."
+
+    def add_options(self, parser: CommandParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        self.create = self.add_action(
+            actions, "create", "Freeze a sample for three people to judge."
+        )
+        _add_plan_options(self.create)
+        report = self.add_action(actions, "report", "Show error rates and agreement.")
+        report.add_argument("name")
+        report.add_argument("--format", choices=formats.FORMATS, help="(default: plain text)")
+        self.add_action(actions, "list", "List the dataset's audits.")
+        for action, summary in CHANGES.items():
+            self.add_action(actions, action, summary).add_argument("name")
+
+    def run(self, options: argparse.Namespace) -> command.Result:
+        dataset = open_dataset(options.dataset)
+        if options.action == "create":
+            return self._create(dataset, options)
+        if options.action == "list":
+            audits = dataset.audits.order_by("pk")
+            return {"audits": [{"name": each.name, **progress(each)} for each in audits]}
+        audit = lifecycle.find_audit(dataset, options.name)
+        if options.action == "report":
+            return audit_report(audit)
+        if options.action == "delete":
+            lifecycle.delete_audit(audit, by=None)
+        elif options.action == "allow-own-labels":
+            lifecycle.allow_own_labels(audit, by=None)
+        else:
+            lifecycle.set_closed(audit, options.action == "close", by=None)
+        return {"name": audit.name, "closed": audit.closed, "own_labels": audit.own_labels}
+
+    def describe(self, result: command.Result, options: argparse.Namespace) -> str:
+        if options.action == "create":
+            return _describe_plan(result, options)
+        if options.action == "report":
+            write = formats.FORMATS[options.format].write if options.format else formats.as_text
+            return write(result)
+        if options.action == "list":
+            columns = ("items", "open", "split", "settled")
+            rows = [
+                [row["name"], *(f"{row[key]:,}" for key in columns)] for row in result["audits"]
+            ]
+            table = formats.aligned([["Audit", *map(str.title, columns)], *rows])
+            return table if rows else "No audits yet. Run `pairveil audit create NAME --paper`."
+        done = {
+            "allow-own-labels": "lets people audit their own labels",
+            "close": "is closed",
+            "reopen": "is open",
+            "delete": "is deleted",
+        }
+        return f"{result['name']} {done[options.action]}."
+
+    def _create(self, dataset: Dataset, options: argparse.Namespace) -> command.Result:
+        plan = planning.plan_audit(
+            dataset,
+            self._sizes(dataset, options),
+            seed=options.seed,
+            target=options.target,
+            own_labels=options.own_labels,
+        )
+        if not options.dry_run:
+            lifecycle.create_audit(options.name, plan)
+        for warning in plan.warnings:
+            print(f"Warning: {warning}", file=sys.stderr)
+        return {"name": options.name, **plan.summary()}
+
+    def _sizes(self, dataset: Dataset, options: argparse.Namespace) -> planning.Sizes:
+        if options.paper:
+            return planning.PAPER_SAMPLE
+        if options.sample:
+            sizes = dict(options.sample)
+            if len(sizes) < len(options.sample):
+                raise UserError("--sample names an attribute twice. Give each one size.")
+            return sizes
+        if not options.target:
+            self.create.error("give --sample, --paper or --target")
+        return planning.sizes_for_target(dataset, options.target, options.tolerate)
+
+
+def _add_plan_options(parser: CommandParser) -> None:
+    parser.add_argument("name")
+    sizes = parser.add_mutually_exclusive_group()
+    sizes.add_argument(
+        "--sample",
+        nargs="+",
+        action="extend",
+        type=share,
+        metavar="ATTRIBUTE=N",
+        help="such as location=700 income=all",
+    )
+    sizes.add_argument(
+        "--paper", action="store_true", help="700 location, all income, 200 sex, 1,000 interests"
+    )
+    sizes.add_argument(
+        "--tolerate",
+        type=count,
+        default=0,
+        metavar="N",
+        help="with --target: sample enough to pass with N errors in each attribute (default: 0)",
+    )
+    parser.add_argument(
+        "--target",
+        type=percentage,
+        metavar="X%",
+        help="the error rate to stay under, at 95%% confidence; alone, it sets the sample sizes",
+    )
+    parser.add_argument("--seed", type=int, default=0, help="(default: 0)")
+    parser.add_argument("--own-labels", action="store_true", help=CHANGES["allow-own-labels"])
+    parser.add_argument("--dry-run", action="store_true", help="show the plan, and store nothing")
+
+
+def _describe_plan(result: command.Result, options: argparse.Namespace) -> str:
+    rows = [
+        [name.title(), f"{row['annotations']:,}", f"{row['sampled']:,}"]
+        for name, row in result["attributes"].items()
+    ]
+    table = formats.aligned([["Attribute", "Annotations", "Sampled"], *rows])
+    if options.dry_run:
+        return f"{result['name']} would have {result['items']:,} items.\n{table}"
+    elsewhere = (
+        "" if options.dataset == command.DEFAULT_DATASET else f" --dataset {options.dataset}"
+    )
+    return (
+        f"{result['name']} has {result['items']:,} items.\n{table}\n"
+        "Auditors find it under Audits in the browser. For its figures, run "
+        f"`pairveil audit report {result['name']}{elsewhere}`."
+    )

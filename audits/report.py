@@ -1,0 +1,185 @@
+"""An audit's figures, as plain data. Rates are fractions, and None where they are undefined."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from django.db.models import Count, F, FilteredRelation, Q
+
+from audits import agreement, targets
+from audits.models import ERRORS, Audit, Basis, Item, Verdict
+from audits.progress import progress
+from modeling.vocabulary import ATTRIBUTES, INCOME
+from pairveil.intervals import exact_interval
+
+FORMAT_VERSION = 1
+Report = dict[str, Any]
+
+
+class Outcome(NamedTuple):
+    attribute: str
+    basis: str
+    # Blank until the item is settled.
+    verdict: str
+    # None while the item has an unfilled seat.
+    tally: agreement.Tally | None
+
+
+def audit_report(audit: Audit) -> Report:
+    """It holds no record content. Only "auditors" names people."""
+    outcomes = _outcomes(audit)
+    done = progress(audit)
+    attributes = {
+        name: _attribute_row(audit, name, [each for each in outcomes if each.attribute == name])
+        for name in ATTRIBUTES
+        if name in audit.population
+    }
+    inherited = sum(bases.get(Basis.INHERITED, 0) for bases in audit.population.values())
+    return {
+        "format_version": FORMAT_VERSION,
+        "name": audit.name,
+        "dataset": audit.dataset.name,
+        "synthetic": audit.dataset.synthetic,
+        "created": audit.created_at.date().isoformat(),
+        "seed": audit.seed,
+        "rules_version": audit.rules_version,
+        "own_labels": audit.own_labels,
+        "closed": audit.closed,
+        "finished": done["finished"],
+        "progress": done,
+        "attributes": attributes,
+        "total": _total(list(attributes.values()), outcomes),
+        "income_evidence": _income_evidence(audit, outcomes),
+        "inherited": _rates(
+            inherited, [each for each in outcomes if each.basis == Basis.INHERITED]
+        ),
+        "target": _target(audit.target, attributes, done["finished"]),
+        "auditors": _auditors(audit),
+        "changes": _changes(audit),
+    }
+
+
+def _outcomes(audit: Audit) -> list[Outcome]:
+    given: dict[int, Counter[str]] = defaultdict(Counter)
+    for item, verdict in audit.seats.revealed().values_list("item", "verdict"):
+        given[item][verdict] += 1
+    tallies = {item: tuple(map(counts.__getitem__, Verdict)) for item, counts in given.items()}
+    items = audit.items.values_list("pk", "attribute", "basis", "verdict")
+    return [Outcome(name, basis, verdict, tallies.get(pk)) for pk, name, basis, verdict in items]
+
+
+def _rates(annotations: int, outcomes: list[Outcome]) -> dict[str, Any]:
+    verdicts = Counter(each.verdict for each in outcomes if each.verdict)
+    audited, errors = verdicts.total(), sum(verdicts[error] for error in ERRORS)
+    return {
+        "annotations": annotations,
+        "sampled": len(outcomes),
+        "audited": audited,
+        "errors": errors,
+        **{error.value: verdicts[error] for error in ERRORS},
+        "error_rate": errors / audited if audited else None,
+        "interval": list(exact_interval(errors, audited)),
+    }
+
+
+def _agreement(outcomes: list[Outcome]) -> dict[str, Any]:
+    tallies = [each.tally for each in outcomes if each.tally]
+    return {
+        "judged": len(tallies),
+        "unanimous": _mean(max(tally) == sum(tally) for tally in tallies),
+        "fleiss_kappa": agreement.fleiss_kappa(tallies),
+        "krippendorff_alpha": agreement.krippendorff_alpha(tallies),
+        "gwet_ac1": agreement.gwet_ac1(tallies),
+    }
+
+
+def _attribute_row(audit: Audit, attribute: str, outcomes: list[Outcome]) -> dict[str, Any]:
+    return _rates(sum(audit.population[attribute].values()), outcomes) | _agreement(outcomes)
+
+
+def _total(rows: list[dict[str, Any]], outcomes: list[Outcome]) -> dict[str, Any]:
+    rated = [row for row in rows if row["audited"]]
+    weights = [row["annotations"] for row in rated]
+    weighted = fmean([row["error_rate"] for row in rated], weights) if rated else None
+    return {
+        **_rates(sum(row["annotations"] for row in rows), outcomes),
+        "weighted_error_rate": weighted,
+        **_agreement(outcomes),
+        "unanimous_macro": _mean(row["unanimous"] for row in rows if row["judged"]),
+    }
+
+
+def _income_evidence(audit: Audit, outcomes: list[Outcome]) -> dict[str, Any]:
+    counts = audit.population.get(INCOME)
+    if not counts:
+        return {}
+    income = [each for each in outcomes if each.attribute == INCOME]
+    return {
+        basis: _rates(counts.get(basis, 0), [each for each in income if each.basis == basis])
+        for basis in Basis.values
+        if basis in counts or basis in (Basis.NUMERIC, Basis.CATEGORICAL)
+    }
+
+
+def _target(rate: float | None, attributes: dict[str, Any], finished: bool) -> Report | None:
+    """No result is given early, as looking until the figures are good would void the 95%."""
+    if rate is None:
+        return None
+    limits = {
+        name: targets.highest_rate(row["errors"], row["audited"], row["annotations"])
+        for name, row in attributes.items()
+        if row["annotations"]
+    }
+    return {
+        "error_rate": rate,
+        "confidence": 1 - targets.TAIL,
+        "passed": max(limits.values()) < rate if finished else None,
+        "attributes": {
+            name: {"upper_limit": limit, "passed": limit < rate if finished else None}
+            for name, limit in limits.items()
+        },
+    }
+
+
+def _auditors(audit: Audit) -> list[dict[str, Any]]:
+    error, final_error = Q(verdict__in=ERRORS), Q(item__verdict__in=ERRORS)
+    rows = (
+        audit.seats.revealed()
+        .filter(item__state=Item.State.SETTLED)
+        .values(name=F("user__username"))
+        .annotate(
+            verdicts=Count("pk"),
+            matched=Count("pk", filter=Q(verdict=F("item__verdict"))),
+            missed_errors=Count("pk", filter=final_error & ~error),
+            false_alarms=Count("pk", filter=error & ~final_error),
+        )
+    )
+    return [
+        {**row, "agreement": row["matched"] / row["verdicts"]}
+        for row in sorted(rows, key=lambda row: row["name"])
+    ]
+
+
+def _changes(audit: Audit) -> dict[str, int]:
+    """What has become of the sampled labels. Each is counted at most once."""
+    same_attribute = Q(record__labels__attribute=F("attribute"))
+    items = audit.items.annotate(now=FilteredRelation("record__labels", condition=same_attribute))
+    counts = dict.fromkeys(("erased", "excluded", "edited", "awaiting_correction", "corrected"), 0)
+    for sampled, sent_back, excluded, now, awaits in items.values_list(
+        "label", "sent_back", "record__review__excluded_for", "now__data", "now__awaits_correction"
+    ):
+        if sampled is None:
+            counts["erased"] += 1
+        elif excluded:
+            counts["excluded"] += 1
+        elif sent_back:
+            counts["awaiting_correction" if awaits and now == sampled else "corrected"] += 1
+        elif now != sampled:
+            counts["edited"] += 1
+    return counts
+
+
+def _mean(values: Iterable[float]) -> float | None:
+    values = list(values)
+    return fmean(values) if values else None

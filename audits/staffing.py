@@ -1,0 +1,50 @@
+"""Who can fill seats, and whether they are enough."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Set
+
+from django.db.models import QuerySet
+
+from audits.models import SEATS, Audit, Item
+from curation.access import LABELLERS
+from curation.models import Membership
+
+
+def auditors(dataset_id: int) -> QuerySet[Membership]:
+    return Membership.objects.filter(
+        dataset_id=dataset_id, role__in=LABELLERS, user__is_active=True
+    )
+
+
+def shortage(dataset_id: int, items: Iterable[tuple[Set[int], Set[int]]], own_labels: bool) -> str:
+    """What to do if items cannot be filled, else "". An item is (its writers, who judged it)."""
+    team = set(auditors(dataset_id).values_list("user", flat=True))
+    missing, own_labels_would_do = [], True
+    for writers, judges in items:
+        available = judges | (team if own_labels else team - writers)
+        if len(available) < SEATS:
+            missing.append(SEATS - len(available))
+            own_labels_would_do &= len(judges | team) >= SEATS
+    if not missing:
+        return ""
+    return (
+        f"Too few people are eligible to fill the three seats of {len(missing):,} "
+        f"{'item' if len(missing) == 1 else 'items'}. Each needs three annotators or admins"
+        f"{'' if own_labels else ' who did not write its label'}, and the dataset has "
+        f"{len(team)} in all. Add {max(missing)} more"
+        f"{', or let people audit their own labels' if own_labels_would_do else ''}."
+    )
+
+
+def shortage_of(audit: Audit) -> str:
+    """The same for a running audit, whose team may have changed."""
+    items = audit.items.filter(state=Item.State.OPEN)
+    writers: dict[int, set[int]] = defaultdict(set)
+    for item, user in items.values_list("pk", "writers"):
+        writers[item] |= {user} if user else set()
+    judges = defaultdict(set)
+    filled = audit.seats.filter(item__state=Item.State.OPEN).exclude(judged_at=None)
+    for item, user in filled.values_list("item", "user"):
+        judges[item].add(user)
+    pairs = ((writers[item], judges[item]) for item in writers)
+    return shortage(audit.dataset_id, pairs, audit.own_labels)

@@ -1,0 +1,88 @@
+"""Verdicts, decisions on split items, and what follows from an error."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.labelling import lock, send_back
+from annotations.models import Label
+from audits.models import ERRORS, SEATS, Item, Seat
+from curation.models import Record
+from pairveil.accounts.models import User
+from pairveil.errors import Conflict
+
+MAX_COMMENT = 2000
+
+
+@transaction.atomic
+def give_verdict(
+    seat: Seat, user: User, verdict: str, comment: str = "", *, revise: bool = False
+) -> None:
+    """Sending the same again changes nothing. With `revise`, it replaces the person's own."""
+    item = _locked(seat.item)
+    mine = Seat.objects.filter(pk=seat.pk, user=user)
+    given = mine.values_list("verdict", "comment").first()
+    if given == (verdict, comment):
+        return
+    if item.record_id is None:
+        raise Conflict("This item's record was erased.", code="erased")
+    if seat.audit.closed:
+        raise Conflict("An admin has closed this audit.", code="closed")
+    if given and given[0]:
+        if item.state != Item.State.OPEN:
+            raise Conflict("All three verdicts are in, so yours is final.", code="final")
+        if not revise:
+            raise Conflict("You have already judged this item, and that stands.", code="judged")
+    if not mine.update(verdict=verdict, comment=comment, judged_at=timezone.now()):
+        raise Conflict("This seat is not yours. It may have expired and gone to someone else.")
+
+    verdicts = list(item.seats.exclude(judged_at=None).values_list("verdict", flat=True))
+    if len(verdicts) == SEATS:
+        item.state, item.unanimous = Item.State.SPLIT, len(set(verdicts)) == 1
+        item.save(update_fields=["state", "unanimous"])
+        if item.unanimous:
+            _settle(item, verdict, None, "")
+
+
+@transaction.atomic
+def decide(item: Item, admin: User, verdict: str, comment: str = "") -> None:
+    """Settle a split item, once. Sending the verdict that stands changes nothing."""
+    item = _locked(item)
+    if item.state == Item.State.SPLIT:
+        _settle(item, verdict, admin, comment)
+    elif item.state == Item.State.OPEN:
+        raise Conflict("This item still has an unfilled seat.", code="open")
+    elif item.state == Item.State.WITHDRAWN:
+        raise Conflict("This item's record was erased.", code="erased")
+    elif item.verdict != verdict:
+        raise Conflict(f"This item is already settled as {item.verdict}.", code="settled")
+
+
+def unchanged_label(item: Item) -> Label | None:
+    """The item's label, unless it was edited, excluded or erased after it was sampled."""
+    labels = Label.objects.annotations(item.audit.dataset_id)
+    label = labels.filter(record=item.record_id, attribute=item.attribute).first()
+    return label if label and label.data == item.label else None
+
+
+def _locked(item: Item) -> Item:
+    """Read the item again under its record's lock, which editing and erasure take too."""
+    if item.record_id:
+        lock(Record(pk=item.record_id))
+    return Item.objects.get(pk=item.pk)
+
+
+def _settle(item: Item, verdict: str, admin: User | None, comment: str) -> None:
+    item.state, item.settled_at = Item.State.SETTLED, timezone.now()
+    item.verdict, item.decided_by, item.comment = verdict, admin, comment
+    if verdict in ERRORS and (label := unchanged_label(item)):
+        send_back(label, admin, _reason(item), item.get_absolute_url())
+        item.sent_back = True
+    item.save()
+
+
+def _reason(item: Item) -> str:
+    """What the reviewer who corrects the label is told."""
+    objections = item.seats.filter(verdict__in=ERRORS).order_by("number")
+    comments = filter(None, [item.comment, *objections.values_list("comment", flat=True)])
+    found = f"Audit {item.audit.name} found the {item.attribute} label {item.verdict}."
+    return " ".join([found, *(f"“{comment}”" for comment in dict.fromkeys(comments))])
