@@ -1,4 +1,7 @@
-"""Get the database ready before a command uses it."""
+"""Get the database ready before a command uses it, and read it at one moment."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
@@ -23,3 +26,21 @@ def ensure_ready() -> None:
     with FileLock(settings.PAIRVEIL_HOME / "setup.lock"):
         if needs_migration():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Read the database as it stood at the first query, while others go on writing."""
+    if connection.in_atomic_block:
+        yield
+        return
+    begin = "BEGIN DEFERRED"
+    if connection.vendor == "postgresql":
+        begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    # Not atomic(): on SQLite that would take the only write lock.
+    with connection.cursor() as cursor:
+        cursor.execute(begin)
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
