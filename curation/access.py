@@ -6,11 +6,13 @@ from typing import Any, ClassVar, cast
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from curation.models import Dataset, Membership, Role
 from pairveil.accounts.models import User
@@ -91,3 +93,8 @@ class DatasetAPIView(GenericAPIView[Any]):
         member = membership(self.user, self._dataset_name)
         self.dataset, self.role = member.dataset, member.role
         require(member.role, self.roles)
+
+    def paged(self, rows: QuerySet[Any]) -> Response:
+        """The page of `rows` that was asked for, filtered and serialized as the view declares."""
+        page = self.paginate_queryset(self.filter_queryset(rows))
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)

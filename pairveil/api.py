@@ -9,6 +9,7 @@ from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.parsers import JSONParser
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from pairveil.errors import Problem, UserError
@@ -62,6 +63,13 @@ class StorableJSONParser(JSONParser):
         if not isinstance(body, dict):
             raise ParseError("The body must be a JSON object.")
         return body
+
+
+def validated(kind: type[serializers.Serializer[Any]], request: Request) -> dict[str, Any]:
+    """The request's body as `kind` cleans it. A bad body ends the call with 400."""
+    body = kind(data=request.data)
+    body.is_valid(raise_exception=True)
+    return dict(body.validated_data)
 
 
 def reply_with_errors(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -3,7 +3,7 @@ from importlib import import_module
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from pairveil.overview import home, site
+from pairveil.overview import api, home, site
 
 # A namespace, and the package whose `urls` module lists its `pages` and its `api` calls.
 AREAS = {
@@ -26,6 +26,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", site.health, name="health"),
     path("readyz", site.readiness, name="readiness"),
     path("datasets/", site.datasets, name="datasets"),
+    path("api/v1/datasets/", api.Datasets.as_view(), name="datasets-api"),
     path("api/v1/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("", include("pairveil.accounts.urls")),

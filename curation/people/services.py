@@ -2,13 +2,23 @@
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
 
 from curation.models import Dataset, Membership, Role
 from pairveil.accounts.access_log import log_access
 from pairveil.accounts.links import password_link
 from pairveil.accounts.models import User
 from pairveil.errors import UserError
+
+
+def members(dataset: Dataset) -> QuerySet[Membership]:
+    return dataset.memberships.select_related("user").order_by("user__username")
+
+
+def member(dataset: Dataset, user_id: int) -> Membership:
+    return get_object_or_404(members(dataset), user_id=user_id)
 
 
 def find_user(name: str) -> User:

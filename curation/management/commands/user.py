@@ -29,11 +29,10 @@ class Command(command.Command):
     def run(self, options: argparse.Namespace) -> command.Result:
         dataset = open_dataset(options.dataset)
         if options.action == "list":
-            members = dataset.memberships.select_related("user").order_by("user__username")
             return {
                 "people": [
                     {"name": each.user.username, "role": each.role, "active": each.user.is_active}
-                    for each in members
+                    for each in services.members(dataset)
                 ]
             }
         if options.action == "add":

@@ -1,0 +1,43 @@
+"""Change the settings that a dataset's rules depend on."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pycountry
+from django.db import transaction
+
+from annotations.models import Label
+from curation.models import Dataset
+from modeling.vocabulary import CONCRETE, INCOME
+from pairveil.accounts.access_log import log_access
+from pairveil.accounts.models import User
+from pairveil.errors import UserError
+
+HOURS_IN_A_YEAR = 366 * 24
+MAX_RATE = 1_000_000
+
+
+@transaction.atomic
+def change_settings(dataset: Dataset, values: Mapping[str, Any], by: User) -> None:
+    changed = {name: value for name, value in values.items() if getattr(dataset, name) != value}
+    incomes = Label.objects.filter(record__dataset=dataset, attribute=INCOME, state=CONCRETE)
+    if "income_scale" in changed and incomes.exists():
+        raise UserError(
+            "Income labels are already stored on the present scale, and another scale would "
+            "change what they mean. Start a new dataset with that scale.",
+            field="income_scale",
+        )
+    for code, rate in changed.get("usd_per_unit", {}).items():
+        _check_rate(code, rate)
+    for name, value in changed.items():
+        setattr(dataset, name, value)
+    if changed:
+        dataset.save(update_fields=list(changed))
+        log_access(by, dataset.pk, "changed settings", ", ".join(changed))
+
+
+def _check_rate(code: str, rate: float) -> None:
+    if not code.isupper() or not pycountry.currencies.get(alpha_3=code):
+        raise UserError(f"{code} is not an ISO currency code, such as EUR.", field="usd_per_unit")
+    if not 0 < rate < MAX_RATE or (code == "USD" and rate != 1):
+        raise UserError(f"One {code} cannot be worth {rate:g} US dollars.", field="usd_per_unit")
