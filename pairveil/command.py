@@ -13,6 +13,7 @@ from django.db import OperationalError
 from modeling.errors import ModelingError
 from modeling.progress import Progress
 from pairveil import database
+from pairveil.accounts.site_key import KEYS_DIFFER, keys_match_database
 from pairveil.errors import UserError
 
 DEFAULT_DATASET = "main"
@@ -66,6 +67,8 @@ class Command(BaseCommand):
         try:
             if self.needs_database:
                 database.ensure_ready()
+                if not keys_match_database():
+                    self.stderr.write(f"Warning: {KEYS_DIFFER}")
             with Progress() as self.progress:
                 result = self.run(options)
         except (UserError, ModelingError, OSError, OperationalError) as error:

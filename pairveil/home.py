@@ -33,7 +33,7 @@ def read_keys(home: Path) -> dict[str, str]:
     if not path.exists():
         with FileLock(home / "setup.lock"):
             if not path.exists():
-                _write_new_keys(path)
+                write_keys(home, _new_keys())
     try:
         keys = json.loads(path.read_bytes())
         return {name: keys[name] for name in ("secret", "author")}
@@ -41,13 +41,16 @@ def read_keys(home: Path) -> dict[str, str]:
         raise UserError(f"{path} is damaged. Put it back from a backup.") from None
 
 
-def _write_new_keys(path: Path) -> None:
-    keys = {
+def write_keys(home: Path, keys: dict[str, object]) -> None:
+    draft = home / f"{KEYS_FILE}.part"
+    draft.touch(mode=0o600)
+    draft.write_text(json.dumps(keys))
+    draft.replace(home / KEYS_FILE)
+
+
+def _new_keys() -> dict[str, object]:
+    return {
         "format_version": KEYS_FORMAT_VERSION,
         "secret": secrets.token_urlsafe(48),
         "author": secrets.token_urlsafe(48),
     }
-    draft = path.with_suffix(".part")
-    draft.touch(mode=0o600)
-    draft.write_text(json.dumps(keys))
-    draft.replace(path)

@@ -36,3 +36,12 @@ class AccessEvent(models.Model):
 
     def __str__(self) -> str:
         return f"{self.action} {self.detail}"
+
+
+class KeyFingerprint(models.Model):
+    """One row: the hash of the key under which this database's authors are hashed."""
+
+    digest = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return self.digest

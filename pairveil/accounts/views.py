@@ -18,6 +18,14 @@ class SignIn(auth_views.LoginView):
     redirect_authenticated_user = True
 
 
+class SignOut(auth_views.LogoutView):
+    def post(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        response = super().post(request, *args, **kwargs)
+        # Review drafts quote real people's posts, and the browser may be a shared one.
+        response["Clear-Site-Data"] = '"storage"'
+        return response
+
+
 class SetPassword(auth_views.PasswordResetConfirmView):
     template_name = "accounts/set_password.html"
     post_reset_login = True

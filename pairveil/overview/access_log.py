@@ -17,9 +17,9 @@ class EventFilter(django_filters.FilterSet):
 
 
 def events_of(dataset: Dataset) -> QuerySet[AccessEvent]:
-    """The dataset's own events, and its people's sign-ins and account changes."""
-    of_members = Q(dataset_id=None, user__in=dataset.memberships.values("user"))
-    events = AccessEvent.objects.filter(Q(dataset_id=dataset.pk) | of_members)
+    """The dataset's own events, its people's sign-ins and account changes, and backups."""
+    concerns_it = Q(user__in=dataset.memberships.values("user")) | Q(user=None)
+    events = AccessEvent.objects.filter(Q(dataset_id=dataset.pk) | Q(concerns_it, dataset_id=None))
     return events.select_related("user").order_by("-pk")
 
 

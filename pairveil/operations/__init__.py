@@ -1,0 +1,1 @@
+"""What the operator of a site does: back it up, restore it and check it."""
