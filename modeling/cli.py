@@ -6,7 +6,9 @@ A command is a module that imports nothing heavy at its top and has `HELP`,
 
 import argparse
 import json
+import os
 import sys
+import threading
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -55,6 +57,7 @@ def build_parser() -> argparse.ArgumentParser:
             module.add_arguments(command)
             command.add_argument("--json", action="store_true", help="print one JSON object")
             command.add_argument("--status-file", type=Path, help="keep progress in this file")
+            command.add_argument("--supervised", action="store_true", help=argparse.SUPPRESS)
             # Every Pairveil command takes --dataset; a release already names its own.
             command.add_argument("--dataset", help=argparse.SUPPRESS)
             command.set_defaults(command=module)
@@ -63,6 +66,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
+    if args.supervised:
+        threading.Thread(target=_end_with_supervisor, daemon=True).start()
     try:
         with Progress(args.status_file) as progress:
             result = args.command.run(args, progress)
@@ -76,6 +81,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("Interrupted.", args)
     print(json.dumps(result) if args.json else args.command.describe(result))
     return 1 if result.get("refused") else 0
+
+
+def _end_with_supervisor() -> None:
+    """A job holds standard input open. It closes however the job's worker dies, even by kill -9."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
 
 
 def _fail(message: str, args: argparse.Namespace) -> int:

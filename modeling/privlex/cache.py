@@ -1,7 +1,6 @@
 """Embeddings on disk, one small file each, so that an image's traces can be erased by its hash."""
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -33,16 +32,6 @@ class EmbeddingCache:
         private_folder(path.parent)
         with atomic_file(path) as file:
             np.save(file, embedding)
-
-
-def forget_images(cache: Path, digests: Iterable[str]) -> int:
-    """Delete every model's embedding of the image files with these SHA-256s. Returns how many."""
-    models = list((cache / FOLDER).glob("*"))
-    entries = {_entry(model, "images", digest) for digest in digests for model in models}
-    found = [path for path in entries if path.is_file()]
-    for path in found:
-        path.unlink(missing_ok=True)
-    return len(found)
 
 
 def _entry(folder: Path, kind: Kind, digest: str) -> Path:

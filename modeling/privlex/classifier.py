@@ -1,6 +1,7 @@
 """The trained model, and model.json: plain numbers that need no scikit-learn to apply."""
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -10,11 +11,17 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from modeling.errors import ModelingError
 from modeling.privlex.concepts import Concept
 from modeling.privlex.settings import MODEL_FILE
-from modeling.privlex.thresholds import Thresholds
-from modeling.runtime import write_json
 
 KIND = "pairveil-privlex"
 FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Raw cosines: `detection` is the paper's tau, and `risk` flags an image as high-risk."""
+
+    detection: float
+    risk: float
 
 
 class WeightedConcept(BaseModel):
@@ -42,7 +49,7 @@ class Classifier(BaseModel):
     encoder: str
     encoder_revision: str
     thresholds: Thresholds
-    hyperparameters: dict[str, Any]
+    hyperparameters: dict[str, float | int | str | None]
     intercept: float
     concepts: Annotated[list[WeightedConcept], Field(min_length=1)]
 
@@ -52,27 +59,33 @@ class Classifier(BaseModel):
         logits = (scores - low) / span @ weight + self.intercept
         return np.asarray(np.exp(-np.logaddexp(0, -logits)))
 
-    def save(self, path: Path) -> None:
-        write_json(path, {"kind": KIND, "format_version": FORMAT_VERSION, **self.model_dump()})
+    def content(self) -> dict[str, Any]:
+        """What model.json holds."""
+        return {"kind": KIND, "format_version": FORMAT_VERSION, **self.model_dump()}
 
     @classmethod
     def load(cls, path: Path) -> Self:
         """Read a model file, or the one in a run's folder."""
         path = path / MODEL_FILE if path.is_dir() else path
         try:
-            content = json.loads(path.read_bytes())
-            version = int(content["format_version"]) if content["kind"] == KIND else None
+            return cls.parse(path.read_bytes(), str(path))
         except FileNotFoundError:
             raise ModelingError(
                 f"{path} does not exist. `pairveil train privlex` writes a model."
             ) from None
-        except (ValueError, KeyError, TypeError):
+
+    @classmethod
+    def parse(cls, raw: bytes, name: str) -> Self:
+        try:
+            content = json.loads(raw)
+            version = int(content["format_version"]) if content["kind"] == KIND else None
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
             version = None
         if version is None:
-            raise ModelingError(f"{path} is not a PrivLEX model. Give a run's {MODEL_FILE}.")
+            raise ModelingError(f"{name} is not a PrivLEX model. Give a run's {MODEL_FILE}.")
         if version > FORMAT_VERSION:
             raise ModelingError(
-                f"{path} has model format {version}, and this Pairveil reads up to "
+                f"{name} has model format {version}, and this Pairveil reads up to "
                 f"{FORMAT_VERSION}. Upgrade Pairveil."
             )
         try:
@@ -80,4 +93,4 @@ class Classifier(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"]))
-            raise ModelingError(f"{path} is damaged at {where}: {first['msg']}.") from None
+            raise ModelingError(f"{name} is damaged at {where}: {first['msg']}.") from None

@@ -1,5 +1,6 @@
 """Concept lists: the shipped DPV-PD 2.0 one, W3C's own pd.csv, or any CSV of names."""
 
+import codecs
 import csv
 import io
 from collections import Counter
@@ -31,7 +32,10 @@ def load_concepts(source: str | Path = SHIPPED_NAME, *, examples: bool = False) 
     """Read a concept list. With `examples`, each text ends with the concept's narrower terms."""
     if source == SHIPPED_NAME:
         return [_concept(row, examples) for row in read_rows(SHIPPED)]
-    rows = read_rows(Path(source))
+    return concepts_from(read_rows(Path(source)), str(source), examples=examples)
+
+
+def concepts_from(rows: list[Row], source: str, *, examples: bool = False) -> list[Concept]:
     if rows and {"term", "label", "definition", "hasbroader"} <= rows[0].keys():
         rows = paper_terms(rows)
     if not rows:
@@ -45,22 +49,40 @@ def load_concepts(source: str | Path = SHIPPED_NAME, *, examples: bool = False) 
 
 
 def read_rows(path: Path) -> list[Row]:
-    """A CSV's rows under lower-case column names, as a spreadsheet may have saved it."""
     try:
-        content = path.read_text(encoding="utf-8-sig")
-        separator = max(",;\t", key=content.partition("\n")[0].count)
-        header, *lines = csv.reader(io.StringIO(content), delimiter=separator, strict=True)
+        return parse_rows(decode(path.read_bytes()), str(path))
     except FileNotFoundError:
         raise ModelingError(f"{path} does not exist.") from None
+
+
+def decode(raw: bytes) -> str:
+    """The text of a file in UTF-8, or in an encoding that spreadsheets save."""
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return raw.decode("utf-16", "replace")
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", "replace")
+
+
+def parse_rows(text: str, source: str) -> list[Row]:
+    """A CSV's rows under lower-case column names."""
+    not_csv = ModelingError(f"{source} is not a CSV file with a header.")
+    if "\0" in text:
+        raise not_csv
+    text = text.lstrip()
+    separator = max(",;\t", key=text.partition("\n")[0].count)
+    try:
+        header, *lines = csv.reader(io.StringIO(text, None), delimiter=separator, strict=True)
     except (ValueError, csv.Error):
-        raise ModelingError(f"{path} is not a CSV file in UTF-8, with a header.") from None
+        raise not_csv from None
     columns = [column.strip().casefold() for column in header]
     rows = []
     for number, cells in enumerate(lines, 2):
         cells = [cell.strip() for cell in cells]
         if any(cells[len(columns) :]):
             raise ModelingError(
-                f"Row {number} of {path} has more cells than the header. "
+                f"Row {number} of {source} has more cells than the header. "
                 f'Put a text that holds "{separator}" in double quotes.'
             )
         if any(cells):
@@ -77,7 +99,7 @@ def _concept(row: Row, examples: bool) -> Concept:
     return Concept(row.get("id") or name, name, text, row.get("group", ""), row.get("risk", ""))
 
 
-def _check(concepts: Sequence[Concept], source: str | Path) -> None:
+def _check(concepts: Sequence[Concept], source: str) -> None:
     if not all(each.name for each in concepts):
         raise ModelingError(f"A concept in {source} has no name.")
     for values in ([each.id for each in concepts], [each.name for each in concepts]):

@@ -7,16 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from modeling.privlex.classifier import Classifier
+from modeling.privlex.classifier import Classifier, Thresholds
 from modeling.privlex.concepts import Concept
 from modeling.privlex.encoder import Encoder
-from modeling.privlex.thresholds import (
-    KNOWN_RISK,
-    Thresholds,
-    calibrate,
-    risk_concepts,
-    risk_texts,
-)
+from modeling.privlex.thresholds import KNOWN_RISK, calibrate, risk_concepts, risk_texts
 
 FORMAT_VERSION = 1
 FEWEST_SHOWN = 3

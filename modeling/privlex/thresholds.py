@@ -1,9 +1,8 @@
 """When a concept counts as detected. Cosines differ so much by encoder that each needs its own."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from modeling.privlex.classifier import Thresholds
 from modeling.privlex.concepts import Concept, load_concepts
 from modeling.privlex.encoder import Encoder
 from modeling.privlex.settings import CLIP, SIGLIP
@@ -13,14 +12,6 @@ KNOWN_DETECTION = {CLIP: 0.245, SIGLIP: 0.02}
 KNOWN_RISK = {SIGLIP: 0.02}
 # Otherwise, this share of all scores passes, and at most this share of ordinary images is flagged.
 PASSING_SHARE = 0.02
-
-
-@dataclass(frozen=True)
-class Thresholds:
-    """Raw cosines: `detection` is the paper's tau, and `risk` flags an image as high-risk."""
-
-    detection: float
-    risk: float
 
 
 def risk_concepts() -> list[Concept]:

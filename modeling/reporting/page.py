@@ -1,6 +1,5 @@
 """Build a report from top to bottom. Every text is escaped, so pass plain text."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -131,12 +130,6 @@ class Report:
 
     def _add(self, kind: str, **content: Any) -> None:
         self._blocks.append({"kind": kind, **content})
-
-
-def without_records(html: str) -> str:
-    """A report less the parts that show records. Text is escaped, so it cannot forge a mark."""
-    note = '<p class="note" role="note">A part was removed here, as records were erased.</p>'
-    return re.sub(r"<!--records-->.*?<!--/records-->", note, html, flags=re.DOTALL)
 
 
 def _cell(value: object) -> Cell:

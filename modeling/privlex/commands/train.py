@@ -10,6 +10,7 @@ from modeling.privlex.concepts import SHIPPED_NAME, load_concepts
 from modeling.privlex.settings import MODEL_FILE
 from modeling.progress import Progress
 from modeling.release import Release
+from modeling.runtime import write_json
 
 HELP = "Train a PrivLEX private/public classifier on a release, and evaluate it."
 
@@ -37,7 +38,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     metrics |= {"preset": args.preset, "concept_list": concept_list}
     if args.preset == "paper" and args.concepts == SHIPPED_NAME:
         metrics["notes"].append("For the paper's own concept texts, give --concepts W3C's pd.csv.")
-    classifier.save(args.out / MODEL_FILE)
+    write_json(args.out / MODEL_FILE, classifier.content())
     result = write_results(args.out, metrics, training_report(classifier, metrics))
     return result | {"classifier": str(args.out / MODEL_FILE)}
 
