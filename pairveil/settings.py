@@ -49,6 +49,12 @@ JOB_LEASE_SECONDS = _number("PAIRVEIL_JOB_LEASE_SECONDS", 45)
 # How long an audit seat is kept for someone who has gone quiet.
 SEAT_LEASE_SECONDS = _number("PAIRVEIL_SEAT_LEASE_SECONDS", 900)
 
+REDDIT_CLIENT_ID = os.environ.get("REDDIT_CLIENT_ID", "")
+REDDIT_CLIENT_SECRET = os.environ.get("REDDIT_CLIENT_SECRET", "")
+REDDIT_USER_AGENT = os.environ.get("REDDIT_USER_AGENT") or f"pairveil/{__version__}"
+REDDIT_URL = os.environ.get("REDDIT_URL", "").rstrip("/") or "https://www.reddit.com"
+REDDIT_OAUTH_URL = os.environ.get("REDDIT_OAUTH_URL", "").rstrip("/") or "https://oauth.reddit.com"
+
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
