@@ -55,6 +55,21 @@ REDDIT_USER_AGENT = os.environ.get("REDDIT_USER_AGENT") or f"pairveil/{__version
 REDDIT_URL = os.environ.get("REDDIT_URL", "").rstrip("/") or "https://www.reddit.com"
 REDDIT_OAUTH_URL = os.environ.get("REDDIT_OAUTH_URL", "").rstrip("/") or "https://oauth.reddit.com"
 
+LLM_BASE_URL = os.environ.get("OPENAI_BASE_URL", "").strip()
+LLM_API_KEY = os.environ.get("OPENAI_API_KEY", "").strip()
+LLM_MODEL = os.environ.get("PAIRVEIL_LLM_MODEL", "").strip()
+LLM_TIMEOUT = _number("PAIRVEIL_LLM_TIMEOUT", 120)
+LLM_CONCURRENCY = max(1, int(_number("PAIRVEIL_LLM_CONCURRENCY", 4)))
+LLM_MAX_TOKENS = max(1, int(_number("PAIRVEIL_LLM_MAX_TOKENS", 1500)))
+LLM_IMAGE_SIDE = max(1, int(_number("PAIRVEIL_LLM_IMAGE_SIDE", 1024)))
+LLM_INPUT_PRICE, LLM_OUTPUT_PRICE = (
+    _number(_name, 0) if os.environ.get(_name) else None
+    for _name in ("PAIRVEIL_LLM_INPUT_PRICE", "PAIRVEIL_LLM_OUTPUT_PRICE")
+)
+LLM_CAP_NAME = os.environ.get("PAIRVEIL_LLM_CAP_NAME") or "max_completion_tokens"
+if LLM_CAP_NAME not in ("max_completion_tokens", "max_tokens"):
+    raise UserError("PAIRVEIL_LLM_CAP_NAME must be max_completion_tokens or max_tokens.")
+
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",

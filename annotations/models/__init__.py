@@ -1,6 +1,7 @@
 from annotations.models.claims import Claim
 from annotations.models.labels import Change, Label, Review, Vote
 from annotations.models.proposals import Proposal
+from annotations.models.runs import ProposalRun, Reply, RunItem
 from annotations.models.scores import Score, ScoredConcept, Scoring
 from annotations.models.tasks import Task
 
@@ -9,7 +10,10 @@ __all__ = [
     "Claim",
     "Label",
     "Proposal",
+    "ProposalRun",
+    "Reply",
     "Review",
+    "RunItem",
     "Score",
     "ScoredConcept",
     "Scoring",
