@@ -10,6 +10,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('curation', '0001_initial'),
+        ('jobs', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -49,6 +50,46 @@ class Migration(migrations.Migration):
                 ('failure', models.CharField(blank=True, max_length=300)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('record', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='proposals', to='curation.record')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ProposalRun',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('cancelled', models.BooleanField(default=False)),
+                ('limit', models.PositiveIntegerField(null=True)),
+                ('retry_failed', models.BooleanField(default=False)),
+                ('concurrency', models.PositiveSmallIntegerField()),
+                ('per_minute', models.PositiveIntegerField(null=True)),
+                ('budget', models.FloatField(null=True)),
+                ('input_price', models.FloatField(null=True)),
+                ('output_price', models.FloatField(null=True)),
+                ('host', models.CharField(max_length=300)),
+                ('model', models.CharField(max_length=200)),
+                ('prompts', models.JSONField()),
+                ('dialect', models.JSONField(default=dict)),
+                ('setbacks', models.PositiveIntegerField(default=0)),
+                ('total', models.PositiveIntegerField()),
+                ('calls', models.PositiveIntegerField(default=0)),
+                ('input_tokens', models.BigIntegerField(default=0)),
+                ('output_tokens', models.BigIntegerField(default=0)),
+                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='proposal_runs', to='curation.dataset')),
+                ('job', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='jobs.job')),
+                ('source', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='curation.source')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Reply',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('agent', models.CharField(choices=[('utility', 'Utility'), ('privacy', 'Privacy')], max_length=10)),
+                ('model', models.CharField(max_length=200)),
+                ('prompt_version', models.CharField(max_length=40)),
+                ('body', models.TextField()),
+                ('received_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('proposal', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='replies', to='annotations.proposal')),
+                ('record', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='llm_replies', to='curation.record')),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='replies', to='annotations.proposalrun')),
             ],
         ),
         migrations.CreateModel(
@@ -157,6 +198,24 @@ class Migration(migrations.Migration):
             ],
             options={
                 'constraints': [models.UniqueConstraint(fields=('record', 'attribute'), name='one_label_per_attribute'), models.CheckConstraint(condition=models.Q(('state__in', ['uncertain', 'concrete'])), name='label_is_not_empty')],
+            },
+        ),
+        migrations.CreateModel(
+            name='RunItem',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('state', models.CharField(choices=[('open', 'Open'), ('done', 'Done'), ('failed', 'Failed')], default='open', max_length=10)),
+                ('proposed', models.BooleanField(default=False)),
+                ('questioned', models.BooleanField(default=False)),
+                ('failure', models.CharField(blank=True, max_length=300)),
+                ('setbacks', models.PositiveSmallIntegerField(default=0)),
+                ('holder', models.UUIDField(db_index=True, null=True)),
+                ('lease_until', models.DateTimeField(null=True)),
+                ('record', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='run_items', to='curation.record')),
+                ('run', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='annotations.proposalrun')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('run', 'record'), name='one_item_per_run'), models.UniqueConstraint(condition=models.Q(('holder__isnull', False)), fields=('record',), name='one_asker_per_record')],
             },
         ),
         migrations.AddIndex(

@@ -90,6 +90,8 @@ class Migration(migrations.Migration):
                 ('extension', models.CharField(max_length=4)),
                 ('width', models.PositiveIntegerField()),
                 ('height', models.PositiveIntegerField()),
+                ('fingerprint', models.CharField(blank=True, max_length=64)),
+                ('compared', models.BooleanField(default=False)),
                 ('duplicate_group', models.CharField(blank=True, max_length=64)),
                 ('high_risk', models.BooleanField(default=False)),
                 ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='images', to='curation.dataset')),
