@@ -30,6 +30,7 @@ def compare_lists(
     search_once: bool,
 ) -> dict[str, Any]:
     """Train on each list. With `search_once`, the others take the first one's hyperparameters."""
+    settings = settings.for_size(data.rarer_class)
     summary = run_summary(data, encoder, settings)
     outcomes: dict[str, Outcome] = {}
     for name, concepts in lists.items():
@@ -40,7 +41,7 @@ def compare_lists(
                 settings,
                 c_range=(chosen.C, chosen.C),
                 max_iter_range=(chosen.max_iter, chosen.max_iter),
-                class_weights=(chosen.class_weight,),
+                balances=(chosen.balance,),
                 max_weights=0,
             )
     private, first = data.sides["test"].private, next(iter(outcomes.values())).predictions

@@ -24,16 +24,36 @@ COST_OF_A_WEIGHT = 1e-9
 
 @dataclass(frozen=True)
 class Hyperparameters:
-    """Named as scikit-learn names them."""
-
     C: float
     max_iter: int
-    class_weight: str | None
+    balance: float
+
+
+def class_weights(side: Side, balance: float) -> dict[bool, float]:
+    """Scaled to a mean of 1 over the images, so that C means the same at every balance."""
+    sizes = {True: int(side.private.sum()), False: int((~side.private).sum())}
+    total = sum(size ** (1 - balance) for size in sizes.values())
+    return {kind: len(side.private) / total / size**balance for kind, size in sizes.items()}
+
+
+def final_side(train: Side, validation: Side, settings: Settings) -> Side:
+    """What a model is fitted on, once its hyperparameters are chosen."""
+    if not settings.refit:
+        return train
+    return Side(
+        np.vstack([train.features, validation.features]),
+        np.hstack([train.private, validation.private]),
+    )
 
 
 def fit(train: Side, chosen: Hyperparameters, seed: int) -> LogisticRegression:
     regression = LogisticRegression(
-        l1_ratio=1, solver="liblinear", random_state=seed, **vars(chosen)
+        l1_ratio=1,
+        solver="liblinear",
+        C=chosen.C,
+        max_iter=chosen.max_iter,
+        class_weight=class_weights(train, chosen.balance),
+        random_state=seed,
     )
     with warnings.catch_warnings():
         # The paper searches over max_iter, so stopping early is part of its method.
@@ -45,22 +65,24 @@ def search(
     train: Side, validation: Side, settings: Settings, progress: Progress
 ) -> tuple[Hyperparameters, int]:
     """The best hyperparameters by macro-F1 on `validation`, and how many trials it took."""
+    final = final_side(train, validation, settings)
 
     def objective(trial: optuna.Trial) -> float:
         tried = Hyperparameters(
             trial.suggest_float("C", *settings.c_range, log=True),
             trial.suggest_int("max_iter", *settings.max_iter_range, log=True),
-            trial.suggest_categorical("class_weight", settings.class_weights),
+            trial.suggest_categorical("balance", settings.balances),
         )
         regression = fit(train, tried, settings.search_seed)
         progress.advance()
-        weights = int(np.count_nonzero(regression.coef_))
+        kept = regression if final is train else fit(final, tried, settings.search_seed)
+        weights = int(np.count_nonzero(kept.coef_))
         if settings.max_weights and weights > settings.max_weights:
             return settings.max_weights - weights
         score = _macro_f1(regression, validation)
         return max(score - weights * COST_OF_A_WEIGHT, 0)
 
-    choices = (settings.c_range, settings.max_iter_range, settings.class_weights)
+    choices = (settings.c_range, settings.max_iter_range, settings.balances)
     trials = settings.trials if any(len(set(each)) > 1 for each in choices) else 1
     progress.stage("Searching for hyperparameters", trials)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -75,18 +97,23 @@ def search(
     return Hyperparameters(**study.best_params), trials
 
 
-def fit_probe(train: Side, validation: Side, settings: Settings, progress: Progress) -> Pipeline:
-    """A plain L2 logistic regression on the embeddings, chosen as PrivLEX is."""
-    grid = list(product(PROBE_C, settings.class_weights))
+def fit_probe(
+    train: Side, validation: Side, settings: Settings, progress: Progress
+) -> tuple[Pipeline, dict[str, float]]:
+    """A plain L2 logistic regression on the embeddings, chosen as PrivLEX is, and the choice."""
+    grid = list(product(PROBE_C, settings.balances))
     progress.stage("Fitting a linear probe", len(grid))
-    probes = []
-    for c, class_weight in grid:
-        regression = LogisticRegression(C=c, class_weight=class_weight, max_iter=2000)
-        probes.append(
-            make_pipeline(StandardScaler(), regression).fit(train.features, train.private)
-        )
+    scores = {}
+    for each in grid:
+        scores[each] = _macro_f1(_probe(train, *each), validation)
         progress.advance()
-    return max(probes, key=lambda probe: _macro_f1(probe, validation))
+    c, balance = max(grid, key=scores.__getitem__)
+    return _probe(final_side(train, validation, settings), c, balance), {"C": c, "balance": balance}
+
+
+def _probe(side: Side, c: float, balance: float) -> Pipeline:
+    regression = LogisticRegression(C=c, class_weight=class_weights(side, balance), max_iter=2000)
+    return make_pipeline(StandardScaler(), regression).fit(side.features, side.private)
 
 
 def _macro_f1(model: LogisticRegression | Pipeline, side: Side) -> float:

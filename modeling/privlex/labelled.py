@@ -38,6 +38,11 @@ class Embedded:
     labels: Labels
     sides: Mapping[str, Side]
 
+    @property
+    def rarer_class(self) -> int:
+        """How many training images the rarer class has."""
+        return min(_counts(self.labels.sides["train"]).values())
+
     def summary(self) -> dict[str, Any]:
         """What metrics.json says about the data."""
         return {

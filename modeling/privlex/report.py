@@ -58,7 +58,8 @@ def score_cells(scores: dict[str, Any], columns: Iterable[str]) -> list[Cell]:
 def add_data(report: Report, metrics: dict[str, Any]) -> None:
     uses = {
         "train": "Fits the scaling and the weights",
-        "validation": "Chooses the hyperparameters",
+        "validation": "Chooses the hyperparameters"
+        + (", then joins the final fit" if metrics["settings"]["refit"] else ""),
         "test": "Gives the reported figures",
     }
     report.heading("Data")
@@ -137,9 +138,11 @@ def _add_settings(report: Report, metrics: dict[str, Any]) -> None:
             ),
             "Limit on non-zero weights": settings["max_weights"] or "none",
             "Chosen": f"C = {chosen['C']:.4g}, max_iter = {chosen['max_iter']}, "
-            f"class weights: {chosen['class_weight'] or 'none'}",
-            "Saved model": f"macro-F1 {saved['validation']['f1_macro']:.1%} on validation, "
-            f"balanced accuracy {saved['test']['balanced_accuracy']:.1%} on test",
+            f"class weights {chosen['private_weight']:.2f} (private) and "
+            f"{chosen['public_weight']:.2f} (public), with a macro-F1 of "
+            f"{metrics['validation']['f1_macro']:.1%} on validation",
+            "Saved model": f"fitted on {chosen['fitted_on']}, with a balanced accuracy of "
+            f"{saved['balanced_accuracy']:.1%} on test",
             "Seeds": ", ".join(map(str, metrics["seeds"])),
             "Thresholds (cosine)": "{detection:.3f} detects a concept, "
             "{risk:.3f} flags a high risk".format(**thresholds),

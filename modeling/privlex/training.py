@@ -1,6 +1,6 @@
 """From embeddings to a classifier and its figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -10,7 +10,14 @@ from modeling.privlex.classifier import Classifier, WeightedConcept
 from modeling.privlex.concepts import Concept
 from modeling.privlex.encoder import Encoder
 from modeling.privlex.evaluation import difference, evaluate, point_scores
-from modeling.privlex.fitting import Hyperparameters, fit, fit_probe, search
+from modeling.privlex.fitting import (
+    Hyperparameters,
+    class_weights,
+    final_side,
+    fit,
+    fit_probe,
+    search,
+)
 from modeling.privlex.labelled import Embedded, Side
 from modeling.privlex.settings import Settings
 from modeling.privlex.thresholds import calibrate, risk_texts
@@ -37,13 +44,14 @@ def train(
     progress: Progress,
 ) -> tuple[Classifier, dict[str, Any]]:
     """PrivLEX with the linear probe beside it, and the content of metrics.json."""
+    settings = settings.for_size(data.rarer_class)
     outcome = train_concepts(data, concepts, encoder, settings, progress)
     test = data.sides["test"]
-    probe = fit_probe(data.sides["train"], data.sides["validation"], settings, progress)
+    probe, chosen = fit_probe(data.sides["train"], data.sides["validation"], settings, progress)
     probed = probe.predict(test.features)[np.newaxis]
     metrics = run_summary(data, encoder, settings) | outcome.metrics
     metrics["linear_probe"] = {
-        "hyperparameters": {"C": probe[-1].C, "class_weight": probe[-1].class_weight},
+        "hyperparameters": chosen,
         "test": evaluate(test.private, probed),
         "advantage": difference(test.private, probed, outcome.predictions),
     }
@@ -80,7 +88,8 @@ def train_concepts(
         name: Side((scores[name] - low) / span, side.private) for name, side in data.sides.items()
     }
     chosen, trials = search(sides["train"], sides["validation"], settings, progress)
-    best = fit(sides["train"], chosen, settings.search_seed)
+    final = final_side(sides["train"], sides["validation"], settings)
+    best, weighs = fit(final, chosen, settings.search_seed), class_weights(final, chosen.balance)
     public = data.sides["train"].features[~data.sides["train"].private]
     thresholds = calibrate(encoder.model, scores["train"], public @ risk_texts(encoder).T)
     classifier = Classifier(
@@ -88,18 +97,24 @@ def train_concepts(
         encoder=encoder.model,
         encoder_revision=encoder.revision,
         thresholds=thresholds,
-        hyperparameters=asdict(chosen) | {"random_state": settings.search_seed},
+        hyperparameters=asdict(chosen)
+        | {
+            "private_weight": weighs[True],
+            "public_weight": weighs[False],
+            "random_state": settings.search_seed,
+            "fitted_on": "train and validation" if settings.refit else "train",
+        },
         intercept=best.intercept_[0],
         concepts=[
             WeightedConcept(**asdict(concept), low=low[n], span=span[n], weight=best.coef_[0, n])
             for n, concept in enumerate(concepts)
         ],
     )
-    predictions, weights_by_seed = _repeat(sides, chosen, settings.seeds, progress)
-    saved = {
-        name: point_scores(sides[name].private, classifier.probabilities(scores[name])[None] > 0.5)
-        for name in ("validation", "test")
-    }
+    predictions, weights_by_seed = _repeat(final, sides["test"], chosen, settings.seeds, progress)
+    searched = fit(sides["train"], chosen, settings.search_seed).predict(
+        sides["validation"].features
+    )
+    saved = classifier.probabilities(scores["test"]) > 0.5
     metrics = {
         "concepts": len(concepts),
         "nonzero_weights": int(np.count_nonzero(best.coef_)),
@@ -109,7 +124,8 @@ def train_concepts(
         "seeds": list(settings.seeds),
         "thresholds": asdict(thresholds),
         "test": evaluate(sides["test"].private, predictions),
-        "saved_model": saved,
+        "validation": point_scores(sides["validation"].private, searched[np.newaxis]),
+        "saved_model": point_scores(sides["test"].private, saved[np.newaxis]),
     }
     return Outcome(classifier, chosen, predictions, metrics)
 
@@ -121,13 +137,13 @@ def fit_scaling(train_scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _repeat(
-    sides: Mapping[str, Side], chosen: Hyperparameters, seeds: Sequence[int], progress: Progress
+    final: Side, test: Side, chosen: Hyperparameters, seeds: Sequence[int], progress: Progress
 ) -> tuple[np.ndarray, list[int]]:
     progress.stage("Fitting each seed", len(seeds))
     predictions, weights = [], []
     for seed in seeds:
-        regression = fit(sides["train"], chosen, seed)
-        predictions.append(regression.predict(sides["test"].features))
+        regression = fit(final, chosen, seed)
+        predictions.append(regression.predict(test.features))
         weights.append(int(np.count_nonzero(regression.coef_)))
         progress.advance()
     return np.array(predictions), weights

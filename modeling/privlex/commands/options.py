@@ -14,8 +14,6 @@ from modeling.progress import Progress
 if TYPE_CHECKING:
     from modeling.privlex.encoder import Encoder
 
-CLASS_WEIGHTS = {"balanced": "balanced", "none": None}
-
 
 def whole(text: str) -> int:
     if not text.isdecimal() or int(text) >= 2**31:
@@ -38,6 +36,12 @@ def cosine(text: str) -> float:
 def strength(text: str) -> float:
     if not 0 < (value := float(text)) < math.inf:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+    return value
+
+
+def balance(text: str) -> float:
+    if not 0 <= (value := float(text)) <= 3:
+        raise argparse.ArgumentTypeError(f"{text!r} is not between 0 and 3")
     return value
 
 
@@ -82,7 +86,12 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
     add("--max-weights", type=whole, metavar="N", help="non-zero weights allowed; 0: any number")
     add("--c", type=strength, help="fix the inverse strength of the L1 penalty")
     add("--max-iter", type=positive, metavar="N", help="fix liblinear's limit on iterations")
-    add("--class-weight", choices=CLASS_WEIGHTS, help="fix the class weights")
+    add("--balance", type=balance, help="fix the class weights: 0 is none, and 1 is balanced")
+    add(
+        "--refit",
+        action=argparse.BooleanOptionalAction,
+        help="fit the final model on train and validation together (default: for a small set)",
+    )
     add_encoder_options(parser)
 
 
@@ -95,7 +104,8 @@ def settings_from(args: argparse.Namespace) -> Settings:
         "max_weights": 0 if args.c and args.max_weights is None else args.max_weights,
         "c_range": args.c and (args.c, args.c),
         "max_iter_range": args.max_iter and (args.max_iter, args.max_iter),
-        "class_weights": args.class_weight and (CLASS_WEIGHTS[args.class_weight],),
+        "balances": None if args.balance is None else (args.balance,),
+        "refit": args.refit,
     }
     return replace(PRESETS[args.preset], **{k: v for k, v in given.items() if v is not None})
 
