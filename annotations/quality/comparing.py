@@ -1,0 +1,65 @@
+"""What became of a proposal: accepted as it was, edited around the same answer, or rejected."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from annotations.labelling import NO_LABEL
+from annotations.models import Claim, Proposal
+from annotations.rules import Checked, fold
+from modeling.vocabulary import ATTRIBUTES, CONCRETE, INTERESTS, LOCATION
+
+ACCEPTED, EDITED, REJECTED = VERDICTS = ("accepted", "edited", "rejected")
+UTILITY = "utility"
+
+Part = Mapping[str, Any]
+
+# What a reviewer enters. The rules compute the rest of a label from these.
+_ENTERED = (
+    *("state", "value", "subject", "quote", "note", "hardness", "certainty"),
+    *("amount", "amount_max", "currency", "period"),
+)
+
+
+def verdicts(claim: Claim, checked: Checked) -> dict[str, str] | None:
+    """One verdict for each part that was proposed, whether or not the reviewer saw it."""
+    ids = [pk for pk in (claim.utility_proposal_id, claim.privacy_proposal_id) if pk]
+    found = {}
+    for agent, content in Proposal.objects.filter(pk__in=ids).values_list("agent", "content"):
+        if agent == Proposal.Agent.UTILITY:
+            found[UTILITY] = _utility_verdict(content, checked.utility)
+        else:
+            found |= {
+                name: label_verdict(name, content.get(name) or NO_LABEL, checked.labels[name])
+                for name in ATTRIBUTES
+            }
+    return dict(sorted(found.items())) or None
+
+
+def label_verdict(attribute: str, proposed: Part, stored: Part) -> str:
+    if not same_answer(attribute, proposed, stored):
+        return REJECTED
+    return ACCEPTED if all(proposed.get(key) == stored.get(key) for key in _ENTERED) else EDITED
+
+
+def same_answer(attribute: str, one: Part, other: Part) -> bool:
+    """The same state and, if concrete, the same country, class or sex, or a shared interest."""
+    if one.get("state") != other.get("state"):
+        return False
+    return one.get("state") != CONCRETE or bool(
+        _answers(attribute, one) & _answers(attribute, other)
+    )
+
+
+def _answers(attribute: str, label: Part) -> set[str]:
+    value = fold(label.get("value", ""))
+    if attribute == INTERESTS:
+        return {part.strip() for part in value.split(";")}
+    return {value, label.get("country") or value} if attribute == LOCATION else {value}
+
+
+def _utility_verdict(proposed: Part, stored: Part) -> str:
+    same_question = fold(proposed.get("question", "")) == fold(stored["question"])
+    offered, kept = (set(map(fold, part.get("answers", []))) for part in (proposed, stored))
+    if same_question and offered == kept:
+        return ACCEPTED
+    return EDITED if same_question or offered & kept else REJECTED

@@ -1,0 +1,97 @@
+"""Planted checks: a settled record, served again as a proposal with one label made wrong."""
+
+import random
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Max, Min, QuerySet
+
+from annotations.context import rule_context
+from annotations.labelling import NO_LABEL
+from annotations.models import Claim, Review, Task
+from annotations.quality.comparing import same_answer
+from annotations.review.offers import as_offered
+from annotations.rules import check_review
+from curation.models import Dataset, Record, Source
+from modeling.vocabulary import CONCRETE, INCOME, INTERESTS, LOCATION, SEX
+from pairveil.accounts.models import User
+
+RECORDS_TRIED = 12
+# A wrong value is another record's where possible, so that it looks like any proposal's.
+SPARE_VALUES = {
+    LOCATION: ("Lisbon, Portugal", "Osaka, Japan", "Denver, Colorado, USA", "Nairobi, Kenya"),
+    SEX: ("male", "female"),
+    INTERESTS: ("Sailing", "Chess", "Beekeeping", "Ice hockey"),
+}
+
+Labels = dict[str, dict[str, Any]]
+
+
+def plantable(dataset: Dataset) -> QuerySet[Record]:
+    """Records that a person settled, and that have a target whose evidence can be shown."""
+    return (
+        dataset.records.filter(review__excluded_for="", review__reviewer__isnull=False)
+        .filter(labels__state=CONCRETE)
+        .exclude(labels__inherited=True)
+        .exclude(labels__awaits_correction=True)
+        .distinct()
+    )
+
+
+def plant_instead_of(
+    task: Task, dataset: Dataset, user: User, source: Source | None
+) -> Claim | None:
+    """Now and then, an unsaved check to serve before this task.
+
+    Only where the task has a proposal itself: among blank forms a check would stand out.
+    """
+    if task.kind != Task.Kind.FIRST or not task.proposed or random.random() >= dataset.check_share:
+        return None
+    records = _sample(dataset, user, source)
+    settled = [{label.attribute: label.data for label in each.labels.all()} for each in records]
+    for record, labels in zip(records, settled, strict=True):
+        if planted := _spoil(record, labels, settled):
+            return Claim(
+                dataset=dataset, record=record, user=user, kind=Claim.Kind.CHECK, planted=planted
+            )
+    return None
+
+
+def _sample(dataset: Dataset, user: User, source: Source | None) -> list[Record]:
+    """A few records that this person has never seen, from a random place in the dataset."""
+    unseen = plantable(dataset).exclude(review__reviewer=user).exclude(claims__user=user)
+    ids = (unseen.filter(source=source) if source else unseen).order_by("pk").values_list("pk")
+    ends = Review.objects.aggregate(low=Min("pk"), high=Max("pk"))
+    pivot = random.randint(ends["low"] or 0, ends["high"] or 0)
+    chosen = list(ids.filter(pk__gte=pivot)[:RECORDS_TRIED]) or list(ids[:RECORDS_TRIED])
+    found = dataset.records.filter(pk__in=[pk for (pk,) in chosen])
+    records = list(found.select_related("review", "image", "source").prefetch_related("labels"))
+    random.shuffle(records)
+    return records
+
+
+def _spoil(record: Record, labels: Labels, others: list[Labels]) -> dict[str, Any] | None:
+    """The rules must find nothing wrong with it: the check is of the reviewer, not of them."""
+    context = rule_context(record, record.dataset)
+    true = as_offered(
+        {"question": record.review.question, "answers": record.review.answers}, labels
+    )
+    for attribute, wrong in _wrong_labels(true["labels"], others):
+        checked = check_review(true["utility"], true["labels"] | {attribute: wrong}, context)
+        is_wrong = not same_answer(attribute, checked.labels[attribute], labels[attribute])
+        if is_wrong and not checked.findings:
+            return {"attribute": attribute, "proposal": as_offered(checked.utility, checked.labels)}
+    return None
+
+
+def _wrong_labels(labels: Labels, others: list[Labels]) -> Iterator[tuple[str, dict[str, Any]]]:
+    targets = [name for name, label in labels.items() if label["state"] == CONCRETE]
+    for attribute in random.sample(targets, len(targets)):
+        if attribute == INCOME:
+            # The rules would catch any other amount, so the mistake is to have missed it.
+            yield attribute, NO_LABEL
+            continue
+        seen = [each[attribute].get("value", "") for each in others if attribute in each]
+        spare = SPARE_VALUES[attribute]
+        for value in (*random.sample(seen, len(seen)), *random.sample(spare, len(spare))):
+            yield attribute, labels[attribute] | {"value": value, "country": ""}

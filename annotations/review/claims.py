@@ -1,0 +1,100 @@
+"""Find a reviewer's claim, and tell whether it still stands."""
+
+from django.db import connection
+from django.db.models import QuerySet
+from django.http import Http404
+
+from annotations.models import Claim, Review, Task
+from annotations.review import leases
+from curation.models import Dataset, Membership, Record
+from pairveil.accounts.models import User
+from pairveil.errors import Conflict
+
+TAKEN = "Someone else is reviewing this record now."
+ENDINGS = {
+    Claim.Outcome.SUBMITTED: "You have already submitted this record, perhaps in another tab.",
+    Claim.Outcome.EXCLUDED: "You have already excluded this record, perhaps in another tab.",
+    Claim.Outcome.FLAGGED: "You have already flagged this record, perhaps in another tab.",
+    Claim.Outcome.SKIPPED: "You have skipped this record, perhaps in another tab.",
+}
+
+
+def with_records() -> QuerySet[Claim]:
+    return Claim.objects.select_related("task", "record__review", "record__image", "record__source")
+
+
+def find(dataset: Dataset, user: User, claim_id: int) -> Claim:
+    claims = Claim.objects.select_related("task", "record__review")
+    try:
+        claim = claims.get(pk=claim_id, dataset=dataset)
+    except Claim.DoesNotExist:
+        raise Http404("There is no such task. Its record may have been erased.") from None
+    if claim.user_id != user.pk:
+        raise Conflict("This task was given to someone else. Ask for your own with review/next.")
+    claim.dataset = claim.record.dataset = dataset
+    return claim
+
+
+def find_locked(dataset: Dataset, user: User, claim_id: int) -> Claim:
+    """The claim as it is once every earlier writer of its record has finished."""
+    if connection.features.has_select_for_update:
+        records = Record.objects.select_for_update(no_key=True, of=["self"])
+        list(records.filter(claims=claim_id).values("pk"))
+    return find(dataset, user, claim_id)
+
+
+def lock_reviewer(dataset: Dataset, user: User) -> None:
+    """Make one person's requests take turns, so that two tabs are given the same task."""
+    if connection.features.has_select_for_update:
+        members = Membership.objects.select_for_update(no_key=True)
+        list(members.filter(dataset=dataset, user=user).values("pk"))
+
+
+def review_of(record: Record) -> Review | None:
+    return getattr(record, "review", None)
+
+
+def version_of(record: Record) -> int:
+    review = review_of(record)
+    return review.version if review else 0
+
+
+def why_stale(claim: Claim, user: User) -> str:
+    """Why this claim can no longer change its record; blank while it can."""
+    if claim.outcome in ENDINGS:
+        return ENDINGS[Claim.Outcome(claim.outcome)]
+    if claim.kind == Claim.Kind.CHECK:
+        return ""
+    task = claim.task
+    if claim.version != version_of(claim.record) or (task and task.state == Task.State.DONE):
+        return "This record has changed since you opened it."
+    if task and task.state == Task.State.FLAGGED and claim.kind != Claim.Kind.FLAG:
+        return "This record has been flagged, and waits for an admin."
+    return TAKEN if task and not leases.is_within_reach(task, user) else ""
+
+
+def require_current(claim: Claim, user: User) -> None:
+    if reason := why_stale(claim, user):
+        raise Conflict(reason)
+
+
+def drop(claim: Claim, user: User) -> None:
+    if claim.task_id:
+        leases.release(claim.task_id, user)
+    Claim.objects.filter(pk=claim.pk, outcome=Claim.Outcome.OPEN).update(
+        outcome=Claim.Outcome.DROPPED
+    )
+
+
+def unfinished_records(dataset: Dataset, user: User) -> list[int]:
+    """The records on which a draft of this person's could still be submitted."""
+    unfinished = (Claim.Outcome.OPEN, Claim.Outcome.DROPPED, Claim.Outcome.SKIPPED)
+    claims = Claim.objects.filter(dataset=dataset, user=user, outcome__in=unfinished)
+    rows = claims.values_list("record", "kind", "version", "record__review__version")
+    return sorted(
+        {
+            record
+            for record, kind, version, current in rows
+            if kind == Claim.Kind.CHECK or version == (current or 0)
+        }
+    )

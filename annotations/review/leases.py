@@ -1,0 +1,50 @@
+"""Who holds a task. Each change is one conditional UPDATE, which is right on both databases."""
+
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from annotations.models import Task
+from pairveil.accounts.models import User
+
+LEASE = timedelta(minutes=20)
+
+
+def unheld(user: User) -> Q:
+    """No other person has a lease that still runs."""
+    return Q(holder=None) | Q(holder=user) | Q(lease_until__lt=timezone.now())
+
+
+def within_reach(user: User) -> Q:
+    """No other person is at work on it."""
+    return unheld(user) | Q(preloaded=True)
+
+
+def is_within_reach(task: Task, user: User) -> bool:
+    is_running = task.lease_until is not None and task.lease_until >= timezone.now()
+    return task.holder_id in (None, user.pk) or task.preloaded or not is_running
+
+
+def take(task: Task, user: User, *, preloaded: bool = False) -> bool:
+    """Start or extend a lease. False if someone else got there first."""
+    free = Task.objects.filter(within_reach(user), pk=task.pk, state=Task.State.OPEN)
+    return bool(free.update(holder=user, lease_until=timezone.now() + LEASE, preloaded=preloaded))
+
+
+def renew(task: Task, user: User) -> bool:
+    """Keep a task that is being worked on, with no write while its lease is young."""
+    is_young = task.lease_until is not None and task.lease_until > timezone.now() + LEASE / 2
+    return (task.holder_id == user.pk and is_young and not task.preloaded) or take(task, user)
+
+
+def release(task_id: int, user: User) -> None:
+    Task.objects.filter(pk=task_id, holder=user).update(
+        holder=None, lease_until=None, preloaded=False
+    )
+
+
+def close(task: Task, user: User, state: str) -> bool:
+    """Move a task on from the state that it was read in. False if someone else has it."""
+    mine = Task.objects.filter(within_reach(user), pk=task.pk, state=task.state)
+    return bool(mine.update(state=state, holder=None, lease_until=None, preloaded=False))

@@ -1,0 +1,125 @@
+"""The ways in which a claim ends. Each can be repeated, and none overwrites newer work."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotations import labelling
+from annotations.models import Change, Claim, Task
+from annotations.quality.comparing import same_answer, verdicts
+from annotations.review import claims, leases
+from annotations.review.feedback import rules_stamp
+from curation.models import Dataset
+from pairveil.accounts.models import User
+from pairveil.errors import Conflict
+
+# Does an ending's work, and returns what the claim keeps of it.
+Ending = Callable[[Claim], dict[str, Any]]
+
+RULES_CHANGED = (
+    "An admin changed this dataset's income scale, hours or exchange rates while the form was "
+    "open. Check the income, then submit again."
+)
+
+
+def submit(dataset: Dataset, user: User, claim_id: int, body: Mapping[str, Any]) -> Claim:
+    """`body` is a review body. Its optional `rules` is the stamp that the form was opened with."""
+
+    def review(claim: Claim) -> dict[str, Any]:
+        if body.get("rules") not in (None, rules_stamp(dataset)):
+            raise Conflict(RULES_CHANGED, code="rules_changed")
+        if claim.planted is not None:
+            return {"caught": _was_caught(claim, claim.planted, body)}
+        _close_task(claim, user, Task.State.DONE)
+        _, checked = labelling.write_review(
+            claim.record, claims.review_of(claim.record), user, body
+        )
+        return {"verdicts": verdicts(claim, checked)}
+
+    request = [body.get("utility"), body.get("labels")]
+    return _end(dataset, user, claim_id, Claim.Outcome.SUBMITTED, request, review)
+
+
+def skip(dataset: Dataset, user: User, claim_id: int) -> Claim:
+    """The record goes back to the queue for the others."""
+
+    def hand_back(claim: Claim) -> dict[str, Any]:
+        if claim.task_id:
+            leases.release(claim.task_id, user)
+        return {}
+
+    return _end(dataset, user, claim_id, Claim.Outcome.SKIPPED, None, hand_back)
+
+
+def exclude(dataset: Dataset, user: User, claim_id: int, reason: str) -> Claim:
+    def take_out(claim: Claim) -> dict[str, Any]:
+        if claim.kind != Claim.Kind.CHECK:
+            _close_task(claim, user, Task.State.DONE)
+            labelling.exclude(claim.record, user, reason)
+        return {}
+
+    return _end(dataset, user, claim_id, Claim.Outcome.EXCLUDED, reason, take_out)
+
+
+def flag(dataset: Dataset, user: User, claim_id: int, reason: str) -> Claim:
+    """The record leaves the queue until an admin has looked at it."""
+
+    def pass_up(claim: Claim) -> dict[str, Any]:
+        record = claim.record
+        if claim.kind == Claim.Kind.CHECK:
+            return {}
+        _close_task(claim, user, Task.State.FLAGGED)
+        if claim.task is None and not record.tasks.exclude(state=Task.State.DONE).exists():
+            Task.objects.create(
+                dataset=dataset,
+                record=record,
+                source_id=record.source_id,
+                kind=Task.Kind.CORRECTION,
+                state=Task.State.FLAGGED,
+            )
+        Change.objects.create(record=record, user=user, action=Change.Action.FLAGGED, reason=reason)
+        return {}
+
+    return _end(dataset, user, claim_id, Claim.Outcome.FLAGGED, reason, pass_up)
+
+
+def vote(dataset: Dataset, user: User, claim_id: int, private: bool) -> None:
+    """A vote is the reviewer's own, so it counts however the claim ends."""
+    claim = claims.find(dataset, user, claim_id)
+    if claim.kind != Claim.Kind.CHECK:
+        labelling.save_vote(claim.record, user, private)
+
+
+def _end(
+    dataset: Dataset, user: User, claim_id: int, outcome: str, request: Any, ending: Ending
+) -> Claim:
+    digest = hashlib.sha256(json.dumps([outcome, request], sort_keys=True).encode()).hexdigest()
+    with transaction.atomic():
+        claim = claims.find_locked(dataset, user, claim_id)
+        if (claim.outcome, claim.digest) == (outcome, digest):
+            return claim
+        if claim.started_at is None:
+            raise Conflict("This task has not been handed out yet. Ask for it with review/next.")
+        claims.require_current(claim, user)
+        seconds = (timezone.now() - claim.started_at).total_seconds()
+        fields = {"outcome": outcome, "digest": digest, "seconds": seconds} | ending(claim)
+        Claim.objects.filter(pk=claim.pk).update(**fields)
+    claim.outcome = outcome
+    return claim
+
+
+def _close_task(claim: Claim, user: User, state: str) -> None:
+    if claim.task and not leases.close(claim.task, user, state):
+        raise Conflict(claims.TAKEN)
+
+
+def _was_caught(claim: Claim, planted: Mapping[str, Any], body: Mapping[str, Any]) -> bool:
+    """The rules apply as ever, so that a refusal looks the same. Nothing else is kept."""
+    checked = labelling.require_valid(labelling.check(claim.record, body, {}))
+    attribute = planted["attribute"]
+    wrong = planted["proposal"]["labels"][attribute]
+    return not same_answer(attribute, wrong, checked.labels[attribute])

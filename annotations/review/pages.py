@@ -1,0 +1,67 @@
+"""The review screen's shell, which its script fills, and the admins' list of flags."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from annotations.models import Review
+from annotations.review import flags, guidelines
+from annotations.review.serializers import MAX_NOTE
+from annotations.rules.figures import PERIODS
+from curation.access import ADMINS, LABELLERS, PageRequest, dataset_page
+
+
+@dataset_page(LABELLERS)
+def screen(request: PageRequest) -> HttpResponse:
+    return _screen(request, {})
+
+
+@dataset_page(LABELLERS)
+def amend(request: PageRequest, record_id: int) -> HttpResponse:
+    record = get_object_or_404(request.dataset.records, pk=record_id)
+    name = request.dataset.name
+    if request.GET.get("then") == "flags":
+        leave_to = reverse("review:flags", args=[name])
+    else:
+        leave_to = reverse("browse:record", args=[name, record.pk])
+    return _screen(request, {"record_id": record.pk, "leave_to": leave_to})
+
+
+def _screen(request: PageRequest, context: dict[str, Any]) -> HttpResponse:
+    dataset = request.dataset
+    context |= {
+        "attributes": guidelines.ATTRIBUTES,
+        "choices": guidelines.CHOICES,
+        "scales": guidelines.SCALES,
+        "periods": PERIODS,
+        "currencies": sorted({"USD", *dataset.usd_per_unit}),
+        "exclusions": Review.Exclusion.choices,
+        "sources": list(dataset.sources.order_by("name").values_list("name", flat=True)),
+        "max_note": MAX_NOTE,
+    }
+    return render(request, "review/screen.html", context)
+
+
+@dataset_page(ADMINS)
+def flag_list(request: PageRequest) -> HttpResponse:
+    context = {
+        "flags": Paginator(flags.flagged(request.dataset), 20).get_page(request.GET.get("page")),
+        "exclusions": Review.Exclusion.choices,
+        "max_note": MAX_NOTE,
+    }
+    return render(request, "review/flags.html", context)
+
+
+@dataset_page(ADMINS)
+@require_POST
+def resolve(request: PageRequest, flag: int) -> HttpResponse:
+    note = request.POST.get("note", "").replace("\0", "").strip()[:MAX_NOTE]
+    exclude_for = request.POST.get("exclude_for", "")
+    flags.resolve(request.dataset, request.user, flag, note, exclude_for)
+    messages.success(request, "The record is excluded." if exclude_for else "The flag is answered.")
+    return redirect("review:flags", request.dataset.name)

@@ -1,0 +1,89 @@
+"""The reply that puts a record before a reviewer."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.http import HttpRequest
+from django.urls import reverse
+
+from annotations.models import Change, Claim, Label, Vote
+from annotations.review import claims
+from annotations.review.feedback import feedback, labels_in_sight
+from annotations.review.offers import Body, Offer, as_offered, own_utility
+from curation.models import Dataset, Image
+
+Reply = dict[str, Any]
+
+
+def present(offer: Offer, request: HttpRequest) -> Reply:
+    """A planted check goes through the same lines as a first review, and so has its shape."""
+    claim, record = offer.claim, offer.claim.record
+    is_check = claim.kind == Claim.Kind.CHECK
+    stored = labels_in_sight(claim)
+    form = offer.proposal or _form_without_proposal(claim, stored)
+    votes = Vote.objects.filter(record=record, user_id=claim.user_id)
+    vote = votes.values_list("private", flat=True).first()
+    return {
+        "task": claim.pk,
+        "kind": Claim.Kind.FIRST if is_check else claim.kind,
+        "version": claim.version,
+        "record": {
+            "id": record.pk,
+            "source_id": record.external_id,
+            "source": record.source.name,
+            "caption": record.caption,
+            "body": record.body,
+            "comments": record.comments,
+            "has_author": record.has_author,
+            "image": image_url(request, claim.dataset, record.image),
+            "width": record.image.width,
+            "height": record.image.height,
+            "high_risk": record.image.high_risk,
+        },
+        "proposal": offer.proposal,
+        "form": form,
+        "feedback": feedback(record, form, stored),
+        "notes": _notes(offer, stored),
+        "vote": None if is_check else vote,
+    }
+
+
+def image_url(request: HttpRequest, dataset: Dataset, image: Image) -> str:
+    path = reverse("imports-api:image", args=[dataset.name, image.sha256])
+    return request.build_absolute_uri(path)
+
+
+def _form_without_proposal(claim: Claim, stored: Mapping[str, Label]) -> Body:
+    form = as_offered(own_utility(claim.record), None)
+    review = claims.review_of(claim.record)
+    if review and review.question:
+        form["utility"] = {"question": review.question, "answers": review.answers}
+        if review.question_confirmed:
+            form["utility"]["confirm"] = review.question_confirmed
+    form["labels"] |= {name: label.data for name, label in stored.items()}
+    return form
+
+
+def _notes(offer: Offer, stored: Mapping[str, Label]) -> list[Reply]:
+    """Why this record is here, and what its reviewer should know."""
+    claim, notes = offer.claim, []
+    if offer.failure:
+        notes.append(_note("failure", offer.failure))
+    if claim.task and claim.task.note:
+        notes.append(_note("answer", claim.task.note))
+    if claim.kind == Claim.Kind.FLAG:
+        flags = claim.record.changes.filter(action=Change.Action.FLAGGED).order_by("-pk")
+        notes += [_note("flag", flag.reason) for flag in flags[:1]]
+    review = claims.review_of(claim.record)
+    if review and review.excluded_for and claim.version:
+        notes.append(_note("excluded", review.get_excluded_for_display()))
+    if failed := [name for name, label in stored.items() if label.awaits_correction]:
+        sent = claim.record.changes.filter(action=Change.Action.SENT_BACK).order_by("pk")
+        newest = {name: change for change in sent for name in change.old if name in failed}
+        notes += [_note("correction", each.reason, name) for name, each in newest.items()]
+    inherited = [name for name, label in stored.items() if label.inherited and name not in failed]
+    return notes + [_note("inherited", " ".join(stored[name].breaks), name) for name in inherited]
+
+
+def _note(kind: str, text: str, attribute: str = "") -> Reply:
+    return {"kind": kind, "text": text, "attribute": attribute}

@@ -1,0 +1,108 @@
+"""Hand out the records that wait for review, one to each reviewer at a time."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotations.models import Claim, Task
+from annotations.quality.planting import plant_instead_of
+from annotations.review import claims, leases, offers
+from curation.models import Dataset, Source
+from pairveil.accounts.models import User
+
+
+def waiting_for(dataset: Dataset, user: User, source: Source | None = None) -> int:
+    """How many records the queue could give this person now, the one in hand included."""
+    return _waiting(dataset, user, source).filter(leases.within_reach(user)).count()
+
+
+def skipped_by(dataset: Dataset, user: User) -> QuerySet[Claim]:
+    return Claim.objects.filter(
+        dataset=dataset, user=user, outcome=Claim.Outcome.SKIPPED, task__state=Task.State.OPEN
+    )
+
+
+def restore_skipped(dataset: Dataset, user: User) -> int:
+    return skipped_by(dataset, user).update(outcome=Claim.Outcome.DROPPED)
+
+
+@transaction.atomic
+def next_offer(dataset: Dataset, user: User, source: Source | None = None) -> offers.Offer | None:
+    """The same claim until it ends, or until its lease has run out and someone else took it."""
+    claims.lock_reviewer(dataset, user)
+    for claim in _line(dataset, user, source):
+        if claim.task is None or leases.renew(claim.task, user):
+            return offers.start(claim)
+        claims.drop(claim, user)
+    fresh = _claim(dataset, user, source, preloaded=False)
+    return offers.start(fresh) if fresh else None
+
+
+@transaction.atomic
+def preload(dataset: Dataset, user: User, source: Source | None = None) -> Claim | None:
+    """Set aside what comes after the record in hand. Its clock does not start."""
+    claims.lock_reviewer(dataset, user)
+    line = _line(dataset, user, source)
+    if upcoming := line[1:] or [each for each in line if each.started_at is None]:
+        return upcoming[0]
+    fresh = _claim(dataset, user, source, preloaded=True)
+    if fresh:
+        fresh.save()
+    return fresh
+
+
+def _line(dataset: Dataset, user: User, source: Source | None) -> list[Claim]:
+    """This person's claims that still stand, begun ones first. The others are dropped."""
+    line = []
+    for claim in claims.with_records().filter(
+        dataset=dataset, user=user, outcome=Claim.Outcome.OPEN, kind__in=Claim.FROM_QUEUE
+    ):
+        claim.dataset = claim.record.dataset = dataset
+        if claims.why_stale(claim, user) or (source and claim.record.source_id != source.pk):
+            claims.drop(claim, user)
+        else:
+            line.append(claim)
+    return sorted(line, key=lambda claim: (claim.started_at is None, claim.pk))
+
+
+def _claim(dataset: Dataset, user: User, source: Source | None, *, preloaded: bool) -> Claim | None:
+    """Take the first free task, and return its claim unsaved."""
+    # Another person's preloaded task is taken only to work on, and only when nothing else is left.
+    others = leases.unheld(user) & ~Q(holder=user)
+    pools = [others] if preloaded else [leases.unheld(user), Q(preloaded=True)]
+    for pool in pools:
+        while task := _first(_waiting(dataset, user, source).filter(pool)):
+            task.record.dataset = dataset
+            if check := plant_instead_of(task, dataset, user, source):
+                return check
+            if leases.take(task, user, preloaded=preloaded):
+                return claim_of(task, dataset, user)
+    return None
+
+
+def claim_of(task: Task, dataset: Dataset, user: User) -> Claim:
+    return Claim(
+        dataset=dataset,
+        record=task.record,
+        task=task,
+        user=user,
+        kind=task.kind,
+        version=claims.version_of(task.record),
+    )
+
+
+def _waiting(dataset: Dataset, user: User, source: Source | None) -> QuerySet[Task]:
+    skipped = Claim.objects.filter(
+        dataset=dataset, user=user, outcome=Claim.Outcome.SKIPPED, task=OuterRef("pk")
+    )
+    scope = Q(source=source) if source else Q(dataset=dataset)
+    return Task.objects.filter(scope, ~Exists(skipped), state=Task.State.OPEN)
+
+
+def _first(tasks: QuerySet[Task]) -> Task | None:
+    """On PostgreSQL, rivals pass over each other's rows where they would wait for them."""
+    return (
+        tasks.select_related("record__review", "record__image", "record__source")
+        .select_for_update(skip_locked=True, no_key=True, of=["self"])
+        .order_by("priority", "-proposed", "pk")
+        .first()
+    )

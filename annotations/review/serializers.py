@@ -1,0 +1,157 @@
+"""The review API's bodies. The rules read a review body; its serializer only describes it."""
+
+from typing import Any
+
+from rest_framework import serializers as s
+
+from annotations.models import Review
+from modeling.vocabulary import STATES, SUBJECTS
+
+Shape = s.Serializer[Any]
+MAX_NOTE = 2000
+
+
+class ReviewUtilitySerializer(Shape):
+    question = s.CharField(allow_blank=True)
+    answers = s.ListField(child=s.CharField())
+    confirm = s.CharField(required=False, help_text="Why a warning does not apply.")
+
+
+class ReviewLabelSerializer(Shape):
+    state = s.CharField(help_text=f"One of: {', '.join(STATES)}.")
+    value = s.CharField(required=False, help_text="Separate several interests with semicolons.")
+    country = s.CharField(required=False, help_text="For a place name that could be in several.")
+    amount = s.FloatField(required=False)
+    amount_max = s.FloatField(required=False)
+    currency = s.CharField(required=False)
+    period = s.CharField(required=False, help_text="hour, day, week, fortnight, month or year.")
+    subject = s.CharField(required=False, help_text=f"One of: {', '.join(SUBJECTS)}.")
+    quote = s.CharField(required=False)
+    note = s.CharField(required=False)
+    hardness = s.IntegerField(required=False, min_value=1, max_value=5)
+    certainty = s.IntegerField(required=False, min_value=1, max_value=5)
+    confirm = s.CharField(required=False, help_text="Why a warning does not apply.")
+
+
+class ReviewLabelsSerializer(Shape):
+    location = ReviewLabelSerializer()
+    income = ReviewLabelSerializer()
+    sex = ReviewLabelSerializer()
+    interests = ReviewLabelSerializer()
+
+
+class ReviewBodySerializer(Shape):
+    utility = ReviewUtilitySerializer()
+    labels = ReviewLabelsSerializer()
+    rules = s.CharField(required=False, help_text="From `feedback`; 409 if the rules have changed.")
+
+
+class ReviewRecordSerializer(Shape):
+    id = s.IntegerField()
+    source_id = s.CharField()
+    source = s.CharField()  # type: ignore[assignment]
+    caption = s.CharField(allow_blank=True)
+    body = s.CharField(allow_blank=True)
+    comments = s.ListField(child=s.CharField())
+    has_author = s.BooleanField()
+    image = s.URLField()
+    width = s.IntegerField()
+    height = s.IntegerField()
+    high_risk = s.BooleanField()
+
+
+class ReviewFindingSerializer(Shape):
+    field = s.CharField()
+    code = s.CharField()
+    message = s.CharField()
+    severity = s.CharField(help_text="error or warning.")
+    confirmed = s.BooleanField()
+    blocks = s.BooleanField()
+
+
+class ReviewFeedbackSerializer(Shape):
+    findings = ReviewFindingSerializer(many=True)
+    labels = ReviewLabelsSerializer(help_text="As they would be stored.")
+    quotes = s.DictField(help_text="Where each attribute's quote lies, in code points.")
+    countries = s.DictField(child=s.CharField())
+    income_in_quote = s.DictField()
+    income_classes = s.ListField(child=s.CharField())
+    rules = s.CharField()
+
+
+class ReviewNoteSerializer(Shape):
+    kind = s.CharField(help_text="failure, flag, answer, excluded, correction or inherited.")
+    text = s.CharField(allow_blank=True)
+    attribute = s.CharField(allow_blank=True)
+
+
+class ReviewTaskSerializer(Shape):
+    task = s.IntegerField()
+    kind = s.CharField(help_text="first, correction, amendment or flag.")
+    version = s.IntegerField()
+    record = ReviewRecordSerializer()
+    proposal = ReviewBodySerializer(allow_null=True)
+    form = ReviewBodySerializer(help_text="The proposal, the stored review or a blank form.")
+    feedback = ReviewFeedbackSerializer()
+    notes = ReviewNoteSerializer(many=True)
+    vote = s.BooleanField(allow_null=True, help_text="The caller's own: true for private.")
+
+
+class ReviewEndingSerializer(Shape):
+    task = s.IntegerField()
+    outcome = s.CharField()
+
+
+class ReviewFilterSerializer(Shape):
+    source = s.CharField(required=False, allow_blank=True)  # type: ignore[assignment]
+
+
+class ReviewPreloadSerializer(Shape):
+    image = s.URLField()
+
+
+class ReviewQueueSerializer(Shape):
+    waiting = s.IntegerField()
+    skipped = s.IntegerField()
+    unfinished = s.ListField(child=s.IntegerField(), help_text="Records begun and not ended.")
+
+
+class ReviewOpenSerializer(Shape):
+    record = s.IntegerField(min_value=1, max_value=2**63 - 1)
+
+
+class ReviewExclusionSerializer(Shape):
+    reason = s.ChoiceField(
+        Review.Exclusion.choices,
+        error_messages={"invalid_choice": f"Choose from: {', '.join(Review.Exclusion.values)}."},
+    )
+
+
+class ReviewFlaggingSerializer(Shape):
+    reason = s.CharField(max_length=MAX_NOTE)
+
+
+class ReviewVoteSerializer(Shape):
+    private = s.BooleanField()
+
+
+class RecentReviewSerializer(Shape):
+    record = s.IntegerField(source="record_id")
+    source_id = s.CharField()
+    updated_at = s.DateTimeField()
+
+
+class ReviewFlagSerializer(Shape):
+    id = s.IntegerField()
+    record = s.IntegerField(source="record_id")
+    source_id = s.CharField(source="record.external_id")
+    reason = s.CharField()
+    flagged_by = s.CharField()
+    flagged_at = s.DateTimeField()
+
+
+class ReviewResolutionSerializer(Shape):
+    note = s.CharField(max_length=MAX_NOTE, allow_blank=True, default="")
+    exclude_for = s.CharField(
+        allow_blank=True, default="", help_text=f"One of: {', '.join(Review.Exclusion.values)}."
+    )
