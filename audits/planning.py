@@ -17,6 +17,7 @@ from pairveil.errors import UserError
 ALL = "all"
 Sizes = Mapping[str, int | str]
 PAPER_SAMPLE: Sizes = {LOCATION: 700, INCOME: ALL, SEX: 200, INTERESTS: 1000}
+MAX_TOLERATED = 1000
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps
 
 
@@ -59,6 +60,8 @@ def annotation_counts(dataset: Dataset) -> dict[str, int]:
 def sizes_for_target(dataset: Dataset, target: float, tolerated: int = 0) -> Sizes:
     """The sample that shows each attribute to be under `target`, even with `tolerated` errors."""
     _check_target(target)
+    if tolerated > MAX_TOLERATED:
+        raise UserError(f"Allow for at most {MAX_TOLERATED:,} errors.", field="tolerate")
     return {
         attribute: targets.sample_size(target, tolerated, count)
         for attribute, count in annotation_counts(dataset).items()
@@ -114,9 +117,10 @@ def _size_warning(
     if asked != ALL and int(asked) > row["annotations"]:
         return f"The {attribute} sample is all {row['annotations']:,} there are, not {asked:,}."
     if target and row["errors_allowed"] is None:
+        needed = targets.sample_size(target, 0, row["annotations"])
         return (
             f"A sample of {row['sampled']:,} cannot show that {attribute} meets the target, even "
-            f"with no errors. Sample at least {targets.sample_size(target, 0, row['annotations']):,}."
+            f"with no errors. Sample at least {needed:,}."
         )
     return ""
 

@@ -50,7 +50,7 @@ def caveats(report: Report) -> list[str]:
         notes.append("People were allowed to audit labels that they wrote.")
     if done["withdrawn"]:
         notes.append(
-            f"Items erased before they were settled, and so in no error rate: {done['withdrawn']:,}."
+            f"Items erased before they were settled, so in no error rate: {done['withdrawn']:,}."
         )
     if report["synthetic"]:
         notes.append("The data is synthetic.")
@@ -119,7 +119,7 @@ def _income(report: Report) -> Table | None:
         return None
     return Table(
         "Income by evidence",
-        "Inherited labels were imported as already reviewed, so their evidence was not checked here.",
+        "Inherited labels were imported as already reviewed, without a check of their evidence.",
         _rate_header("Evidence"),
         [[Basis(basis).label, *_rate_cells(row)] for basis, row in rows.items()],
         (["Total", *_rate_cells(report["attributes"]["income"])],),
@@ -134,8 +134,8 @@ def _agreement(report: Report) -> Table:
 
     return Table(
         "Agreement",
-        "Over the items with three verdicts. Kappa and alpha are undefined or low when nearly every "
-        "verdict is the same, however well people agree. AC1 does not share that weakness.",
+        "Over the items with three verdicts. Kappa and alpha are undefined or low when nearly "
+        "every verdict is the same, however well people agree. AC1 is not.",
         ["Attribute", "Items", "Unanimous", "Gwet's AC1", "Fleiss' kappa", "Krippendorff's alpha"],
         [[name.title(), *cells(row)] for name, row in report["attributes"].items()],
         (["Pooled", *cells(report["total"])],),

@@ -1,0 +1,49 @@
+"""How pages and API calls find an audit's rows, always within their dataset."""
+
+import django_filters
+from django.db.models import Count, Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from audits.models import ERRORS, Audit, Item, Seat, Verdict
+from curation.models import Dataset
+from modeling.vocabulary import ATTRIBUTES
+
+
+class ItemFilter(django_filters.FilterSet):
+    attribute = django_filters.ChoiceFilter(
+        choices=[(name, name.title()) for name in ATTRIBUTES], empty_label="Any attribute"
+    )
+    state = django_filters.ChoiceFilter(choices=Item.State.choices, empty_label="Any state")
+    verdict = django_filters.ChoiceFilter(
+        choices=[("error", "Either error"), *Verdict.choices],
+        empty_label="Any final verdict",
+        method="by_verdict",
+    )
+
+    def by_verdict(self, items: QuerySet[Item], name: str, verdict: str) -> QuerySet[Item]:
+        return items.filter(verdict__in=ERRORS if verdict == "error" else [verdict])
+
+
+def audit_or_404(dataset: Dataset, name: str) -> Audit:
+    return get_object_or_404(dataset.audits, name=name)
+
+
+def seat_or_404(audit: Audit, seat_id: int) -> Seat:
+    return get_object_or_404(audit.seats.select_related("item"), pk=seat_id)
+
+
+def items_of(audit: Audit) -> QuerySet[Item]:
+    return (
+        audit.items.select_related("record__image", "record__source", "decided_by")
+        .annotate(seats_filled=Count("seats", filter=Q(seats__judged_at__isnull=False)))
+        .order_by("pk")
+    )
+
+
+def item_or_404(audit: Audit, item_id: int) -> Item:
+    return get_object_or_404(items_of(audit), pk=item_id)
+
+
+def revealed_seats(item: Item) -> QuerySet[Seat]:
+    """None of them, while one is unfilled."""
+    return Seat.objects.revealed().filter(item=item).select_related("user").order_by("number")

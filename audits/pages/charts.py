@@ -1,0 +1,71 @@
+"""Where the report's charts draw. Horizontal places are percentages, and vertical ones pixels."""
+
+import math
+from typing import Any
+
+from audits.report import Report
+from audits.tables import percent, plain_percent
+
+ROW_HEIGHT = 30
+
+
+def error_chart(report: Report) -> dict[str, Any] | None:
+    rows = {name: row for name, row in _rows(report).items() if row["audited"]}
+    if not rows:
+        return None
+    target = report["target"]["error_rate"] if report["target"] else 0
+    highest = max(target, *(row["interval"][1] for row in rows.values()))
+    step = _round_step(highest)
+    steps = math.ceil(highest / step)
+    marks = {name: (row["error_rate"], *row["interval"]) for name, row in rows.items()}
+    target_line = _place(target, step * steps) if target else ""
+    return _chart(marks, step, steps, places=2) | {"target": target_line}
+
+
+def agreement_chart(report: Report) -> dict[str, Any] | None:
+    marks = {
+        name: (row["unanimous"], 0, row["unanimous"])
+        for name, row in _rows(report).items()
+        if row["judged"]
+    }
+    return _chart(marks, 0.25, 4, places=1) if marks else None
+
+
+def _rows(report: Report) -> dict[str, dict[str, Any]]:
+    return {**report["attributes"], "pooled": report["total"]}
+
+
+def _chart(
+    marks: dict[str, tuple[float, float, float]], step: float, steps: int, places: int
+) -> dict[str, Any]:
+    """A mark is a value and the two ends of the bar that goes with it."""
+    end, bottom = step * steps, len(marks) * ROW_HEIGHT
+    return {
+        "bottom": bottom,
+        "height": bottom + 22,
+        "ticks": [
+            {"x": _place(step * n, end), "text": plain_percent(step * n)} for n in range(steps + 1)
+        ],
+        "rows": [
+            {
+                "name": name.title(),
+                "y": index * ROW_HEIGHT + ROW_HEIGHT // 2,
+                "text": percent(value, places),
+                "at": _place(value, end),
+                "start": _place(start, end),
+                "stop": _place(stop, end),
+            }
+            for index, (name, (value, start, stop)) in enumerate(marks.items())
+        ],
+    }
+
+
+def _place(value: float, end: float) -> str:
+    """The margins hold each row's name and figure."""
+    return f"{17 + 69 * value / end:.2f}%"
+
+
+def _round_step(highest: float) -> float:
+    """A round number that reaches `highest` in at most five steps."""
+    power = 10.0 ** math.floor(math.log10(highest / 5))
+    return next(factor * power for factor in (1, 2, 5, 10) if factor * power * 5 >= highest)
