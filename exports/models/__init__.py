@@ -1,0 +1,3 @@
+from exports.models.releases import Release
+
+__all__ = ["Release"]
