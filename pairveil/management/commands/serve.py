@@ -36,7 +36,7 @@ class Command(command.Command):
             f"http://{host}:{getattr(self._server, 'effective_port', options.port)}"
         )
         if options.demo:
-            from pairveil.demo import load_demo
+            from pairveil.demo.loading import load_demo
 
             accounts = load_demo(self.progress.report)
         else:

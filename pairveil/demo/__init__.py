@@ -1,0 +1,1 @@
+"""A small synthetic dataset with something to do at every stage."""
