@@ -1,3 +1,7 @@
+import errno
+import sys
+
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -21,11 +25,20 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    status, heading = _diagnose(sys.exception())
     if request.path.startswith("/api/"):
-        return _json(500, SERVER_ERROR)
+        return _json(status, f"{heading}. {SERVER_ERROR}")
     # Rendered without the request: the navigation needs the database, which may be the fault.
-    context = {"heading": "Something went wrong", "message": SERVER_ERROR}
-    return HttpResponse(render_to_string("error.html", context), status=500)
+    context = {"heading": heading, "message": SERVER_ERROR}
+    return HttpResponse(render_to_string("error.html", context), status=status)
+
+
+def _diagnose(error: BaseException | None) -> tuple[int, str]:
+    if isinstance(error, OperationalError | InterfaceError):
+        return 503, "The database is not answering"
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return 507, "The server's disk is full"
+    return 500, "Something went wrong"
 
 
 def _page(request: HttpRequest, status: int, heading: str, message: str) -> HttpResponse:

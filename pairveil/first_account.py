@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Sequence
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.hashers import make_password
 
 from curation.models import Dataset, Role
@@ -16,7 +17,8 @@ ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
 def first_account(dataset: Dataset) -> dict[str, Any]:
-    if User.objects.exists():
+    # A production server's output ends up in a log, which is no place for a password.
+    if settings.PRODUCTION or User.objects.exists():
         return {}
     user, _ = add_person(dataset, FIRST_ADMIN, Role.ADMIN, by=None)
     return {"user": user.username, "password": generate_password([user])}

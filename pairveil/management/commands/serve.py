@@ -51,6 +51,8 @@ class Command(command.Command):
             lines.append(f"  Password    {result['password']}")
         elif "user" in result:
             lines.append(f"  Password    as before; or run: pairveil user link {result['user']}")
+        else:
+            lines.append("  To add a person, run: pairveil user add NAME --role admin")
         if others := result.get("other_users"):
             lines.append(f"  Also        {', '.join(others)} (same first password)")
         return "\n".join([*lines, f"  Data        {result['data']}", "", "Ctrl+C stops it."])
