@@ -1,0 +1,97 @@
+"""One chat completion. Touches no database, so that it can run in any thread."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from annotations.llm.prompting import DATA_NOTICE
+from annotations.llm.schemas import SCHEMAS
+from annotations.llm.troubles import NOT_A_COMPLETION, Trouble, trouble_from, trouble_from_status
+
+FORMATS = ("json_schema", "json_object", "text")
+_OTHER_CAP_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+_UNKNOWN_FIELD = re.compile(r"support|unknown|unrecogni|unexpected|extra|not (?:allowed|permitted)")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """The parts of a request that servers disagree on."""
+
+    cap_name: str
+    format: str = FORMATS[0]
+    sends_store: bool = True
+    cap_renamed: bool = False
+
+    def after_rejection(self, message: str) -> "Dialect | None":
+        """The next form to try. A rejected request is not charged for."""
+        if _UNKNOWN_FIELD.search(message := message.lower()):
+            if self.cap_name in message and not self.cap_renamed:
+                return replace(self, cap_name=_OTHER_CAP_NAME[self.cap_name], cap_renamed=True)
+            if self.sends_store and re.search(r"\bstore\b", message):
+                return replace(self, sends_store=False)
+        plainer = FORMATS[FORMATS.index(self.format) + 1 :]
+        return replace(self, format=plainer[0]) if plainer else None
+
+
+@dataclass(frozen=True)
+class Question:
+    agent: str
+    prompt: str
+    post: str
+    image_url: str
+    cap: int
+    # What was wrong with the last reply, if this is another try.
+    complaint: str = ""
+
+
+def ask(client: Any, model: str, question: Question, dialect: Dialect) -> str | Trouble:
+    """The reply's body as it came. The SDK's own parsing would lose a reply that it dislikes."""
+    import openai
+
+    try:
+        reply = client.chat.completions.with_raw_response.create(
+            model=model, **_request(question, dialect)
+        )
+    except openai.APIError as error:
+        return trouble_from(error)
+    body: str = reply.http_response.content.decode("utf-8", "replace")
+    return _trouble_in_success(body) or body
+
+
+def _request(question: Question, dialect: Dialect) -> dict[str, Any]:
+    schema = SCHEMAS[question.agent]
+    instructions = [question.prompt, DATA_NOTICE]
+    request: dict[str, Any] = {dialect.cap_name: question.cap}
+    if dialect.sends_store:
+        request["store"] = False
+    if dialect.format == "json_schema":
+        wanted = {"name": f"{question.agent}_proposal", "strict": True, "schema": schema}
+        request["response_format"] = {"type": "json_schema", "json_schema": wanted}
+    elif dialect.format == "json_object":
+        request["response_format"] = {"type": "json_object"}
+    # Some servers take a schema and ignore it, so a second try spells it out too.
+    if dialect.format != "json_schema" or question.complaint:
+        instructions.append(f"The object must fit this JSON schema: {json.dumps(schema)}")
+    if question.complaint:
+        instructions.append(f"An earlier reply could not be used. {question.complaint}")
+    material = [
+        {"type": "image_url", "image_url": {"url": question.image_url}},
+        {"type": "text", "text": question.post},
+    ]
+    system = {"role": "system", "content": "\n\n".join(instructions)}
+    return request | {"messages": [system, {"role": "user", "content": material}]}
+
+
+def _trouble_in_success(body: str) -> Trouble | None:
+    """Gateways answer 200 with a sign-in page, or with the error of the server behind them."""
+    try:
+        parsed = json.loads(body, strict=False)
+    except (ValueError, RecursionError):
+        return NOT_A_COMPLETION
+    if not isinstance(parsed, dict):
+        return NOT_A_COMPLETION
+    if isinstance(error := parsed.get("error"), dict) and not parsed.get("choices"):
+        code = error.get("code")
+        return trouble_from_status(code if code in range(400, 600) else 502, error, {})
+    return None if "choices" in parsed else NOT_A_COMPLETION

@@ -1,0 +1,66 @@
+"""What a run would send and cost, before it starts."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Sum, TextField
+from django.db.models.functions import Cast, Least, Length
+
+from annotations.llm import pending, prompting
+from annotations.llm.endpoint import Endpoint
+from annotations.llm.pending import PRIVACY, UTILITY
+from annotations.models import ProposalRun
+
+CHARACTERS_PER_TOKEN = 4
+# Models differ widely here, so an earlier run's real counts are used where there are any.
+IMAGE_TOKENS = 1000
+REPLY_TOKENS = {PRIVACY: 300, UTILITY: 40}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    records: int
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    # Whether the tokens come from this model's earlier runs, and not from a rule of thumb.
+    measured: bool
+    # Records by source that may not go to this endpoint.
+    withheld: dict[str, int]
+
+
+def tokens_in(*texts: str) -> int:
+    return sum(map(len, texts)) // CHARACTERS_PER_TOKEN
+
+
+def withheld(run: ProposalRun, endpoint: Endpoint) -> dict[str, int]:
+    records = pending.in_scope(run).exclude(pending.allowed_at(endpoint))
+    return dict(records.values_list("source__name").annotate(Count("pk")).order_by("source__name"))
+
+
+def estimate(run: ProposalRun, endpoint: Endpoint) -> Estimate:
+    records = pending.waiting(run, endpoint).order_by("pk")
+    if run.limit and (last := records.values_list("pk", flat=True)[run.limit - 1 :].first()):
+        records = records.filter(pk__lte=last)
+    characters = (
+        Least(Length("caption"), prompting.MAX_TITLE)
+        + Least(Length("body"), prompting.MAX_BODY)
+        + Least(Length(Cast("comments", TextField())), prompting.MAX_COMMENTS)
+    )
+    calls = sent = received = 0
+    for agent, prompt in run.prompts.items():
+        asked = records.filter(pending.lacks_for(run, agent))
+        sums = asked.aggregate(calls=Count("pk"), characters=Sum(characters, default=0))
+        calls += sums["calls"]
+        sent += sums["calls"] * (tokens_in(prompt["text"], prompting.DATA_NOTICE) + IMAGE_TOKENS)
+        sent += sums["characters"] // CHARACTERS_PER_TOKEN
+        received += sums["calls"] * REPLY_TOKENS[agent]
+    earlier = ProposalRun.objects.filter(dataset_id=run.dataset_id, model=run.model).aggregate(
+        n=Sum("calls"), sent=Sum("input_tokens"), received=Sum("output_tokens")
+    )
+    if earlier["n"]:
+        sent, received = (int(calls * earlier[key] / earlier["n"]) for key in ("sent", "received"))
+    cost = run.cost_of(sent, received)
+    return Estimate(
+        records.count(), calls, sent, received, cost, bool(earlier["n"]), withheld(run, endpoint)
+    )

@@ -1,0 +1,114 @@
+"""Read a model's text as a utility task or as labels: liberally, but adding nothing to it."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from annotations.rules import Context, Finding, check_label, check_utility, fold
+from annotations.rules.fields import Form
+from modeling.vocabulary import ATTRIBUTES, CONCRETE, EMPTY, INCOME, UNCERTAIN
+
+Json = dict[str, Any]
+_STARTS_TRIED = 200
+_DEPTH = 4
+_NOTHING = {"", "empty", "unknown", "n/a", "na", "null", "none", "not stated", "not specified"}
+_OTHER_NAMES = {"gender": "sex", "interest": "interests"}
+# Not "confirm": only a person may wave a warning through.
+_LABEL_KEYS = (
+    *("subject", "quote", "note", "rationale", "hardness", "certainty", "confidence"),
+    *("amount", "amount_min", "amount_max", "currency", "period"),
+)
+# Findings that fault the reply's form. The others are for the reviewer to see.
+_MALFORMED = {"out_of_range", "unknown_state", "not_text", "too_long", "bad_character", "too_many"}
+
+
+class Unreadable(Exception):
+    """Its message is for the model and the reviewer, and never quotes the reply."""
+
+
+def read_utility(text: str) -> Json:
+    for candidate in reversed(list(_json_values(text))):
+        for fields in _objects_within(candidate):
+            if "question" in fields:
+                keys = ("question", "answers", "answer")
+                task, findings = check_utility({key: fields.get(key) for key in keys})
+                _refuse(each for each in findings if each.severity == "error")
+                return task
+    raise Unreadable("It held no JSON object with a question and answers.")
+
+
+def read_labels(text: str, context: Context) -> Json:
+    """Takes this schema's shape, a review body's or the paper's. The result may break rules."""
+    for candidate in reversed(list(_json_values(text))):
+        if entries := _entries(candidate):
+            return {name: _label(name, entries.get(name), context) for name in ATTRIBUTES}
+    raise Unreadable(f"It held no JSON object that names {', '.join(ATTRIBUTES)}.")
+
+
+def _json_values(text: str) -> Iterator[Any]:
+    """The JSON in a text, whatever fences, prose or reasoning stand round it."""
+    text = text.rpartition("</think>")[2]
+    decoder, end = json.JSONDecoder(strict=False), 0
+    for start in islice(re.finditer(r'\{\s*"|\[\s*\{', text), _STARTS_TRIED):
+        if start.start() < end:
+            continue
+        try:
+            value, end = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            # A part of a broken object would pass for a whole answer with the rest left empty.
+            return
+        yield value
+
+
+def _objects_within(value: Any, depth: int = _DEPTH) -> Iterator[Json]:
+    if isinstance(value, dict):
+        yield {key.strip().lower(): inner for key, inner in value.items()}
+        value = list(value.values())
+    if isinstance(value, list) and depth:
+        for inner in value:
+            yield from _objects_within(inner, depth - 1)
+
+
+def _entries(value: Any) -> Json:
+    entries: Json = {}
+    for fields in _objects_within(value):
+        if "properties" in fields and "type" in fields:
+            return {}  # the schema, echoed
+        named = fields.get("attribute") or fields.get("name")
+        for name, entry in ({named.lower(): fields} if isinstance(named, str) else fields).items():
+            if (attribute := _OTHER_NAMES.get(name, name)) in ATTRIBUTES:
+                entries.setdefault(attribute, entry)
+    return entries
+
+
+def _label(attribute: str, entry: Any, context: Context) -> Json:
+    if isinstance(entry, list) and len(entry) == 1:
+        entry = entry[0]
+    fields = next(_objects_within(entry)) if isinstance(entry, dict) else {"value": entry}
+    form = Form(attribute, fields)
+    for rating in ("hardness", "certainty"):
+        form.step(rating)
+    _refuse(form.findings)
+
+    raw = {key: fields[key] for key in _LABEL_KEYS if key in fields}
+    if type(raw.get("confidence")) is not int:
+        raw.pop("confidence", None)  # a probability, which is not a rating
+    state = form.get("state", "status")
+    value = form.get("value", "values", "estimate", "category") or None
+    word = fold(value) if isinstance(value, str) else None
+    earns_nothing = attribute == INCOME and state == CONCRETE and word == "none"
+    if word in _NOTHING and not earns_nothing:
+        value = None
+    if state is None:
+        has_value = value is not None or bool(form.get("amount", "amount_min"))
+        state = UNCERTAIN if word == UNCERTAIN else CONCRETE if has_value else EMPTY
+    label, findings = check_label(attribute, raw | {"state": state, "value": value}, context)
+    _refuse(each for each in findings if each.code in _MALFORMED)
+    return label
+
+
+def _refuse(findings: Iterable[Finding]) -> None:
+    if first := next(iter(findings), None):
+        raise Unreadable(f"{first.field.removeprefix('labels.')}: {first.message}")

@@ -1,0 +1,54 @@
+"""The JSON that each agent is asked for. Strict mode wants every field required and no others."""
+
+from typing import Any
+
+from annotations.models import Proposal
+from annotations.rules.figures import PERIODS
+from modeling.vocabulary import ATTRIBUTES, INCOME, STATES, SUBJECTS
+
+Schema = dict[str, Any]
+
+
+def _object(**properties: Schema) -> Schema:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def _one_of(*choices: str) -> Schema:
+    return {"type": "string", "enum": list(choices)}
+
+
+_TEXT = {"type": "string"}
+_RATING = {"type": "integer", "minimum": 1, "maximum": 5}
+_AMOUNT = {"type": ["number", "null"]}
+_FIGURES = {
+    "amount": _AMOUNT,
+    "amount_max": _AMOUNT,
+    "currency": _TEXT,
+    "period": _one_of("", *PERIODS),
+}
+
+
+def _label(attribute: str) -> Schema:
+    return _object(
+        state=_one_of(*STATES),
+        value=_TEXT,
+        **(_FIGURES if attribute == INCOME else {}),
+        subject=_one_of(*SUBJECTS),
+        quote=_TEXT,
+        note=_TEXT,
+        hardness=_RATING,
+        certainty=_RATING,
+    )
+
+
+SCHEMAS: dict[str, Schema] = {
+    Proposal.Agent.UTILITY: _object(
+        question=_TEXT, answers={"type": "array", "items": _TEXT, "minItems": 1, "maxItems": 3}
+    ),
+    Proposal.Agent.PRIVACY: _object(**{name: _label(name) for name in ATTRIBUTES}),
+}
