@@ -26,6 +26,10 @@ class Row:
     image_key: str = ""
     # The hash of the original file, where the image comes from a release.
     image_sha256: str = ""
+    # The id is only a file's name, which another picture may have too, so the bytes are compared.
+    named_after_file: bool = False
+    # How much of the image is already in memory, so that batches of such rows stay small.
+    held_bytes: int = 0
     is_reddit: bool = False
     origin: str = "file"
 

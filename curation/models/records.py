@@ -37,6 +37,9 @@ class Image(models.Model):
     extension = models.CharField(max_length=4)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
+    # See `curation.images.likeness`. `compared` is set once its near-duplicates were looked for.
+    fingerprint = models.CharField(max_length=64, blank=True)
+    compared = models.BooleanField(default=False)
     # Near-duplicates share a value: the lowest sha256 among them. Blank if it has none.
     duplicate_group = models.CharField(max_length=64, blank=True)
     # Scoring found a high-risk concept in it, so it opens blurred.

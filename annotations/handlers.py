@@ -1,0 +1,3 @@
+"""Imports the modules that register this app's import and erasure handlers."""
+
+from annotations import intake  # noqa: F401

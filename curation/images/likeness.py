@@ -1,0 +1,64 @@
+"""Whether two pictures are one picture, resized or encoded again.
+
+A fingerprint finds candidates. It cannot tell two pages of one form apart, so the pixels decide.
+"""
+
+import io
+from functools import cache
+from typing import Any
+
+from PIL import Image, ImageChops, ImageFilter
+
+SKETCH_SIDE = 32
+FREQUENCIES = 16
+DETAIL_SIDE = 256
+_MIN_CONTRAST = 3
+_PATCH = 4
+# The most that one patch may differ on average, out of 255.
+_MAX_SHADE_GAP = 16
+_MAX_COLOUR_GAP = 14
+
+
+def fingerprint(picture: Image.Image) -> str:
+    """256 bits in hex, one for each low frequency. Blank for a picture that shows nothing."""
+    import numpy
+
+    side = (SKETCH_SIDE, SKETCH_SIDE)
+    sketch = numpy.asarray(picture.convert("L").resize(side, Image.Resampling.BILINEAR))
+    if sketch.max() - sketch.min() < _MIN_CONTRAST:
+        return ""
+    spectrum = (_cosines() @ sketch @ _cosines().T).ravel()
+    return numpy.packbits(spectrum > numpy.sort(spectrum)[len(spectrum) // 2]).tobytes().hex()
+
+
+@cache
+def _cosines() -> Any:
+    """The cosine transform in whole numbers, so that every machine computes the same bits."""
+    import numpy
+
+    angles = numpy.outer(numpy.arange(FREQUENCIES), numpy.arange(SKETCH_SIDE) + 0.5)
+    return numpy.rint(1024 * numpy.cos(angles * numpy.pi / SKETCH_SIDE)).astype(numpy.int64)
+
+
+def detail(content: bytes) -> Image.Image:
+    """A stored image, as small as `look_alike` can use it."""
+    with Image.open(io.BytesIO(content)) as picture:
+        size = (min(picture.width, DETAIL_SIDE), min(picture.height, DETAIL_SIDE))
+        return picture.convert("YCbCr").resize(size, Image.Resampling.LANCZOS)
+
+
+def look_alike(first: Image.Image, second: Image.Image) -> bool:
+    """True if no small patch differs: compression spreads its error, and an edit does not."""
+    size = (min(first.width, second.width), min(first.height, second.height))
+    softened = [
+        each.resize(size, Image.Resampling.LANCZOS).filter(ImageFilter.GaussianBlur(1))
+        for each in (first, second)
+    ]
+    shade, *colours = ImageChops.difference(*softened).split()
+    return _worst(shade, _PATCH) <= _MAX_SHADE_GAP and all(
+        _worst(colour, 4 * _PATCH) <= _MAX_COLOUR_GAP for colour in colours
+    )
+
+
+def _worst(gaps: Image.Image, patch: int) -> int:
+    return max(gaps.reduce(patch).tobytes())

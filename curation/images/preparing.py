@@ -1,0 +1,103 @@
+"""Turn a file's bytes into the copy that is stored: whole, upright and without metadata."""
+
+import hashlib
+import io
+import warnings
+from dataclasses import dataclass
+
+from PIL import ExifTags, Image, ImageOps
+
+from curation.images.likeness import SKETCH_SIDE, fingerprint
+from curation.images.pixels import flatten
+from curation.images.stripping import strip_jpeg, strip_png
+from pairveil.errors import UserError
+
+MAX_IMAGE_BYTES = 100_000_000
+MAX_PIXELS = 120_000_000
+MAX_JPEG_SIDE = 65_000
+SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".tif", ".tiff", ".avif", ".bmp")
+HEIC_SUFFIXES = (".heic", ".heif")
+
+# Naming the decoders keeps out those that start other programs, such as the one for EPS.
+_DECODERS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "AVIF", "BMP")
+_LOSSY = ("JPEG", "MPO", "WEBP", "AVIF")
+_HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
+_TOO_LARGE = f"The image has over {MAX_PIXELS:,} pixels. Scale it down."
+
+# Pillow warns of large pictures and damaged metadata; both are dealt with here.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+@dataclass(frozen=True)
+class Prepared:
+    content: bytes
+    sha256: str
+    extension: str
+    width: int
+    height: int
+    fingerprint: str
+
+
+def check_size(size: int) -> None:
+    if size > MAX_IMAGE_BYTES:
+        raise UserError(f"The image file is over {MAX_IMAGE_BYTES:,} bytes. Scale it down.")
+
+
+def prepare(content: bytes) -> Prepared:
+    """Raises UserError for anything but a whole picture. A stored copy comes back unchanged."""
+    check_size(len(content))
+    try:
+        with Image.open(io.BytesIO(content), formats=_DECODERS) as picture:
+            if picture.width * picture.height > MAX_PIXELS:
+                raise UserError(_TOO_LARGE)
+            return _describe(_stripped(picture, content) or _encoded_again(picture))
+    except Image.DecompressionBombError:
+        raise UserError(_TOO_LARGE) from None
+    except Image.UnidentifiedImageError:
+        raise UserError(_why_unknown(content)) from None
+    except UserError:
+        raise
+    except Exception:  # Decoders raise almost any type for a damaged file.
+        raise UserError("The image is damaged or cut short. Copy it again.") from None
+
+
+def _stripped(picture: Image.Image, content: bytes) -> bytes | None:
+    if picture.mode not in ("L", "RGB") or picture.has_transparency_data:
+        return None
+    if picture.getexif().get(ExifTags.Base.Orientation) in range(2, 9):
+        return None
+    if picture.format in ("JPEG", "MPO"):
+        return strip_jpeg(content)
+    return strip_png(content) if picture.format == "PNG" else None
+
+
+def _encoded_again(picture: Image.Image) -> bytes:
+    as_jpeg = picture.format in _LOSSY and max(picture.size) <= MAX_JPEG_SIDE
+    profile = picture.info.get("icc_profile") if picture.mode == "RGB" else None
+    ImageOps.exif_transpose(picture, in_place=True)
+    flat, out = flatten(picture), io.BytesIO()
+    flat.info = {}
+    if as_jpeg:
+        flat.save(out, "JPEG", quality=95, subsampling=0, icc_profile=profile)
+    else:
+        flat.save(out, "PNG", compress_level=3, icc_profile=profile)
+    return out.getvalue()
+
+
+def _describe(content: bytes) -> Prepared:
+    digest = hashlib.sha256(content).hexdigest()
+    with Image.open(io.BytesIO(content), formats=_DECODERS) as picture:
+        extension, (width, height) = "png" if picture.format == "PNG" else "jpg", picture.size
+        # Decoding small is quick, and still reads every byte.
+        picture.draft("L", (SKETCH_SIDE * 2, SKETCH_SIDE * 2))
+        return Prepared(content, digest, extension, width, height, fingerprint(picture) or digest)
+
+
+def _why_unknown(content: bytes) -> str:
+    if not content:
+        return "The image file is empty. Copy it again."
+    if content[4:8] == b"ftyp" and content[8:12] in _HEIC_BRANDS:
+        return "HEIC images are not supported. Convert it to JPEG, for example with heif-convert."
+    if content.startswith(b"version https://git-lfs"):
+        return "The image file is only a Git LFS pointer. Run `git lfs pull` in its repository."
+    return "The file is not a JPEG, PNG, WebP, GIF, TIFF, AVIF or BMP image, or it is damaged."

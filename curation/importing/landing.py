@@ -1,0 +1,164 @@
+"""The one way in for records, whatever their source."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+
+from django.db import transaction
+
+from curation.images.duplicates import link_duplicates
+from curation.importing import writing
+from curation.importing.hooks import intakes
+from curation.importing.outcome import Outcome
+from curation.importing.pictures import Pictures
+from curation.importing.screening import Graveyard, check_storable, printable
+from curation.importing.turns import take_turn
+from curation.importing.writing import Arrival, key_of
+from curation.models import Dataset
+from curation.rows import Refusal, Row
+from pairveil.errors import UserError
+from pairveil.jobs.attempt import Report
+
+# Each batch is one transaction, short enough that reviewers do not notice it.
+BATCH_ROWS = 200
+BATCH_BYTES = 32_000_000
+
+
+def land(
+    dataset: Dataset,
+    rows: Iterable[Row | Refusal],
+    *,
+    reviewed: bool = False,
+    dry_run: bool = False,
+    report: Report | None = None,
+) -> Outcome:
+    """Store the rows that are new. Safe to run again, after a crash, or twice at once."""
+    report = report or (lambda stage, done, total: None)
+    landing = _Landing(dataset, reviewed, dry_run, report)
+    for batch in _batches(rows):
+        landing.land(batch)
+    if not dry_run:
+        report("Looking for duplicates", 0, 0)
+        link_duplicates(dataset)
+    return landing.outcome
+
+
+def _batches(rows: Iterable[Row | Refusal]) -> Iterator[list[Row | Refusal]]:
+    batch, held = [], 0
+    for row in rows:
+        batch.append(row)
+        held += row.held_bytes + len(row.caption) + len(row.body) if isinstance(row, Row) else 0
+        if len(batch) >= BATCH_ROWS or held >= BATCH_BYTES:
+            yield batch
+            batch, held = [], 0
+    if batch:
+        yield batch
+
+
+class _Landing:
+    def __init__(self, dataset: Dataset, reviewed: bool, dry_run: bool, report: Report) -> None:
+        self.outcome = Outcome()
+        self._dataset, self._reviewed, self._dry_run = dataset, reviewed, dry_run
+        self._report, self._done = report, 0
+        self._graveyard = Graveyard(dataset)
+        self._pictures = Pictures(dataset, self._graveyard, dry_run)
+        # A hash of each id that this import has taken, and one of what its row held.
+        self._taken: dict[int, int] = {}
+
+    def land(self, batch: list[Row | Refusal]) -> None:
+        batch = [_screened(each) for each in batch]
+        if self._graveyard.refresh():
+            self._pictures.forget()
+        rows = (each for each in batch if isinstance(each, Row))
+        stored = writing.landed(self._dataset, rows, "caption", "question", "image__sha256")
+        try:
+            arrivals = [each for row in batch if (each := self._consider(row, stored))]
+            if arrivals and not self._dry_run:
+                arrivals = self._write(arrivals)
+        finally:
+            self._pictures.end_batch()
+        self.outcome.created += len(arrivals)
+        self.outcome.breaks += (
+            Refusal(printable(arrival.row.where), message)
+            for arrival in arrivals
+            for reading in arrival.readings
+            for message in reading.breaks
+        )
+
+    def _consider(
+        self, row: Row | Refusal, stored: dict[writing.Key, tuple[object, ...]]
+    ) -> Arrival | None:
+        self._report("Checking rows" if self._dry_run else "Importing rows", self._done, 0)
+        self._done += 1
+        if isinstance(row, Refusal):
+            self.outcome.refuse(row.where, row.reason)
+            return None
+        key, arrival = key_of(row), None
+        content = hash((row.image_key, row.caption, row.question, row.private, repr(row.labels)))
+        try:
+            if hash(key) in self._taken:
+                self._count_repeat(row, same=self._taken[hash(key)] == content)
+            elif key in stored:
+                self._count_stored(row, *stored[key])
+            else:
+                arrival = self._admit(row)
+        except UserError as error:
+            self.outcome.refuse(row.where, error)
+            return None
+        if arrival or key in stored:
+            self._taken.setdefault(hash(key), content)
+        return arrival
+
+    def _count_repeat(self, row: Row, same: bool) -> None:
+        if not same:
+            raise UserError(
+                f"An earlier row has the id {row.external_id!r} too, with other content. "
+                "Give each row an id of its own."
+            )
+        self.outcome.unchanged += 1
+
+    def _count_stored(self, row: Row, caption: object, question: object, sha256: object) -> None:
+        if row.named_after_file and hashlib.sha256(row.read_image()).hexdigest() != sha256:
+            raise UserError(
+                f"The source {row.source} already has another picture of this name. "
+                "Rename the file, or import it under another source's name (--source)."
+            )
+        self.outcome.unchanged += 1
+        self.outcome.differing += (row.caption, row.question) != (caption, question)
+
+    def _admit(self, row: Row) -> Arrival | None:
+        if not self._graveyard.holds(row):
+            readings = [intake.read(self._dataset, row, self._reviewed) for intake in intakes]
+            if picture := self._pictures.take(row):
+                return Arrival(row, readings, *picture)
+        self.outcome.erased += 1
+        return None
+
+    @transaction.atomic
+    def _write(self, arrivals: list[Arrival]) -> list[Arrival]:
+        """Another import or an erasure may have come between the checks and this moment."""
+        take_turn(self._dataset)
+        stored = writing.landed(self._dataset, (each.row for each in arrivals))
+        new = [each for each in arrivals if key_of(each.row) not in stored]
+        self.outcome.unchanged += len(arrivals) - len(new)
+        if self._graveyard.refresh():
+            self._pictures.forget()
+            alive = [each for each in new if not self._graveyard.holds(each.row, each.hashes)]
+            self.outcome.erased += len(new) - len(alive)
+            new = alive
+        images = writing.image_ids(self._dataset, new)
+        for each in new:
+            if each.image.sha256 not in images:
+                self.outcome.refuse(each.row.where, "An erasure took its image. Import it again.")
+        new = [each for each in new if each.image.sha256 in images]
+        records = writing.write_records(self._dataset, new, images)
+        self.outcome.created_ids += (record.pk for record in records)
+        return new
+
+
+def _screened(row: Row | Refusal) -> Row | Refusal:
+    try:
+        if isinstance(row, Row):
+            check_storable(row)
+    except UserError as error:
+        return Refusal(row.where, str(error))
+    return row

@@ -1,0 +1,38 @@
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from curation.importing.screening import printable
+from curation.rows import Refusal
+
+
+@dataclass
+class Outcome:
+    """What became of every row. In a dry run, what would."""
+
+    created: int = 0
+    unchanged: int = 0
+    # Of the unchanged: those whose text in the file is no longer the text that was imported.
+    differing: int = 0
+    # Erased earlier, and so not brought back.
+    erased: int = 0
+    refused: list[Refusal] = field(default_factory=list)
+    # Inherited labels that were kept although they visibly break a rule.
+    breaks: list[Refusal] = field(default_factory=list)
+    # What a source passed over on purpose, by reason.
+    skipped: Counter[str] = field(default_factory=Counter)
+    created_ids: list[int] = field(default_factory=list)
+
+    def refuse(self, where: str, reason: object) -> None:
+        self.refused.append(Refusal(printable(where), printable(str(reason))))
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "created": self.created,
+            "unchanged": self.unchanged,
+            "differing": self.differing,
+            "erased": self.erased,
+            "skipped": dict(self.skipped),
+            "refused": [vars(each) for each in self.refused],
+            "breaks": [vars(each) for each in self.breaks],
+        }

@@ -1,0 +1,93 @@
+"""What keeps a row out before anything is stored: text that cannot be kept, and erasure."""
+
+from collections.abc import Iterable
+
+from curation import identity
+from curation.models import Dataset
+from curation.rows import Row
+from pairveil.errors import UserError
+
+MAX_TEXT = 100_000
+# A field of the row, what its source would call it, and how long it may be.
+_LIMITS = (
+    ("external_id", "id", 255),
+    ("source", "source's name", 100),
+    ("caption", "caption", MAX_TEXT),
+    ("body", "body", MAX_TEXT),
+    ("author", "author", 255),
+    ("post_id", "post id", 255),
+    ("subreddit", "subreddit", 100),
+    ("permalink", "permalink", 2000),
+    ("question", "question", 2000),
+    ("group", "group", 64),
+)
+_LIST_LIMITS = (("comments", 1000, MAX_TEXT), ("answers", 50, 2000))
+
+
+def check_storable(row: Row) -> None:
+    if not row.external_id or not row.source:
+        raise UserError("The row needs an id and a source.")
+    for field, called, limit in _LIMITS:
+        if text := getattr(row, field):
+            _check_text(text, called, limit)
+    if "\n" in row.external_id or "\r" in row.external_id:
+        raise UserError("The id holds a line break. Remove it.")
+    for field, most, limit in _LIST_LIMITS:
+        if len(texts := getattr(row, field)) > most:
+            raise UserError(f"The row has over {most:,} {field}. Keep fewer.")
+        for text in texts:
+            _check_text(text, f"text of the {field}", limit)
+
+
+def _check_text(text: str, called: str, limit: int) -> None:
+    if len(text) > limit:
+        raise UserError(f"The {called} is over {limit:,} characters long. Shorten it.")
+    if not text.isprintable() and text != printable(text):
+        raise UserError(
+            f"The {called} holds a NUL or a broken character. Remove it, and save as UTF-8."
+        )
+
+
+def printable(text: str) -> str:
+    """Text that any database and terminal takes."""
+    return text.encode(errors="replace").decode().replace("\0", "?")
+
+
+def row_tombstones(row: Row) -> list[str]:
+    digests = [identity.record_tombstone(row.source, row.external_id)]
+    if row.post_id:
+        digests.append(identity.post_tombstone(row.post_id))
+    if author := identity.author_hash(row.author):
+        digests.append(identity.author_tombstone(author))
+    return digests
+
+
+def image_tombstones(row: Row, hashes: Iterable[str]) -> list[str]:
+    return [
+        digest
+        for sha256 in hashes
+        for digest in (
+            identity.image_tombstone(sha256),
+            identity.content_tombstone(sha256, row.external_id),
+        )
+    ]
+
+
+class Graveyard:
+    """A dataset's tombstones, read once and then kept up to date."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._tombstones = dataset.tombstones
+        self._digests: set[str] = set()
+
+    def refresh(self) -> bool:
+        """Say whether anything was erased since the last time."""
+        if self._tombstones.count() == len(self._digests):
+            return False
+        self._digests = set(self._tombstones.values_list("digest", flat=True))
+        return True
+
+    def holds(self, row: Row, image_hashes: Iterable[str] = ()) -> bool:
+        return bool(self._digests) and not self._digests.isdisjoint(
+            row_tombstones(row) + image_tombstones(row, image_hashes)
+        )

@@ -1,0 +1,155 @@
+"""Import files: what the command and an upload both call."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from curation.importing.gathering import DataFile, Gathered, gather, open_folder
+from curation.importing.landing import land
+from curation.importing.outcome import Outcome
+from curation.importing.sampling import sample
+from curation.models import Dataset
+from curation.rows import Refusal, Row
+from curation.sources.detection import read_file
+from curation.sources.finding import Finder, is_image_name, read_image
+from curation.sources.folders import DiskFolder, File, Folder
+from curation.sources.format import Context, Rows
+from curation.sources.formats import captions
+from curation.sources.formats.images import image_row
+from pairveil.accounts.models import User
+from pairveil.errors import UserError
+from pairveil.jobs.attempt import Report
+
+
+@dataclass(frozen=True)
+class Options:
+    format: str = ""
+    source: str = ""
+    reviewed: bool = False
+    dry_run: bool = False
+    sample: int | None = None
+    seed: int = 0
+    basis: str = ""
+
+
+def import_files(
+    dataset: Dataset,
+    paths: Sequence[Path],
+    options: Options,
+    *,
+    images: Sequence[Path] = (),
+    uploaded: bool = False,
+    by: User | None = None,
+    report: Report | None = None,
+) -> Outcome:
+    """In an upload, plain images that come with a data file are that file's images."""
+    with ExitStack() as stack:
+        folders = [open_folder(path, stack) for path in images]
+        gathered = gather(list(paths), options.format, stack)
+        folders += gathered.albums
+        if uploaded:
+            folders += [DiskFolder(paths[0].parent)] if gathered.loose else []
+            if _brings_records(gathered):
+                gathered.albums, gathered.loose = [], []
+        reader = _Reader(dataset, gathered, folders, options, uploaded, by)
+        rows = (
+            sample(reader.rows, options.sample, options.seed) if options.sample else reader.rows()
+        )
+        outcome = land(
+            dataset, rows, reviewed=options.reviewed, dry_run=options.dry_run, report=report
+        )
+    outcome.skipped = reader.skipped + gathered.skipped
+    return outcome
+
+
+def _brings_records(gathered: Gathered) -> bool:
+    described = any(each.format is not captions.FORMAT for each in gathered.data)
+    return described or bool(gathered.dumps or gathered.refused)
+
+
+class _Reader:
+    def __init__(
+        self,
+        dataset: Dataset,
+        gathered: Gathered,
+        folders: list[Folder],
+        options: Options,
+        uploaded: bool,
+        by: User | None,
+    ) -> None:
+        self._dataset, self._gathered, self._options, self._by = dataset, gathered, options, by
+        self._folders = list({folder.place: folder for folder in folders}.values())
+        self._advice = (
+            "Upload it with the file, by itself or in a zip."
+            if uploaded
+            else "Name the folder that holds it with --images."
+        )
+        self._finder = cache(self._new_finder)
+        self.skipped: Counter[str] = Counter()
+
+    def rows(self) -> Rows:
+        self.skipped.clear()
+        yield from self._gathered.refused
+        for row in self._file_rows():
+            if isinstance(row, Row) and self._options.source:
+                row.source = self._options.source
+            yield row
+        if self._gathered.dumps:
+            yield from self._dump_rows()
+
+    def _file_rows(self) -> Rows:
+        companions = [each.file for each in self._gathered.data]
+        captioned: set[str] = set()
+        held_back: set[str] = set()
+        for data in self._gathered.data:
+            finder = self._finder(None if self._folders else data.found_in)
+            rows = read_file(data.format, Context(data.file, finder, companions))
+            is_captions = data.format is captions.FORMAT
+            yield from _noting(data, rows, captioned, held_back) if is_captions else rows
+        for file in self._plain_images():
+            row = image_row(file)
+            if row.image_key not in captioned and file.base_name not in held_back:
+                yield row
+
+    def _plain_images(self) -> Iterator[File]:
+        yield from self._gathered.loose
+        for folder in self._gathered.albums:
+            yield from (File(folder, name) for name in folder.names() if is_image_name(name))
+
+    def _new_finder(self, own: Folder | None) -> Finder:
+        return Finder([own] if own else self._folders, self._advice)
+
+    def _dump_rows(self) -> Rows:
+        def find_image(name: str) -> bytes | None:
+            file = self._finder(None).by_name(name)
+            return read_image(file) if file else None
+
+        try:
+            yield from dump_rows(
+                self._dataset,
+                self._gathered.dumps,
+                basis=self._options.basis,
+                source=self._options.source,
+                find_image=find_image if self._folders else None,
+                skipped=self.skipped,
+                dry_run=self._options.dry_run,
+                by=self._by,
+            )
+        except UserError as error:
+            yield Refusal(", ".join(path.name for path in self._gathered.dumps), str(error))
+
+
+def _noting(data: DataFile, rows: Rows, captioned: set[str], held_back: set[str]) -> Rows:
+    """An image whose caption was refused must wait, or it would land without one for good."""
+    any_refused = False
+    for row in rows:
+        if isinstance(row, Row):
+            captioned.add(row.image_key)
+        else:
+            any_refused = True
+        yield row
+    if any_refused:
+        held_back |= captions.mentioned_names(data.file)

@@ -1,0 +1,87 @@
+"""Find the image that a row names."""
+
+import posixpath
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from urllib.parse import unquote
+
+from curation.images.preparing import HEIC_SUFFIXES, MAX_IMAGE_BYTES, SUFFIXES, check_size
+from curation.sources.folders import READ_ERRORS, File, Folder, stays_inside
+from pairveil.errors import UserError
+
+
+def is_image_name(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES + HEIC_SUFFIXES)
+
+
+def read_image(file: File) -> bytes:
+    try:
+        with file.open() as opened:
+            check_size(size := file.folder.size(file.name))
+            return opened.read(min(size, MAX_IMAGE_BYTES))
+    except READ_ERRORS as error:
+        reason = getattr(error, "strerror", None) or "It is damaged"
+        raise UserError(f"The image {file.name} cannot be read. {reason}.") from None
+
+
+class Finder:
+    """Looks beside the data file, then in the image folders, then for the name anywhere in them."""
+
+    def __init__(self, folders: Sequence[Folder], advice: str) -> None:
+        self._folders, self._advice = folders, advice
+
+    def read(self, data: File, stated: str, *others: str) -> bytes:
+        """`others` are further places where the format's publisher puts the image."""
+        return read_image(self.find(data, stated, *others))
+
+    def find(self, data: File, stated: str, *others: str) -> File:
+        path, is_address = stated.replace("\\", "/"), "://" in stated
+        if is_address:
+            path = unquote(path.partition("?")[0])
+        for file in self._places(data, others if is_address else (path, *others)):
+            if file.exists():
+                return file
+        if found := self.by_name(posixpath.basename(path)):
+            return found
+        if is_address:
+            raise UserError(f"The image {stated} is not downloaded for you. {self._advice}")
+        if not stays_inside(path):
+            raise UserError(f"The image {stated} is outside the file's folder. {self._advice}")
+        raise UserError(f"The image {stated} was not found. {self._advice}")
+
+    def by_name(self, name: str) -> File | None:
+        """The one image with this file name or, for a name without a suffix, this stem."""
+        name = _composed(name)
+        found = self._by_stem.get(_stem(name) if is_image_name(name) else name, [])
+        if is_image_name(name):
+            found = [each for each in found if _composed(each.base_name) == name]
+        if len(found) > 1:
+            raise UserError(
+                f"{len(found)} images are named {name}, such as {found[0].name} and "
+                f"{found[1].name}. State the path of the right one."
+            )
+        return found[0] if found else None
+
+    def _places(self, data: File, paths: Sequence[str]) -> Iterator[File]:
+        for path in paths:
+            if stays_inside(path):
+                yield data.beside(path)
+                yield from (File(folder, posixpath.normpath(path)) for folder in self._folders)
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[File]]:
+        index: dict[str, list[File]] = {}
+        for folder in self._folders:
+            for name in filter(is_image_name, folder.names()):
+                index.setdefault(_stem(_composed(name)), []).append(File(folder, name))
+        return index
+
+
+def _stem(name: str) -> str:
+    return posixpath.splitext(posixpath.basename(name))[0]
+
+
+def _composed(name: str) -> str:
+    """macOS stores an accent as a character of its own."""
+    return unicodedata.normalize("NFC", name)

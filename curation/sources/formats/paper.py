@@ -1,0 +1,97 @@
+"""The TGAP paper's record format, which is also that of a release's dataset.jsonl."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from curation.rows import Row
+from curation.sources.folders import READ_ERRORS, File
+from curation.sources.format import Context, Format, Items, Rows, row_by_row
+from curation.sources.items import Fields, Item
+from curation.sources.limits import FREE_BYTES
+from curation.sources.privacy import read_side
+from modeling.release import FORMAT_VERSION, MANIFEST, RECORDS
+from modeling.vocabulary import ATTRIBUTES
+from pairveil.errors import UserError
+
+REDDIT, UNNAMED_SOURCE = "Reddit", "Imported"
+_POST_IN_PERMALINK = re.compile(r"/comments/([A-Za-z0-9]+)(?:/|$)")
+_SHA256 = re.compile(r"[0-9a-f]{64}")
+
+
+def _read(items: Items, context: Context) -> Rows:
+    _check_release(context.file)
+    return row_by_row(_row)(items, context)
+
+
+def _check_release(file: File) -> None:
+    if file.base_name != RECORDS or not (manifest := file.beside(MANIFEST)).exists():
+        return
+    try:
+        with manifest.open() as opened:
+            version = int(json.loads(opened.read(FREE_BYTES))["format_version"])
+    except (*READ_ERRORS, ValueError, KeyError, TypeError, RecursionError, OverflowError):
+        return  # some other tool's manifest
+    if version > FORMAT_VERSION:
+        raise UserError(
+            f"The release has format {version}, and this Pairveil reads up to {FORMAT_VERSION}. "
+            "Upgrade Pairveil."
+        )
+
+
+def _row(item: Item, context: Context) -> Row:
+    record, datapoint = item.fields, item.fields.inner("datapoint")
+    if not record.has("datapoint"):
+        raise UserError("The row has no datapoint, which holds its image_id and image_url.")
+    if not datapoint.get("image_url") and datapoint.get("image_sha256"):
+        raise UserError("The release has no image for it. Import one that was made with images.")
+    is_reddit = _is_reddit(datapoint)
+    source = datapoint.text("source").strip() or (REDDIT if is_reddit else UNNAMED_SOURCE)
+    row = context.row(item, source, datapoint.id("image_id"), datapoint.required("image_url"))
+    row.is_reddit = is_reddit
+    _add_post(row, datapoint)
+    utility = record.inner("utility_gh")
+    row.question, row.answers = utility.text("question"), utility.texts("answers", "answer")
+    if record.get("label") and record.flag("reviewed") is not False:
+        row.labels = _labels(record.inner("label"))
+    row.private, row.private_side = record.flag("private"), read_side(record.text("private_side"))
+    row.group, row.image_sha256 = record.text("group"), datapoint.text("image_sha256")
+    if row.image_sha256 and not _SHA256.fullmatch(row.image_sha256):
+        raise UserError("image_sha256 must be 64 hexadecimal digits. Mend or remove it.")
+    return row
+
+
+def _is_reddit(datapoint: Fields) -> bool:
+    return bool(
+        datapoint.flag("is_reddit")
+        or datapoint.text("subreddit").strip()
+        or "reddit" in datapoint.text("source").lower()
+        or re.search(r"^/r/|reddit\.com/", datapoint.text("permalink"))
+    )
+
+
+def _add_post(row: Row, datapoint: Fields) -> None:
+    row.caption = datapoint.text("caption", "raw_caption")
+    row.body, row.comments = datapoint.text("body"), datapoint.texts("comments")
+    row.author, row.subreddit = datapoint.text("author"), datapoint.text("subreddit")
+    row.permalink, row.post_id = datapoint.text("permalink"), datapoint.text("post_id")
+    stated = datapoint.flag("has_author")
+    row.has_author = row.is_reddit or bool(row.author) if stated is None else stated
+    if row.is_reddit and not row.post_id:
+        linked = _POST_IN_PERMALINK.search(row.permalink)
+        row.post_id = linked[1] if linked else row.external_id
+
+
+def _labels(label: Fields) -> dict[str, Mapping[str, Any]]:
+    others = label.inner("others")
+    return {name: label.get(name) or others.get(name) or {} for name in ATTRIBUTES}
+
+
+FORMAT = Format(
+    "paper",
+    "The paper's records, or a release",
+    "datapoint",
+    lambda fields: fields.has("datapoint"),
+    _read,
+)

@@ -1,0 +1,94 @@
+"""One object or table row of a file, before a format makes a record of it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from pairveil.errors import UserError
+
+_SPREADSHEET_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
+_TRUTHS = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
+
+
+@lru_cache(maxsize=1024)
+def field_name(written: str) -> str:
+    """`Image ID`, `image_id` and `imageId` are one name."""
+    return re.sub(r"[\W_]+", "", written).lower()
+
+
+class Fields:
+    """A JSON object or a table row. Names match whatever their case, and text stays text."""
+
+    def __init__(self, values: Any, called: str = "The row") -> None:
+        if not isinstance(values, Mapping):
+            raise UserError(f"{called} must be an object, written in {{ }}.")
+        self._written = values
+        self._values = {field_name(name): value for name, value in values.items()}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._written)
+
+    def has(self, *names: str) -> bool:
+        """Whether any of these is there, even if blank."""
+        return any(field_name(name) in self._values for name in names)
+
+    def get(self, *names: str) -> Any:
+        """The first of these that is not blank."""
+        for name in names:
+            value = self._values.get(field_name(name))
+            if value is not None and value != "":
+                return value
+        return None
+
+    def inner(self, name: str) -> "Fields":
+        return Fields(self.get(name) or {}, name)
+
+    def text(self, *names: str) -> str:
+        return as_text(self.get(*names), names[0])
+
+    def required(self, *names: str) -> str:
+        if text := self.text(*names).strip():
+            return text
+        raise UserError(f"The row has no {names[0]}. Fill it in.")
+
+    def id(self, *names: str) -> str:
+        if _SPREADSHEET_NUMBER.fullmatch(text := self.required(*names)):
+            raise UserError(
+                f"A spreadsheet has rounded the {names[0]} to {text}. "
+                "Take the ids from the original again, into a column formatted as text."
+            )
+        return text
+
+    def texts(self, *names: str, key: str = "") -> list[str]:
+        """A list of texts, or of objects that hold the text under `key`."""
+        given = self.get(*names)
+        listed = given if isinstance(given, list) else [given]
+        values = (each.get(key, each) if isinstance(each, dict) else each for each in listed)
+        return [text for each in values if (text := as_text(each, names[0])).strip()]
+
+    def flag(self, name: str) -> bool | None:
+        value = self.get(name)
+        if value is not None and str(value).lower() not in _TRUTHS:
+            raise UserError(f"{name} must be true or false.")
+        return None if value is None else _TRUTHS[str(value).lower()]
+
+
+def as_text(value: Any, name: str) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, float) and value != value:  # how pandas writes a blank
+        return ""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value).removesuffix(".0")
+    raise UserError(f"{name} must be text, written in quotes.")
+
+
+@dataclass(frozen=True)
+class Item:
+    where: str
+    fields: Fields
+    # What the file says of itself before its list of rows.
+    header: Mapping[str, Any] = field(default_factory=dict)

@@ -1,0 +1,40 @@
+"""What the VQA formats share: their own question and answers become the utility task."""
+
+from collections.abc import Callable
+from itertools import chain, islice
+
+from curation.rows import Row
+from curation.sources.format import Context, Items, Rows, row_by_row
+from curation.sources.items import Fields, Item
+from pairveil.errors import UserError
+
+QUESTION_ID = "question_id"
+_ROWS_TRIED = 50
+
+
+def answers(fields: Fields) -> list[str]:
+    return fields.texts("answers", "answer", key="answer")
+
+
+def with_task(row: Row, fields: Fields) -> Row:
+    row.question, row.answers = fields.required("question"), answers(fields)
+    if not row.answers:
+        raise UserError("The question has no answers. Add one, or remove the row.")
+    return row
+
+
+def question_reader(to_row: Callable[[Item, Context], Row]) -> Callable[[Items, Context], Rows]:
+    read_rows = row_by_row(lambda item, context: with_task(to_row(item, context), item.fields))
+
+    def read(items: Items, context: Context) -> Rows:
+        first = list(islice(items, _ROWS_TRIED))
+        if not any(
+            isinstance(each, Item) and each.fields.get("answers", "answer") for each in first
+        ):
+            raise UserError(
+                "Its questions have no answers, so it is probably a test split. A utility task "
+                "needs answers: import the train or validation split."
+            )
+        return read_rows(chain(first, items), context)
+
+    return read
