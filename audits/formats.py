@@ -41,9 +41,9 @@ def as_csv(report: Report) -> str:
 
 def as_markdown(report: Report) -> str:
     blocks = [
-        f"# Audit {_markdown(report['name'])}",
-        *(f"**{_markdown(note)}**" for note in caveats(report)),
-        _markdown(method(report)),
+        f"# Audit {markdown_text(report['name'])}",
+        *(f"**{markdown_text(note)}**" for note in caveats(report)),
+        markdown_text(method(report)),
         *(f"## {table.title}\n\n{markdown_table(table)}" for table in tables(report).values()),
     ]
     return "\n\n".join(blocks) + "\n"
@@ -51,11 +51,11 @@ def as_markdown(report: Report) -> str:
 
 def markdown_table(table: Table) -> str:
     header, *rows = (
-        list(map(_markdown, row)) for row in (table.header, *table.rows, *table.totals)
+        list(map(markdown_text, row)) for row in (table.header, *table.rows, *table.totals)
     )
     rule = ["---", *["---:"] * (len(header) - 1)]
     lines = (f"| {' | '.join(row)} |" for row in (header, rule, *rows))
-    return "\n".join([*lines, "", _markdown(table.note)])
+    return "\n".join([*lines, "", markdown_text(table.note)])
 
 
 def as_latex(report: Report) -> str:
@@ -124,7 +124,7 @@ def _csv_cell(value: Any) -> Any:
     return UNDEFINED if value is None else value
 
 
-def _markdown(text: str) -> str:
+def markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$#@]", r"\\\g<0>", text)
 
 

@@ -1,0 +1,3 @@
+"""Imports the modules that take part in an erasure."""
+
+from exports import erasing  # noqa: F401

@@ -1,0 +1,98 @@
+import argparse
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from curation.datasets import open_dataset
+from curation.models import Dataset
+from exports import folders, services, store
+from exports.models import Release
+from exports.options import PROFILES, Options
+from modeling.release import SIDES
+from modeling.vocabulary import ATTRIBUTES
+from pairveil import command
+from pairveil.accounts.access_log import log_access
+from pairveil.errors import UserError
+
+
+class Command(command.Command):
+    help = "Freeze the reviewed records as a release, and write it to a folder."
+
+    def add_options(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("name", help="a new name, or that of a release to copy as it was frozen")
+        add("--out", metavar="DIR", type=Path, help="a new or empty folder")
+        add("--profile", choices=PROFILES, help="(default: internal)")
+        add("--no-images", dest="images", action="store_false", default=None)
+        add(
+            "--include-ids",
+            action="store_true",
+            default=None,
+            help="put source and post ids, which identify people, in a public release",
+        )
+        add = parser.add_argument_group("splits").add_argument
+        add("--seeds", metavar="N", nargs="+", type=int, help="(default: 0 1 2)")
+        add("--validation", metavar="SHARE", type=float, help="(default: 0.2)")
+        add("--test", metavar="SHARE", type=float, help="(default: no test side)")
+        add("--keep-sides-of", metavar="RELEASE", help="leave its records on their sides")
+        add = parser.add_argument_group("filters").add_argument
+        add("--sources", metavar="NAME", nargs="+")
+        add("--attributes", nargs="+", choices=ATTRIBUTES, metavar="NAME")
+        add("--min-certainty", type=int, choices=range(1, 6))
+        add("--no-inherited", dest="inherited", action="store_false", default=None)
+
+    def run(self, options: argparse.Namespace) -> command.Result:
+        dataset = open_dataset(options.dataset)
+        values = {each.name: getattr(options, each.name) for each in fields(Options)}
+        given = {key: value for key, value in values.items() if value is not None}
+        if options.out:
+            folders.check_destination(options.out)
+        frozen = _frozen(dataset, options.name, given)
+        release = frozen or services.export_now(
+            dataset, options.name, Options.from_json(given), report=self.progress.report
+        )
+        if options.out:
+            folders.copy_release(release, options.out, self.progress.report)
+            log_access(None, dataset.pk, "copied a release to a folder", release.name)
+        shown = ("name", "profile", "created_at", "counts", "seeds", "splits")
+        return {
+            **{key: release.summary[key] for key in shown},
+            "out": str(options.out.absolute()) if options.out else None,
+            "already_frozen": frozen is not None,
+        }
+
+    def describe(self, result: command.Result, options: argparse.Namespace) -> str:
+        lines = [
+            "Release {name} ({profile}): {records:,} records, {targets:,} targets, "
+            "{eligible:,} eligible.".format(**result, **result["counts"])
+        ]
+        for name, sides in result["splits"].items():
+            sizes = (f"{sides[side]['records']:,} {side}" for side in SIDES if side in sides)
+            lines.append(f"  {name}: {', '.join(sizes)}")
+        if result["already_frozen"]:
+            lines.append(
+                f"It was already frozen on {result['created_at'][:10]}, and holds no later work. "
+                "For the data as it is now, use a new name."
+            )
+        if result["out"]:
+            lines.append(f"Written to {result['out']}. An erasure cannot reach this copy.")
+        else:
+            lines.append("The site keeps it. Add --out DIR for a copy.")
+        return "\n".join(lines)
+
+
+def _frozen(dataset: Dataset, name: str, given: dict[str, Any]) -> Release | None:
+    """The release of that name, if there is one and no option asks for something else."""
+    release = Release.objects.ready().filter(dataset=dataset, name=name).first()
+    if release is None:
+        return None
+    asked = Options.from_json(release.options | given).checked().as_json()
+    if other := [key.replace("_", " ") for key in given if asked[key] != release.options[key]]:
+        raise UserError(
+            f"The release {name} is already frozen, with another choice of {', '.join(other)}. "
+            "Choose a new name."
+        )
+    store.scrub(release)
+    return release

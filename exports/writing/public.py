@@ -1,0 +1,67 @@
+"""The public profile. A field is published only if it is named here."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from annotations.rules import country_name, paper_entry
+from exports.writing.records import Line, annotations, labelled
+from modeling.release import is_target
+from modeling.vocabulary import CONCRETE, LOCATION, SEX, SEX_CLASSES, UNCERTAIN
+
+RECORD_FIELDS = ("id", "group", "reviewed", "private", "private_side")
+DATAPOINT_FIELDS = ("source", "image_sha256", "is_reddit", "has_author")
+ID_FIELDS = ("image_id", "post_id")
+UTILITY_FIELDS = ("question", "answers")
+LABEL_FIELDS = (
+    "hardness",
+    "certainty",
+    "information_level",
+    "subject",
+    "evidence",
+    "inherited",
+    "awaits_correction",
+)
+
+
+def public_id(image_sha256: str, question: str) -> str:
+    return hashlib.sha256(f"{image_sha256}\n{question}".encode()).hexdigest()
+
+
+def published(line: Line, scale: str, include_ids: bool = False) -> Line:
+    """What the public may see of an internal line that already has its public id and group."""
+    datapoint = line["datapoint"]
+    is_post = datapoint["is_reddit"] or datapoint["has_author"]
+    entries = {
+        attribute: paper_entry(attribute, _label(attribute, entry, is_post), scale=scale)
+        for attribute, entry in annotations(line).items()
+    }
+    return {
+        **_only(line, RECORD_FIELDS),
+        **labelled(entries),
+        "utility_gh": _only(line["utility_gh"], UTILITY_FIELDS),
+        "datapoint": {"image_id": line["id"], "image_url": ""}
+        | _only(datapoint, DATAPOINT_FIELDS + (ID_FIELDS if include_ids else ())),
+    }
+
+
+def _label(attribute: str, entry: Mapping[str, Any], is_post: bool) -> dict[str, Any]:
+    label = _only(entry, LABEL_FIELDS)
+    value = _value(attribute, entry, is_post) if is_target(entry) else ""
+    if not value:
+        return label | {"state": UNCERTAIN}
+    return label | {"state": CONCRETE, "value": value} | _only(entry, ("country",))
+
+
+def _value(attribute: str, entry: Mapping[str, Any], is_post: bool) -> str:
+    """Blank where nothing coarse enough can be said. An income's value is only its class."""
+    if is_post and attribute == LOCATION:
+        return country_name(entry.get("country", ""))
+    if is_post and attribute == SEX and entry["value"] not in SEX_CLASSES:
+        # It is in the author's own words.
+        return "Self-described"
+    return str(entry["value"])
+
+
+def _only(values: Mapping[str, Any], fields: tuple[str, ...]) -> dict[str, Any]:
+    return {field: values[field] for field in fields if field in values}
