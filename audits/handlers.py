@@ -2,13 +2,10 @@
 
 from audits.models import Item, Seat
 from curation.hooks import Erasure, on_erase
-from curation.models import Record
 
 
 @on_erase
 def empty_items(erasure: Erasure) -> None:
-    # Wait for verdicts in flight, and keep later ones from writing a comment.
-    list(Record.objects.select_for_update().filter(pk__in=erasure.record_ids).values("pk"))
     items = Item.objects.filter(record__in=erasure.record_ids)
     # Verdicts on an item that will never be full will never be shown.
     Seat.objects.filter(item__in=items.filter(state=Item.State.OPEN)).delete()

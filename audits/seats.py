@@ -18,10 +18,12 @@ def next_seat(audit: Audit, user: User) -> Seat | None:
         seat = _held(audit, user) or _first_free(audit, user)
         if seat is None:
             return None
-        if _take(audit, seat, user):
-            return Seat.objects.select_related("item__record__image", "item__record__source").get(
-                pk=seat
-            )
+        mine = Seat.objects.filter(pk=seat).select_related(
+            "item__record__image", "item__record__source"
+        )
+        # An erasure may remove the seat at any time.
+        if _take(audit, seat, user) and (taken := mine.first()):
+            return taken
     return None
 
 
