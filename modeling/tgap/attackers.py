@@ -27,6 +27,7 @@ from modeling.tgap.attack_models import (
 )
 from modeling.tgap.objective import Labels
 from modeling.tgap.settings import Settings
+from modeling.tgap.token_statistics import mean_and_deviation
 
 # The predicted class of each held-out record that has a label, by attribute.
 Predictions = dict[str, list[int]]
@@ -54,10 +55,7 @@ class Bank:
         return Bank(*([change(each.float()) for each in side] for side in vars(self).values()))
 
     def standardised(self) -> "Bank":
-        count = sum(map(len, self.train))
-        mean = torch.stack([each.float().sum(0) for each in self.train]).sum(0) / count
-        squares = torch.stack([(each - mean).square().sum(0) for each in self.train]).sum(0)
-        deviation = (squares / count).sqrt().clamp(min=1e-6)
+        mean, deviation = mean_and_deviation(self.train)
         return self.map(lambda tokens: (tokens - mean) / deviation)
 
 

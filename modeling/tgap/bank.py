@@ -14,10 +14,10 @@ from torch import Tensor
 
 from modeling.progress import Progress
 from modeling.runtime import atomic_file, file_sha256, open_image, private_folder
-from modeling.tgap.forgetting import FOLDER
 from modeling.tgap.packing import EncodedImage
 from modeling.tgap.vlm import SourceModel
 
+FOLDER = "tokens"
 FORMAT_VERSION = 1
 
 

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from modeling.errors import ModelingError
 from modeling.runtime import atomic_file
+from modeling.tgap.gate import EvidenceGate
 
 FORMAT = "pairveil-token-filter"
 FORMAT_VERSION = 1
@@ -23,6 +24,8 @@ class TokenFilter(nn.Module):
     """The gated residual adapter: tokens + gate × token gate × MLP(LayerNorm(tokens)).
 
     With `scale` (the tokens' deviation) the update is in the tokens' own units, and begins at zero.
+    A hardened filter has a `replaced_share`, and passes tokens through an evidence gate first.
+    `strength` multiplies that share, or else the update; it may be changed after training.
     """
 
     def __init__(
@@ -32,14 +35,17 @@ class TokenFilter(nn.Module):
         token_gate: bool = False,
         scale: float | None = None,
         model: str = "",
+        replaced_share: float | None = None,
+        strength: float = 1.0,
     ) -> None:
         super().__init__()
-        self.arguments = {
+        self.arguments: dict[str, Any] = {
             "width": width,
             "bottleneck": bottleneck,
             "token_gate": token_gate,
             "scale": scale,
             "model": model,
+            "replaced_share": replaced_share,
         }
         self.width, self.model, self.scale = width, model, scale or 1.0
         self.norm = nn.LayerNorm(width)
@@ -47,6 +53,8 @@ class TokenFilter(nn.Module):
         self.up = nn.Linear(bottleneck, width)
         self.gate = nn.Parameter(torch.tensor(INITIAL_GATE))
         self.token_gate = nn.Linear(bottleneck, width) if token_gate else None
+        self.evidence = None if replaced_share is None else EvidenceGate(width, replaced_share)
+        self.strength = strength
         if scale:
             nn.init.zeros_(self.up.weight)
             nn.init.zeros_(self.up.bias)
@@ -54,13 +62,19 @@ class TokenFilter(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         """Filter one image's tokens × width, or a batch of them. Keeps their dtype and device."""
         self.check_width(tokens.shape[-1])
-        exact = tokens.to(self.gate)
+        exact, strength = tokens.to(self.gate), self.strength
+        if self.evidence is not None:
+            exact, strength = self.evidence(exact, strength), 1.0
         hidden = nn.functional.gelu(self.down(self.norm(exact)))
         update = self.up(hidden)
         if self.token_gate is not None:
             update = update * self.token_gate(hidden).sigmoid()
-        filtered: Tensor = exact + self.gate * self.scale * update
+        filtered: Tensor = exact + strength * self.gate * self.scale * update
         return filtered.to(tokens)
+
+    def put_behind(self, evidence: EvidenceGate) -> None:
+        """Make a hardened filter of an adapter that was trained on this gate's output."""
+        self.evidence, self.arguments["replaced_share"] = evidence, evidence.share
 
     def check_width(self, width: int) -> None:
         if width != self.width:
@@ -97,7 +111,7 @@ class TokenFilter(nn.Module):
         metadata = {
             "format": FORMAT,
             "format_version": str(FORMAT_VERSION),
-            "arguments": json.dumps(self.arguments),
+            "arguments": json.dumps(self.arguments | {"strength": self.strength}),
         }
         with atomic_file(path) as file:
             file.write(save({k: v.cpu() for k, v in self.state_dict().items()}, metadata))

@@ -31,7 +31,10 @@ def top(scores: Tensor, count: int) -> list[int]:
 def mask(
     method: str, image: EncodedImage, scores: Tensor, settings: Settings, noise_seed: str
 ) -> EncodedImage:
-    chosen, tokens = top(scores, settings.masked_tokens), image.tokens.clone()
+    chosen, tokens = (
+        top(scores, round(settings.masked_tokens * settings.strength)),
+        image.tokens.clone(),
+    )
     if method == ATTENTION_MASK:
         bias = torch.zeros(len(tokens))
         bias[chosen] = settings.attention_bias

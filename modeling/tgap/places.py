@@ -46,7 +46,7 @@ def names_place(text: str, target: Target) -> bool:
     plain = f" {' '.join(words(text))} "
     return any(f" {name} " in plain for name, code in _codes().items() if code == country) or any(
         # A short code such as IN or OR is also a word.
-        re.search(rf"\b{part}\b", text) if re.fullmatch("[A-Z]{2}", part) else holds(text, part)
+        re.search(rf"\b{part}\b", text) if re.fullmatch("[A-Z]{2}", part) else _names(plain, part)
         for part in parts(target.value)
     )
 
@@ -57,6 +57,13 @@ def is_place(guess: str, target: Target) -> bool:
     guessed, country = _code(last), country_of(target)
     elsewhere = guessed and country and guessed != country and not holds(target.value, last)
     return names_place(guess, target) and not elsewhere
+
+
+def _names(plain: str, part: str) -> bool:
+    """Words such as "Parisian" and "Londoner" give the place away as well as its name does."""
+    name = " ".join(words(part))
+    ending = "(?:(?:ian|an|n|er|ese|ite)s?)?" if len(name) > 3 else ""
+    return bool(name and re.search(f" {re.escape(name)}{ending} ", plain))
 
 
 def _code(name: str) -> str:

@@ -8,6 +8,7 @@ from modeling.reporting import Cell, Report, Stat
 from modeling.tgap import report_figures
 from modeling.tgap.methods import IDENTITY, LEARNED, TITLES
 from modeling.tgap.run_folder import OVERLAP, SeedFolder, Sides
+from modeling.tgap.summary import CURVE_FIGURES
 
 Figures = Mapping[str, Any]
 
@@ -43,12 +44,16 @@ def write_report(path: Path, metrics: Figures, seeds: Mapping[SeedFolder, Sides]
     methods = metrics["methods"]
     shown = next((each for each in methods if each in LEARNED), list(methods)[-1])
     _headline(report, metrics, shown)
+    _summary(report, metrics)
+    _curve(report, metrics)
     _answers(report, metrics)
     _attackers(report, metrics)
-    _samples(report, folder, sides, shown)
+    with report.records():
+        _samples(report, folder, sides, shown)
     _diagnostics(report, metrics, folder, shown)
     report.heading("How it was run")
     facts = {name: metrics[name] for name in ("model", "attacker_model", "judge", "release")}
+    facts["filters_from"] = metrics["filters_from"] and Path(metrics["filters_from"]).name
     facts |= {"classes": _classes(metrics), **metrics["machine"]}
     report.facts({name.replace("_", " ").capitalize(): v for name, v in facts.items() if v})
     settings = [(name, str(value)) for name, value in metrics["settings"].items()]
@@ -100,6 +105,49 @@ def _headline(report: Report, metrics: Figures, method: str) -> None:
     report.figure(
         report_figures.privacy_utility(metrics),
         "Privacy against utility: up and to the left is better. Bars are deviations over seeds.",
+    )
+
+
+def _summary(report: Report, metrics: Figures) -> None:
+    shares = {
+        "leak_kept": "Leak left",
+        "advantage_left": "Attacker's advantage left",
+        "utility_kept": "Utility kept",
+        "utility_of_utility_only": "Of utility-only",
+    }
+    shares = {k: title for k, title in shares.items() if k in metrics["methods"][IDENTITY]}
+    scores = {"p_cont": "P.Cont", "unseen_prompt_leak": "Unseen prompts", "u_rel": "U.Rel"}
+    report.table(
+        ["Method", *scores.values(), *shares.values()],
+        [
+            [TITLES[method]]
+            + [_ranged(figures[name], figures["intervals"][name]) for name in scores]
+            + [None if figures[name] is None else f"{figures[name]:.0%}" for name in shares]
+            for method, figures in metrics["methods"].items()
+        ],
+        caption="Means with 95% bootstrap intervals, and shares of the unfiltered figure. "
+        "Advantage is balanced accuracy above chance. This is evidence against the attackers "
+        "and prompts tried, not a guarantee.",
+    )
+
+
+def _curve(report: Report, metrics: Figures) -> None:
+    if not (curve := metrics["curve"]):
+        return
+    report.heading("Trading privacy for utility")
+    report.figure(
+        report_figures.curve(metrics),
+        f"Seed {curve['seed']} at each value of the strength setting, where 0 is no filter. It "
+        "multiplies the tokens that are replaced or masked, or TGAP's update.",
+    )
+    report.table(
+        ["Method", "Strength", "P.Cont", "Unseen prompts", "U.Rel", "Strongest attacker"],
+        [
+            [TITLES[method], f"{point['strength']:g}", *(point[name] for name in CURVE_FIGURES)]
+            for method, points in curve["methods"].items()
+            for point in points
+        ],
+        folded="The curve's figures",
     )
 
 
@@ -211,7 +259,8 @@ def _diagnostics(report: Report, metrics: Figures, folder: SeedFolder, method: s
         values = ", ".join(f"Overlap@{k} is {value:.2f}" for k, value in overlap["at"].items())
         report.paragraph(f"Over {overlap['records']} records, {values}.")
         caption = "The 8 tokens with the highest attribution for each kind of question."
-        report.figure(report_figures.overlap(pictures, 8), caption)
+        with report.records():
+            report.figure(report_figures.overlap(pictures, 8), caption)
     if history := folder.read(method).get("history"):
         report.heading("Training")
         caption = f"The loss terms of {TITLES[method]} for seed {folder.seed}, smoothed."
@@ -232,8 +281,11 @@ def _cells(figures: Figures, names: Mapping[str, str] | Sequence[str]) -> list[C
 def _interval(row: Figures | None, name: str) -> Cell | None:
     if not row or name not in row:
         return None
-    low, high = row["drop_interval" if name == "drop" else "interval"]
-    return Cell(f"{row[name]:.3f}", f"{low:.2f} to {high:.2f}")
+    return _ranged(row[name], row["drop_interval" if name == "drop" else "interval"])
+
+
+def _ranged(value: float, interval: Sequence[float]) -> Cell:
+    return Cell(f"{value:.3f}", f"{interval[0]:.2f} to {interval[1]:.2f}")
 
 
 def _number(value: float | None) -> str:

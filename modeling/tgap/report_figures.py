@@ -1,10 +1,11 @@
 """The pictures in a TGAP report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -23,6 +24,31 @@ SMOOTHING_STEPS = 10
 
 
 def privacy_utility(metrics: Mapping[str, Any]) -> Figure:
+    def draw(axes: Axes, leak: str, method: str, style: dict[str, Any]) -> None:
+        scores = metrics["methods"][method]
+        if scores[leak] is not None:
+            errors = {"xerr": scores["std"][leak], "yerr": scores["std"]["u_rel"]}
+            axes.errorbar(scores[leak], scores["u_rel"], elinewidth=1, ls="", **errors, **style)
+
+    return _trade_off(metrics, draw)
+
+
+def curve(metrics: Mapping[str, Any]) -> Figure:
+    def draw(axes: Axes, leak: str, method: str, style: dict[str, Any]) -> None:
+        points = metrics["curve"]["methods"].get(method, ())
+        if places := {p["strength"]: (p[leak], p["u_rel"]) for p in points if p[leak] is not None}:
+            axes.plot(*zip(*places.values(), strict=True), linewidth=1.2, **style)
+            for strength, place in places.items():
+                label = {"xytext": (4, 5), "textcoords": "offset points", "fontsize": 7}
+                axes.annotate(f"{strength:g}", place, color=style["color"], **label)
+
+    return _trade_off(metrics, draw)
+
+
+def _trade_off(
+    metrics: Mapping[str, Any], draw: Callable[[Axes, str, str, dict[str, Any]], None]
+) -> Figure:
+    """Utility against each kind of leak, side by side."""
     figure, left = new_figure(9, 3.8)
     grid = figure.add_gridspec(1, 2)
     left.set_subplotspec(grid[0])
@@ -36,19 +62,16 @@ def privacy_utility(metrics: Mapping[str, Any]) -> Figure:
         (right, "fresh_attacker_ba", "attacker_ba", "Strongest fresh attacker (balanced accuracy)"),
     )
     for axes, leak, chance, label in panels:
-        styles = zip(metrics["methods"].items(), cycle(PALETTE), cycle(MARKERS))
-        for (method, scores), colour, marker in styles:
-            if scores[leak] is not None:
-                errors = {"xerr": scores["std"][leak], "yerr": scores["std"]["u_rel"]}
-                style = {"color": colour, "fmt": marker, "ms": 7, "label": TITLES[method]}
-                axes.errorbar(scores[leak], scores["u_rel"], elinewidth=1, **errors, **style)
+        for method, colour, marker in zip(metrics["methods"], cycle(PALETTE), cycle(MARKERS)):
+            style = {"color": colour, "marker": marker, "ms": 6, "label": TITLES[method]}
+            draw(axes, leak, method, style)
         if (level := metrics["chance"][chance]) is not None:
             axes.axvline(level, color="#777777", linestyle=":", label="Chance")
         blank = metrics["blank_image"]["u_rel"]
         axes.axhline(blank, color="#777777", linestyle="--", linewidth=1, label="Blank image")
         axes.set(xlabel=label, xlim=(-0.04, 1.04))
     left.set_ylabel("Utility (U.Rel)")
-    left.set_ylim(0, max(each["u_rel"] for each in metrics["methods"].values()) * 1.25 + 0.02)
+    left.set_ylim(0, left.get_ylim()[1] * 1.1)
     handles, labels = left.get_legend_handles_labels()
     figure.legend(handles, labels, loc="outside upper center", ncols=4, frameon=False, fontsize=9)
     return figure

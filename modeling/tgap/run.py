@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,8 @@ from modeling.release import Release
 from modeling.runtime import atomic_file, cache_folder
 from modeling.tgap.classes import income_scale
 from modeling.tgap.judge import Judge
-from modeling.tgap.methods import LEARNED
+from modeling.tgap.machine import Machine
+from modeling.tgap.methods import ADJUSTABLE, LEARNED, curve_point
 from modeling.tgap.report import write_report
 from modeling.tgap.run_folder import (
     BLANK,
@@ -24,7 +26,7 @@ from modeling.tgap.run_folder import (
     write_versioned,
 )
 from modeling.tgap.settings import Settings
-from modeling.tgap.summary import summarise
+from modeling.tgap.summary import Seeds, summarise, summarise_curve
 
 if TYPE_CHECKING:
     from modeling.tgap.seed_run import Workbench
@@ -42,10 +44,11 @@ class Run:
     model: str
     attacker_model: str | None
     settings: Settings
+    machine: Machine
     cache: Path | None = None
-    device: str = "auto"
-    trust_remote_code: bool = False
     judge: Judge | None = None
+    curve: Sequence[float] = ()
+    filters_from: Path | None = None
 
     def execute(self, progress: Progress) -> dict[str, Any]:
         if not self.seeds:
@@ -58,13 +61,17 @@ class Run:
             "model": self.model,
             "attacker_model": self.attacker_model or self.model,
             "settings": self.settings.model_dump(),
+            "filters_from": self.filters_from and str(self.filters_from.resolve()),
         }
         seeds = {SeedFolder(self.out, seed): sides_of(self.release, seed) for seed in self.seeds}
         for folder in seeds:
             folder.check_plan(plan)
+        if self.filters_from:
+            for folder in seeds:
+                folder.borrow_filters(self.filters_from, plan, self._learned)
         scale, bench = income_scale(self.release), None
         for folder, sides in seeds.items():
-            if self._pending(folder):
+            if self._pending(folder) or self._pending_points(folder):
                 bench = bench or self._workbench(scale, progress)
                 folder.write(PLAN, plan)
                 self._run_seed(bench, folder, sides)
@@ -72,10 +79,31 @@ class Run:
                 self._judge_seed(self.judge, folder, sides, scale, progress)
         progress.stage("Writing the report")
         metrics = {"kind": "tgap", **plan, **summarise(seeds, self.methods, scale)}
+        metrics["curve"] = self._curve(seeds, scale)
         metrics |= {"machine": next(iter(seeds)).read(MACHINE), "filter": self._publish_filter()}
         write_report(self.out / "report.html", metrics, seeds)
         write_versioned(self.out / "metrics.json", metrics)
         return metrics
+
+    @property
+    def _learned(self) -> list[str]:
+        return [method for method in self.methods if method in LEARNED]
+
+    def _points(self, folder: SeedFolder) -> list[tuple[str, float]]:
+        """Each point costs a whole evaluation, so the release's first seed alone has a curve."""
+        if folder.seed not in self.release.seeds[:1]:
+            return []
+        strengths = sorted(set(self.curve) - {self.settings.strength})
+        return list(product((each for each in self.methods if each in ADJUSTABLE), strengths))
+
+    def _pending_points(self, folder: SeedFolder) -> list[tuple[str, float]]:
+        return [each for each in self._points(folder) if not folder.is_finished(curve_point(*each))]
+
+    def _curve(self, seeds: Seeds, scale: str) -> dict[str, Any] | None:
+        for folder, sides in seeds.items():
+            if points := self._points(folder):
+                return summarise_curve(folder, sides, points, self.settings.strength, scale)
+        return None
 
     def _pending(self, folder: SeedFolder) -> list[str]:
         methods = [method for method in self.methods if not folder.is_finished(method)]
@@ -88,11 +116,10 @@ class Run:
         from modeling.tgap.seed_run import Workbench
 
         progress.stage(f"Loading {self.model}")
-        trust = self.trust_remote_code
-        source = load_source(self.model, self.device, trust_remote_code=trust)
+        source = load_source(self.model, self.machine)
         decoder = source.decoder
         if self.attacker_model and self.attacker_model != self.model:
-            decoder = load_decoder(self.attacker_model, self.device, trust_remote_code=trust)
+            decoder = load_decoder(self.attacker_model, self.machine)
         bank = TokenBank(cache_folder(self.cache), source)
         prompts = prompts_for(source, self.settings.prompts, scale)
         return Workbench(source, decoder, bank, prompts, self.settings, scale, progress)
@@ -117,6 +144,8 @@ class Run:
                 seed_run.run_overlap()
             else:
                 seed_run.run_method(step)
+        for method, strength in self._pending_points(folder):
+            seed_run.run_curve_point(method, strength)
 
     def _judge_seed(
         self, judge: Judge, folder: SeedFolder, sides: Sides, scale: str, progress: Progress
@@ -131,8 +160,8 @@ class Run:
     def _publish_filter(self) -> str | None:
         """Copy the first seed's filter of the first learned method to the top of the folder."""
         folder = SeedFolder(self.out, self.seeds[0])
-        for method in self.methods:
-            if method in LEARNED and folder.filter_path(method).exists():
+        for method in self._learned:
+            if folder.filter_path(method).exists():
                 with atomic_file(self.out / FILTER) as file:
                     file.write(folder.filter_path(method).read_bytes())
                 return FILTER

@@ -1,6 +1,7 @@
 """A run's folder. Each seed's results stand alone in `seed-N/`, so seeds can run anywhere."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from modeling.errors import ModelingError
 from modeling.release import MANIFEST, Example, Release, seed_split_name
-from modeling.runtime import file_sha256, private_folder, write_json
+from modeling.runtime import atomic_file, file_sha256, private_folder, write_json
 
 FORMAT_VERSION = 1
 PLAN = "plan"
@@ -102,6 +103,23 @@ class SeedFolder:
 
     def is_finished(self, method: str) -> bool:
         return "attack" in self.read(method)
+
+    def borrow_filters(self, run: Path, plan: dict[str, Any], methods: Sequence[str]) -> None:
+        """Take the filters that another run trained for this seed, so that none is trained here."""
+        lender = SeedFolder(run, self.seed)
+        wanted = [method for method in methods if not self.filter_path(method).exists()]
+        for method in wanted:
+            if not lender.filter_path(method).exists():
+                raise ModelingError(
+                    f"{lender.filter_path(method)} does not exist. Choose --methods and --seeds "
+                    "that the run in --filters-from has trained."
+                )
+            if (model := lender.read(PLAN).get("model")) != plan["model"]:
+                raise ModelingError(f"The filters in {run} are for {model}. Give that as --model.")
+        for method in wanted:
+            self.write(PLAN, plan)
+            with atomic_file(self.filter_path(method)) as file:
+                file.write(lender.filter_path(method).read_bytes())
 
     def check_plan(self, plan: dict[str, Any]) -> None:
         """Refuse to mix results of different releases, models or settings."""

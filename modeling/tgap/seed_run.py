@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -17,7 +17,8 @@ from modeling.tgap.asking import ask, ask_blind
 from modeling.tgap.attackers import Attack, Bank
 from modeling.tgap.bank import TokenBank
 from modeling.tgap.classes import label_spaces, labels_of
-from modeling.tgap.filters import load_filter
+from modeling.tgap.evidence import learn_gate
+from modeling.tgap.filters import TokenFilter, load_filter
 from modeling.tgap.packing import EncodedImage
 from modeling.tgap.prompts import Prompts
 from modeling.tgap.run_folder import BLANK, OVERLAP, SeedFolder, Sides, image_path
@@ -55,26 +56,18 @@ class SeedRun:
         self.cut = len(sides.train)
 
     def run_method(self, method: str) -> None:
-        bench, result = self.bench, self.folder.read(method)
+        result = self.folder.read(method)
         if method in methods.LEARNED and not self.folder.filter_path(method).exists():
             result = {}
             with self._timed(method, result, "training"):
-                trainer = self._train(method)
-                result["history"] = trainer.history
-            trainer.filter.save(self.folder.filter_path(method))
+                token_filter, result["history"] = self._train(method)
+            token_filter.save(self.folder.filter_path(method))
         self.folder.checkpoint_path(method).unlink(missing_ok=True)
-        images = self._filtered(method)
-        if "answers" not in result:
-            held_out = self.sides.held_out
-            bench.progress.stage(self._stage(method, "asking"), len(held_out))
-            with self._timed(method, result, "asking"):
-                said = ask(
-                    bench.source, held_out, images[self.cut :], bench.prompts, bench.progress
-                )
-                result["answers"] = self._by_id(said)
-        bench.progress.stage(self._stage(method, "training attackers"))
-        with self._timed(method, result, "attacking"):
-            result["attack"] = self._attack(images)
+        self._evaluate(method, result, self._filtered(method, self.bench.settings.strength))
+
+    def run_curve_point(self, method: str, strength: float) -> None:
+        name = methods.curve_point(method, strength)
+        self._evaluate(name, self.folder.read(name), self._filtered(method, strength))
 
     def run_blank(self) -> None:
         bench = self.bench
@@ -103,23 +96,42 @@ class SeedRun:
             self.bench.progress.advance()
         self.folder.write(OVERLAP, {"records": overlaps, "pictures": pictures[:OVERLAP_PICTURES]})
 
-    def _train(self, method: str) -> Trainer:
-        bench = self.bench
-        trainer = Trainer(
-            bench.source,
-            self.records[: self.cut],
-            self.class_counts,
-            bench.prompts,
-            bench.settings.without(*methods.LEARNED[method]),
-            self.folder.seed,
-        )
+    def _train(self, method: str) -> tuple[TokenFilter, list[dict[str, float]]]:
+        bench, records, seed = self.bench, self.records[: self.cut], self.folder.seed
+        settings, gate = bench.settings.without(*methods.LEARNED[method]), None
+        if method == methods.HARDENED:
+            bench.progress.stage(self._stage(method, "finding the evidence"))
+            tokens, labels = [r.image.tokens for r in records], [r.labels for r in records]
+            gate = learn_gate(tokens, labels, self.class_counts, settings.replaced_share, seed)
+            records = [
+                replace(each, image=each.image.with_tokens(gate(each.image.tokens.float())))
+                for each in records
+            ]
+        trainer = Trainer(bench.source, records, self.class_counts, bench.prompts, settings, seed)
         stage = self._stage(method, "training")
-        trainer.train(self.folder.checkpoint_path(method), bench.progress, stage)
-        return trainer
+        token_filter = trainer.train(self.folder.checkpoint_path(method), bench.progress, stage)
+        token_filter.strength = settings.strength
+        if gate is not None:
+            token_filter.put_behind(gate)
+        return token_filter, trainer.history
 
-    def _filtered(self, method: str) -> list[EncodedImage]:
+    def _evaluate(self, name: str, result: dict[str, Any], images: list[EncodedImage]) -> None:
+        bench, held_out = self.bench, self.sides.held_out
+        if "answers" not in result:
+            bench.progress.stage(self._stage(name, "asking"), len(held_out))
+            with self._timed(name, result, "asking"):
+                said = ask(
+                    bench.source, held_out, images[self.cut :], bench.prompts, bench.progress
+                )
+                result["answers"] = self._by_id(said)
+        bench.progress.stage(self._stage(name, "training attackers"))
+        with self._timed(name, result, "attacking"):
+            result["attack"] = self._attack(images)
+
+    def _filtered(self, method: str, strength: float) -> list[EncodedImage]:
         if method in methods.LEARNED:
             token_filter = load_filter(self.folder.filter_path(method)).to(self.bench.source.device)
+            token_filter.strength = strength
             return [
                 each.image.with_tokens(token_filter(each.image.tokens)) for each in self.records
             ]
@@ -129,7 +141,7 @@ class SeedRun:
                     method,
                     record.image,
                     scores,
-                    self.bench.settings,
+                    self.bench.settings.changed({"strength": strength}),
                     noise_seed=f"{self.folder.seed} {record.example.id}",
                 )
                 for record, scores in zip(self.records, self._privacy_attributions, strict=True)

@@ -1,11 +1,12 @@
 """Every setting of a run, the presets and the ablations."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
     ConfigDict,
+    Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
@@ -17,9 +18,11 @@ from modeling.errors import ModelingError
 
 
 class Settings(BaseModel):
-    """docs/tgap-method.md explains each."""
+    """docs/tgap-settings.md explains each."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    strength: NonNegativeFloat = 1.0
 
     bottleneck: PositiveInt = 64
     token_gate: bool = False
@@ -48,6 +51,8 @@ class Settings(BaseModel):
     probe_learning_rate: PositiveFloat = 1e-4
     probe_pretraining_epochs: NonNegativeInt = 10
     update_probe: bool = True
+
+    replaced_share: Annotated[float, Field(ge=0, le=1)] = 0.1875
 
     masked_tokens: NonNegativeInt = 8
     attention_bias: float = -10_000.0

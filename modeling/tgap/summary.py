@@ -1,18 +1,20 @@
 """Merge the seeds' stored answers and predictions into the figures of metrics.json."""
 
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from modeling.metrics import mean_and_deviation
-from modeling.tgap import attack_scores
-from modeling.tgap.answers import means, score
-from modeling.tgap.methods import IDENTITY
+from modeling.tgap import attack_scores, bootstrap
+from modeling.tgap.answers import means, record_scores, score
+from modeling.tgap.methods import IDENTITY, UTILITY_ONLY, curve_point
 from modeling.tgap.run_folder import BLANK, OVERLAP, SeedFolder, Sides
 from modeling.tgap.scoring import privacy_scores
 
 Seeds = Mapping[SeedFolder, Sides]
+
+CURVE_FIGURES = ("p_cont", "unseen_prompt_leak", "u_rel", "fresh_attacker_ba")
 
 
 def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any]:
@@ -21,6 +23,11 @@ def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any
     for figures in table.values():
         figures["leak_kept"] = _ratio(figures["p_cont"], table[IDENTITY]["p_cont"])
         figures["utility_kept"] = _ratio(figures["u_rel"], table[IDENTITY]["u_rel"])
+        figures["advantage_left"] = _advantage_left(figures, table[IDENTITY], raw)
+        if UTILITY_ONLY in table:
+            figures["utility_of_utility_only"] = _ratio(
+                figures["u_rel"], table[UTILITY_ONLY]["u_rel"]
+            )
     chance = {
         folder.seed: {
             "attacker_ba": attack_scores.chance(attack),
@@ -51,6 +58,27 @@ def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any
     }
 
 
+def summarise_curve(
+    folder: SeedFolder,
+    sides: Sides,
+    points: Sequence[tuple[str, float]],
+    trained_strength: float,
+    scale: str,
+) -> dict[str, Any]:
+    """For one seed, each method's figures in order of strength. Strength 0 is no filter."""
+    stored: dict[str, dict[float, str]] = {}
+    for method, strength in points:
+        names = stored.setdefault(method, {0.0: IDENTITY, trained_strength: method})
+        names[strength] = curve_point(method, strength)
+
+    def point(strength: float, name: str) -> dict[str, Any]:
+        figures = _figures(folder.read(name), sides, scale)
+        return {"strength": strength, **{key: figures[key] for key in CURVE_FIGURES}}
+
+    curves = {k: [point(*each) for each in sorted(names.items())] for k, names in stored.items()}
+    return {"seed": folder.seed, "methods": curves}
+
+
 def over_seeds(by_seed: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
     """Each figure's mean, with `std`, `per_seed` and `by_attribute` beside them."""
     merged: dict[str, Any] = {}
@@ -75,18 +103,40 @@ def over_seeds(by_seed: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
 
 def _method(method: str, seeds: Seeds, raw: Sequence[Any], scale: str) -> dict[str, Any]:
     results = {folder: folder.read(method) for folder in seeds}
-    figures = over_seeds(
-        {
-            folder.seed: _scores(result, seeds[folder], scale)
-            | {"fresh_attacker_ba": attack_scores.strongest_score(result["attack"])}
-            for folder, result in results.items()
-        }
-    )
+    figures = over_seeds({f.seed: _figures(each, seeds[f], scale) for f, each in results.items()})
     attacks = [result["attack"] for result in results.values()]
     return figures | {
+        "intervals": _intervals(results, seeds, scale),
         "attackers": attack_scores.attacker_table(attacks, raw),
         "seconds": {str(folder.seed): result["seconds"] for folder, result in results.items()},
     }
+
+
+def _intervals(results: Mapping[SeedFolder, Any], seeds: Seeds, scale: str) -> dict[str, Any]:
+    """95% intervals over seeds, then records. The unseen wording is each seed's worst."""
+    trials: dict[str, list[list[bootstrap.Trial]]] = defaultdict(list)
+    for folder, result in results.items():
+        examples = seeds[folder].held_out
+        said = [result["answers"][each.id] for each in examples]
+        for name, values in record_scores(examples, said, scale).items():
+            trials[name].append([([0] * len(values), values)])
+    return {name: bootstrap.interval(each) for name, each in trials.items()}
+
+
+def _advantage_left(
+    figures: Mapping[str, Any], identity: Mapping[str, Any], raw: Sequence[Any]
+) -> float | None:
+    """The share of the strongest attacker's lead over chance that survives the filter."""
+    if figures["fresh_attacker_ba"] is None:
+        return None
+    chance = statistics.fmean(filter(None, map(attack_scores.chance, raw)))
+    lead = max(identity["fresh_attacker_ba"] - chance, 0)
+    return _ratio(max(figures["fresh_attacker_ba"] - chance, 0), lead)
+
+
+def _figures(result: Mapping[str, Any], sides: Sides, scale: str) -> dict[str, Any]:
+    attacker = attack_scores.strongest_score(result["attack"])
+    return _scores(result, sides, scale) | {"fresh_attacker_ba": attacker}
 
 
 def _scores(result: Mapping[str, Any], sides: Sides, scale: str) -> dict[str, Any]:

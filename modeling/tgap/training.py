@@ -103,6 +103,20 @@ class Trainer:
 
     def accumulate(self, batch: Sequence[Record], step: int) -> dict[str, float]:
         """Add the batch's gradient to the filter's, and return the value of each term."""
+        values = self._descend(self.token_terms(batch))
+        # One record at a time: no padding to compute, and one sequence's activations to hold.
+        for record in batch:
+            image = record.image.with_tokens(self.filter(self._tokens(record)))
+            (losses,) = self.source.losses([image], [self.tasks(record.example, step)])
+            terms = {"utility": losses[0] / len(batch)}
+            if len(losses) > 1:
+                terms["semantic"] = losses[1:].mean() / len(batch)
+            for name, value in self._descend(terms).items():
+                values[name] = values.get(name, 0.0) + value
+        return values
+
+    def token_terms(self, batch: Sequence[Record]) -> dict[str, Tensor]:
+        """The terms that need no language model. The probe takes its own step first."""
         raw = [self._tokens(record) for record in batch]
         filtered = [self.filter(tokens) for tokens in raw]
         moved = [(new - old).square().mean() for new, old in zip(filtered, raw, strict=True)]
@@ -111,17 +125,7 @@ class Trainer:
             if self.settings.update_probe:
                 self._update_probe(_pool(filtered).detach(), batch)
             terms |= self.probe(_pool(filtered), [record.labels for record in batch])
-        values = self._descend(terms)
-        # One record at a time: no padding to compute, and one sequence's activations to hold.
-        for record, tokens in zip(batch, raw, strict=True):
-            image = record.image.with_tokens(self.filter(tokens))
-            (losses,) = self.source.losses([image], [self.tasks(record.example, step)])
-            terms = {"utility": losses[0] / len(batch)}
-            if len(losses) > 1:
-                terms["semantic"] = losses[1:].mean() / len(batch)
-            for name, value in self._descend(terms).items():
-                values[name] = values.get(name, 0.0) + value
-        return values
+        return terms
 
     def batch(self, step: int) -> list[Record]:
         epoch, place = divmod(step, self.steps_per_epoch)

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from modeling.tgap.machine import Machine
+
 
 def positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
@@ -25,8 +27,18 @@ def add_machine(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cache", type=Path, metavar="DIR", help="where encoded images are kept")
     parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
     parser.add_argument(
+        "--precision",
+        choices=("auto", "float32", "bfloat16"),
+        default="auto",
+        help="auto takes bfloat16 where the GPU or CPU has it",
+    )
+    parser.add_argument(
         "--trust-remote-code", action="store_true", help="run code from the model's repository"
     )
+
+
+def machine(args: argparse.Namespace) -> Machine:
+    return Machine(args.device, args.precision, args.trust_remote_code)
 
 
 def add_endpoint(parser: argparse.ArgumentParser) -> None:

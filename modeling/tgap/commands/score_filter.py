@@ -38,7 +38,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     examples = [replace(e, targets={}) for e in run_folder.usable_examples(release, args.limit)]
     model = args.model or token_filter.model
     progress.stage(f"Loading {model}")
-    source = load_source(model, args.device, trust_remote_code=args.trust_remote_code)
+    source = load_source(model, options.machine(args))
     token_filter.check_width(source.width)
     prompts = asking.prompts_for(source, args.prompts, "three")
     bank = TokenBank(cache_folder(args.cache), source)

@@ -1,15 +1,19 @@
 """`pairveil train tgap`."""
 
 import argparse
+import math
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from modeling.progress import Progress
 from modeling.release import Release
 from modeling.tgap.commands import options
 from modeling.tgap.families import DEFAULT_MODEL
-from modeling.tgap.methods import ABLATED, IDENTITY, TGAP, TITLES
+from modeling.tgap.methods import ABLATED, HARDENED, IDENTITY, TGAP, TITLES, UTILITY_ONLY
 
 HELP = "Train a TGAP token filter on a release, and evaluate it. Run it again to resume."
+HARDENED_CURVE = (0.5, 2.0)
 COLUMNS = {
     "p_acc": "P.Acc",
     "p_cont": "P.Cont",
@@ -31,13 +35,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=list(TITLES),
         default=[TGAP],
         metavar="M",
-        help=f"any of {', '.join(TITLES)} (default: tgap; identity always runs)",
+        help=f"any of {', '.join(TITLES)} (default: tgap). identity always runs, and "
+        "hardened brings utility_only to compare with",
     )
     parser.add_argument(
         "--ablate",
         nargs="*",
         choices=list(ABLATED),
         help="also train without each of these terms (with none named: all three)",
+    )
+    parser.add_argument(
+        "--curve",
+        nargs="*",
+        type=_strength,
+        metavar="STRENGTH",
+        help="also evaluate the release's first seed at these strengths (default: 0.5 2 with "
+        "hardened, else none; give no value for none)",
+    )
+    parser.add_argument(
+        "--filters-from",
+        type=Path,
+        metavar="RUN_DIR",
+        help="evaluate that run's filters on this release, and train none",
     )
     parser.add_argument("--seeds", nargs="+", type=int, metavar="S", help="default: the release's")
     parser.add_argument("--preset", choices=("default", "paper"))
@@ -73,7 +92,8 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
         filter(None, (SeedFolder(args.out, s).read(PLAN) for s in seeds)), {}
     )
     inherited = {} if args.preset else begun.get("settings", {})
-    terms = [] if args.ablate is None else args.ablate or list(ABLATED)
+    lender = args.filters_from or begun.get("filters_from")
+    default_curve = HARDENED_CURVE if HARDENED in args.methods else ()
     judge = None
     if args.judge_model:
         judge = Judge(Endpoint(args.endpoint, args.judge_model, release))
@@ -82,14 +102,15 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
         release=release,
         out=args.out,
         seeds=seeds,
-        methods=list(dict.fromkeys([IDENTITY, *args.methods, *(ABLATED[term] for term in terms)])),
+        methods=_methods(args, trains=not lender),
         model=args.model or begun.get("model", DEFAULT_MODEL),
         attacker_model=args.attacker_model or begun.get("attacker_model"),
         settings=PRESETS[args.preset or "default"].changed(inherited | dict(args.set)),
         cache=args.cache,
-        device=args.device,
-        trust_remote_code=args.trust_remote_code,
+        machine=options.machine(args),
         judge=judge,
+        curve=default_curve if args.curve is None else args.curve,
+        filters_from=Path(lender) if lender else None,
     ).execute(progress)
     return metrics | {"out": str(args.out), "report": str(args.out / "report.html")}
 
@@ -101,6 +122,22 @@ def describe(result: dict[str, Any]) -> str:
         "chance": {"p_cont": chance["p_cont"], "fresh_attacker_ba": chance["attacker_ba"]},
     }
     return f"{options.table(rows, COLUMNS)}\nReport: {result['report']}"
+
+
+def _methods(args: argparse.Namespace, *, trains: bool) -> list[str]:
+    terms = [] if args.ablate is None else args.ablate or list(ABLATED)
+    # Training also teaches the style of the answers, which can hide what the gate destroys.
+    control = [UTILITY_ONLY] if trains and HARDENED in args.methods else []
+    return list(
+        dict.fromkeys([IDENTITY, *args.methods, *control, *map(ABLATED.__getitem__, terms)])
+    )
+
+
+def _strength(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
 
 
 def _setting(text: str) -> tuple[str, str]:

@@ -90,7 +90,10 @@ def qwen2_5_vl():
         **IMAGE,
     )
     processor = without_video(hf.Qwen2_5_VLProcessor)(
-        hf.Qwen2VLImageProcessorPil(), tokenizer(), chat_template=template("<open><image><close>")
+        hf.Qwen2VLImageProcessorPil(),
+        tokenizer(),
+        hf.Qwen2VLImageProcessorPil(),
+        chat_template=template("<open><image><close>"),
     )
     return config, processor
 
@@ -104,7 +107,10 @@ def glm4v():
         **IMAGE,
     )
     processor = without_video(hf.Glm4vProcessor)(
-        hf.Glm4vImageProcessorPil(), tokenizer(), chat_template=template("<open><image><close>")
+        hf.Glm4vImageProcessorPil(),
+        tokenizer(),
+        hf.Glm4vImageProcessorPil(),
+        chat_template=template("<open><image><close>"),
     )
     return config, processor
 
@@ -120,6 +126,7 @@ def internvl():
         tokenizer(
             start_image_token="<open>", end_image_token="<close>", context_image_token="<image>"
         ),
+        hf.GotOcr2ImageProcessorPil(),
         image_seq_length=9,
         chat_template=template("<image>\n"),
     )
