@@ -1,1 +1,4 @@
 """Imports the modules that declare this app's jobs."""
+
+from curation.erasure import services  # noqa: F401
+from curation.reddit import jobs  # noqa: F401

@@ -1,4 +1,13 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from annotations.browse import api as calls
+from annotations.browse import views
+
+pages = [
+    path("records/", views.records, name="records"),
+    path("records/<id:record_id>/", views.record, name="record"),
+]
+api = [
+    path("records", calls.Records.as_view(), name="records"),
+    path("records/<id:record_id>", calls.OneRecord.as_view(), name="record"),
+]

@@ -1,4 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from curation.reddit import api as calls
+from curation.reddit import views
+
+pages = [
+    path("reddit/", views.index, name="index"),
+    path("reddit/recheck/", views.recheck, name="recheck"),
+]
+api = [
+    path("reddit/crawls", calls.Crawls.as_view(), name="crawls"),
+    path("reddit/crawls/<id:crawl_id>", calls.OneCrawl.as_view(), name="crawl"),
+    path("reddit/rechecks", calls.Rechecks.as_view(), name="rechecks"),
+    path("reddit/omissions", calls.Omissions.as_view(), name="omissions"),
+]

@@ -37,6 +37,10 @@ def open_text(file: File) -> Iterator[IO[str]]:
         yield io.TextIOWrapper(raw, encoding, errors="pairveil-windows-1252")
 
 
+def decode(content: bytes) -> str:
+    return content.decode(_encoding(content[:256]), "pairveil-windows-1252")
+
+
 def _encoding(start: bytes) -> str:
     for mark, encoding in _MARKS:
         if start.startswith(mark):

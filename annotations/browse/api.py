@@ -1,0 +1,124 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.browse.details import details
+from annotations.browse.filters import RecordFilters
+from annotations.browse.summaries import matching_ids, summaries
+from curation.access import RESEARCHERS, DatasetAPIView
+from pairveil.api import ErrorsSerializer
+
+
+def _texts() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField())
+
+
+# These describe the replies. The replies themselves are built as plain data, which is faster.
+class LabelSummarySerializer(serializers.Serializer[Any]):
+    attribute = serializers.CharField()
+    state = serializers.CharField()
+    value = serializers.CharField()
+    inherited = serializers.BooleanField()
+    breaks = _texts()
+    awaits_correction = serializers.BooleanField()
+
+
+class WholeLabelSerializer(LabelSummarySerializer):
+    data = serializers.DictField(help_text="As in a review body.")  # type: ignore[assignment]
+    written_by = serializers.CharField(allow_null=True)
+
+
+class RecordSummarySerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    source = serializers.CharField()  # type: ignore[assignment]
+    source_id = serializers.CharField()
+    caption = serializers.CharField()
+    question = serializers.CharField()
+    image = serializers.CharField(help_text="A URL that takes the same token.")
+    high_risk = serializers.BooleanField()
+    status = serializers.CharField()
+    private = serializers.BooleanField(allow_null=True)
+    labels = LabelSummarySerializer(many=True)
+
+
+class ProvenanceSerializer(serializers.Serializer[Any]):
+    origin = serializers.CharField()
+    where = serializers.CharField()
+    imported_at = serializers.DateTimeField()
+    subreddit = serializers.CharField()
+    permalink = serializers.CharField()
+    licence = serializers.CharField()
+    image_sha256 = serializers.CharField()
+    width = serializers.IntegerField()
+    height = serializers.IntegerField()
+
+
+class StoredProposalSerializer(serializers.Serializer[Any]):
+    agent = serializers.CharField()
+    model = serializers.CharField()
+    prompt_version = serializers.CharField()
+    content = serializers.DictField(allow_null=True)
+    failure = serializers.CharField()
+    created_at = serializers.DateTimeField()
+
+
+class HistoryEntrySerializer(serializers.Serializer[Any]):
+    user = serializers.CharField(allow_null=True)
+    at = serializers.DateTimeField()
+    action = serializers.CharField()
+    old = serializers.DictField()
+    new = serializers.DictField()
+    reason = serializers.CharField()
+    link = serializers.CharField()
+
+
+class RecordDetailSerializer(RecordSummarySerializer):
+    body = serializers.CharField()
+    comments = _texts()
+    answers = _texts()
+    excluded_for = serializers.CharField()
+    reviewer = serializers.CharField(allow_null=True)
+    labels = WholeLabelSerializer(many=True)
+    provenance = ProvenanceSerializer()
+    proposals = StoredProposalSerializer(many=True)
+    history = HistoryEntrySerializer(many=True)
+    related = RecordSummarySerializer(many=True, help_text="Of the same post or picture.")
+    explanation = serializers.DictField(allow_null=True, help_text="From PrivLEX, once scored.")
+
+
+class Records(DatasetAPIView):
+    roles = RESEARCHERS
+    filter_backends = []
+
+    @extend_schema(
+        operation_id="records_list",
+        parameters=[RecordFilters],
+        responses={200: RecordSummarySerializer(many=True), 400: ErrorsSerializer},
+    )
+    def get(self, request: Request) -> Response:
+        """List records, oldest first."""
+        filters = RecordFilters.of(request.query_params)
+        filters.is_valid(raise_exception=True)
+        page = self.paginate_queryset(matching_ids(self.dataset, filters.validated_data))
+        rows = summaries(self.dataset, list(page or ()))
+        return self.get_paginated_response([_with_whole_url(request, row) for row in rows])
+
+
+class OneRecord(DatasetAPIView):
+    roles = RESEARCHERS
+
+    @extend_schema(responses=RecordDetailSerializer)
+    def get(self, request: Request, record_id: int) -> Response:
+        """A record with its provenance, labels, proposals and history."""
+        ours = self.dataset.records.select_related("image", "source")
+        known = details(self.dataset, get_object_or_404(ours, pk=record_id), self.user, self.role)
+        known["related"] = [_with_whole_url(request, row) for row in known["related"]]
+        return Response(_with_whole_url(request, known))
+
+
+def _with_whole_url(request: Request, row: dict[str, Any]) -> dict[str, Any]:
+    return row | {"image": request.build_absolute_uri(row["image"])}

@@ -1,0 +1,147 @@
+"""Narrow a dataset's records. There is no filter by author, and there must never be one."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from django.db import connection
+from django.db.models import Case, Count, Q, QuerySet, Sum, When
+from rest_framework import serializers
+
+from annotations.models import Label, Review, Task, Vote
+from annotations.scoring.reading import with_concept
+from curation.models import Dataset, Record
+from modeling.vocabulary import ATTRIBUTES, EMPTY, STATES
+
+STATUSES = {
+    "unreviewed": "Unreviewed",
+    "flagged": "Flagged",
+    "reviewed": "Reviewed",
+    "sent_back": "Sent back",
+    "excluded": "Excluded",
+}
+PRIVACY = {"private": "Private", "public": "Public", "none": "Not labelled"}
+MAX_WORDS = 8
+_WORDS = re.compile(r'"([^"]+)"|([^\s"]+)')
+
+
+def _choice(choices: Any, help_text: str = "") -> serializers.ChoiceField:
+    return serializers.ChoiceField(list(choices), required=False, help_text=help_text)
+
+
+def _text(help_text: str) -> serializers.CharField:
+    return serializers.CharField(required=False, max_length=255, help_text=help_text)
+
+
+def _switch(help_text: str) -> serializers.BooleanField:
+    return serializers.BooleanField(required=False, help_text=help_text)
+
+
+class RecordFilters(serializers.Serializer[Any]):
+    q = _text('Words, or "a phrase", in the id, text, question or label values. All must be there.')
+    source = _text("A source's name.")  # type: ignore[assignment]
+    source_id = _text("An exact source id.")
+    status = _choice(STATUSES)
+    attribute = _choice(ATTRIBUTES, "With `state`, `inherited` and `breaks`, describes one label.")
+    state = _choice(STATES)
+    inherited = _switch("The label was imported as already reviewed.")
+    breaks = _switch("The label is inherited, and visibly breaks a rule.")
+    privacy = _choice(PRIVACY, "The private/public label.")
+    duplicates = _switch("The image has a near-duplicate, or another record has it too.")
+    concept = _text("A concept that PrivLEX found in the image.")
+
+    @classmethod
+    def of(cls, query: Mapping[str, Any]) -> "RecordFilters":
+        """A form sends the fields that were left alone as blanks."""
+        return cls(data={name: query[name] for name in query if query[name].strip()})
+
+
+def matching(dataset: Dataset, chosen: Mapping[str, Any]) -> QuerySet[Record]:
+    records = Record.objects.filter(dataset=dataset).filter(_by_label(chosen))
+    for name, condition in _CONDITIONS.items():
+        if name in chosen:
+            records = records.filter(condition(dataset, chosen[name]))
+    if "concept" in chosen:
+        records = with_concept(records, chosen["concept"])
+    return records.order_by("pk")
+
+
+def _having(rows: QuerySet[Any]) -> Q:
+    return Q(pk__in=rows.values("record_id"))
+
+
+def _by_label(chosen: Mapping[str, Any]) -> Q:
+    wanted = {name: chosen[name] for name in ("attribute", "state", "inherited") if name in chosen}
+    labels = Label.objects.all()
+    if "breaks" in chosen:
+        # Only an inherited label can break a rule.
+        broken = Q(inherited=True) & ~Q(breaks=[])
+        labels = labels.filter(broken if chosen["breaks"] else ~broken)
+    elif not wanted:
+        return Q()
+    if wanted.get("state") == EMPTY:
+        del wanted["state"]
+        return _having(Review.objects.filter(excluded_for="")) & ~_having(labels.filter(**wanted))
+    return _having(labels.filter(**wanted))
+
+
+def _by_status(dataset: Dataset, status: str) -> Q:
+    waiting = Task.objects.filter(dataset=dataset)
+    return {
+        "unreviewed": Q(review=None),
+        "flagged": _having(waiting.filter(state=Task.State.FLAGGED)),
+        "reviewed": Q(review__excluded_for=""),
+        "sent_back": _having(Label.objects.filter(awaits_correction=True)),
+        "excluded": _having(Review.objects.exclude(excluded_for="")),
+    }[status]
+
+
+def _by_privacy(dataset: Dataset, privacy: str) -> Q:
+    lead = Sum(Case(When(private=True, then=1), default=-1))
+    votes = Vote.objects.values("record_id").annotate(lead=lead)
+    private, public = _having(votes.filter(lead__gt=0)), _having(votes.filter(lead__lt=0))
+    return {
+        "private": private | Q(private=True) & ~public,
+        "public": public | Q(private=False) & ~private,
+        "none": Q(private=None) & ~private & ~public,
+    }[privacy]
+
+
+def _by_duplicates(dataset: Dataset, wanted: bool) -> Q:
+    uses = Record.objects.values("image_id").annotate(records=Count("pk"))
+    shared = Q(image_id__in=uses.filter(records__gt=1).values("image_id"))
+    alike = Q(image_id__in=dataset.images.filter(duplicate_group__gt=""))
+    return shared | alike if wanted else ~(shared | alike)
+
+
+def _by_text(dataset: Dataset, query: str) -> Q:
+    words = [phrase or word for phrase, word in _WORDS.findall(query)]
+    return Q(*map(_holds, words[:MAX_WORDS]))
+
+
+def _holds(word: str) -> Q:
+    def found_in(*columns: str) -> Q:
+        lookup, pattern = "icontains", word
+        # SQLite folds the case of ASCII letters only.
+        if connection.vendor == "sqlite" and not word.isascii():
+            lookup, pattern = "iregex", re.escape(word)
+        return Q(*((f"{column}__{lookup}", pattern) for column in columns), _connector=Q.OR)
+
+    as_json = json.dumps(word, ensure_ascii=connection.vendor == "sqlite")[1:-1]
+    return (
+        found_in("caption", "body", "question", "external_id", "subreddit")
+        | Q(comments__icontains=as_json)
+        | _having(Label.objects.filter(found_in("value")))
+        | _having(Review.objects.filter(found_in("question")))
+    )
+
+
+_CONDITIONS: dict[str, Callable[[Dataset, Any], Q]] = {
+    "source": lambda dataset, name: Q(source__in=dataset.sources.filter(name__iexact=name)),
+    "source_id": lambda dataset, value: Q(source__in=dataset.sources.all(), external_id=value),
+    "status": _by_status,
+    "privacy": _by_privacy,
+    "duplicates": _by_duplicates,
+    "q": _by_text,
+}

@@ -1,0 +1,70 @@
+"""A page of records as plain data, in the same few queries however large the dataset is."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.urls import reverse
+
+from annotations.browse.filters import matching
+from annotations.models import Label, Task, Vote
+from curation.models import Dataset, Record
+from modeling.vocabulary import ATTRIBUTES
+
+_PLACEHOLDER = "0" * 64
+_COLUMNS = (
+    *("pk", "external_id", "source__name", "caption", "question", "private"),
+    *("image__sha256", "image__high_risk", "review__question", "review__excluded_for"),
+)
+
+
+def matching_ids(dataset: Dataset, chosen: Mapping[str, Any]) -> Any:
+    """For a paginator. A search reads every record's text, so it is run once and not twice."""
+    ids = matching(dataset, chosen).values_list("pk", flat=True)
+    return list(ids) if "q" in chosen else ids
+
+
+def summaries(dataset: Dataset, record_ids: Sequence[int]) -> list[dict[str, Any]]:
+    labels = _labels(record_ids)
+    flags = Task.objects.filter(record__in=record_ids, state=Task.State.FLAGGED)
+    flagged = set(flags.values_list("record_id", flat=True))
+    lead: dict[int, int] = defaultdict(int)
+    for pk, private in Vote.objects.filter(record__in=record_ids).values_list("record", "private"):
+        lead[pk] += 1 if private else -1
+    image_url = reverse("imports-api:image", args=[dataset.name, _PLACEHOLDER])
+    return [
+        {
+            "id": row["pk"],
+            "source": row["source__name"],
+            "source_id": row["external_id"],
+            "caption": row["caption"],
+            "question": row["review__question"] or row["question"],
+            "image": image_url.replace(_PLACEHOLDER, row["image__sha256"]),
+            "high_risk": row["image__high_risk"],
+            "status": _status(row["review__excluded_for"], row["pk"] in flagged, labels[row["pk"]]),
+            "private": lead[row["pk"]] > 0 if lead[row["pk"]] else row["private"],
+            "labels": labels[row["pk"]],
+        }
+        for row in Record.objects.filter(pk__in=record_ids).order_by("pk").values(*_COLUMNS)
+    ]
+
+
+def _labels(record_ids: Sequence[int]) -> dict[int, list[dict[str, Any]]]:
+    rows = Label.objects.filter(record__in=record_ids).values(
+        "record_id", "attribute", "state", "value", "inherited", "breaks", "awaits_correction"
+    )
+    labels = defaultdict(list)
+    for row in sorted(rows, key=lambda row: ATTRIBUTES.index(row["attribute"])):
+        label: dict[str, Any] = dict(row)
+        labels[label.pop("record_id")].append(label)
+    return labels
+
+
+def _status(excluded_for: str | None, flagged: bool, labels: list[dict[str, Any]]) -> str:
+    if flagged:
+        return "flagged"
+    if excluded_for is None:
+        return "unreviewed"
+    if excluded_for:
+        return "excluded"
+    return "sent_back" if any(label["awaits_correction"] for label in labels) else "reviewed"

@@ -1,0 +1,71 @@
+"""Labels, proposals and changes in words, for the record page."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from annotations.models import Change, Proposal, Review
+from modeling.vocabulary import ATTRIBUTES, CONCRETE, EMPTY
+
+_TITLES = {"utility": "Question", "excluded_for": "Excluded", "private": "Vote"}
+_FIGURES = ("amount", "amount_max")
+
+
+class Phrase(NamedTuple):
+    text: str = ""
+    detail: str = ""
+
+
+def exclusion(code: str) -> str:
+    return dict(Review.Exclusion.choices).get(code, code)
+
+
+def label_phrase(label: Mapping[str, Any]) -> Phrase:
+    state, value = label.get("state", EMPTY), str(label.get("value", ""))
+    text = value if state == CONCRETE else f"{state}{': ' if value else ''}{value}"
+    figures = "–".join(
+        f"{label[key]:,}" for key in _FIGURES if type(label.get(key)) in (int, float)
+    )
+    period = f" per {label['period']}" if "period" in label else ""
+    parts = [
+        figures and f"{figures} {label.get('currency', '')}{period}",
+        label.get("country"),
+        label.get("subject") and f"subject: {label['subject']}",
+        label.get("quote") and f"“{label['quote']}”",
+        label.get("note"),
+        *(f"{key} {label[key]}" for key in ("hardness", "certainty") if label.get(key)),
+        label.get("confirm") and f"warning confirmed: {label['confirm']}",
+    ]
+    return Phrase(text, " · ".join(str(part) for part in parts if part))
+
+
+def proposal_rows(proposal: Mapping[str, Any]) -> list[tuple[str, Phrase]]:
+    content = proposal["content"]
+    if not content:
+        return []
+    if proposal["agent"] == Proposal.Agent.UTILITY:
+        return [(_TITLES["utility"], _phrase("utility", content))]
+    return [
+        (attribute.title(), label_phrase(content[attribute]))
+        for attribute in ATTRIBUTES
+        if content.get(attribute, {}).get("state", EMPTY) != EMPTY
+    ]
+
+
+def change_in_words(change: Mapping[str, Any]) -> dict[str, Any]:
+    old, new = change["old"], change["new"]
+    keys = [key for key in (*_TITLES, *ATTRIBUTES) if key in old or key in new]
+    rows = [
+        (_TITLES.get(key, key.title()), _phrase(key, old.get(key)), _phrase(key, new.get(key)))
+        for key in keys
+    ]
+    return {**change, "verb": Change.Action(change["action"]).label, "rows": rows}
+
+
+def _phrase(key: str, value: Any) -> Phrase:
+    if value is None:
+        return Phrase()
+    if key == "utility":
+        return Phrase(value.get("question", ""), "; ".join(map(str, value.get("answers") or ())))
+    if key == "private":
+        return Phrase("private" if value else "public")
+    return Phrase(exclusion(value)) if key == "excluded_for" else label_phrase(value)

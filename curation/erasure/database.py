@@ -1,0 +1,50 @@
+"""The parts of an erasure that differ between SQLite and PostgreSQL."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import connection
+from filelock import FileLock
+
+from curation.models import Dataset
+
+_LOCK_SPACE = 0x45524153
+CHECKPOINT_SECONDS = 30.0
+
+
+@contextmanager
+def one_at_a_time(dataset: Dataset) -> Iterator[None]:
+    """Two erasures must not rewrite one release at once. A killed process gives the lock up."""
+    if connection.vendor == "sqlite":
+        with FileLock(settings.PAIRVEIL_HOME / "erasure.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s, %s)", [_LOCK_SPACE, dataset.pk])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s, %s)", [_LOCK_SPACE, dataset.pk])
+
+
+def purge_deleted_rows() -> bool:
+    """Leave no deleted byte in SQLite's files. False if a long reader still holds the old pages."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return True
+    with connection.cursor() as cursor:
+        # secure_delete misses the stale copies that rows leave behind as they move between pages.
+        cursor.execute("VACUUM")
+        patience = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
+        # A checkpoint holds up writers while it waits, so it waits in short turns.
+        cursor.execute("PRAGMA busy_timeout=200")
+        try:
+            deadline = time.monotonic() + CHECKPOINT_SECONDS
+            while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    return False
+                time.sleep(0.2)
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={patience}")
+    return True

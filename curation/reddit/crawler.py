@@ -1,0 +1,108 @@
+"""Fill each subreddit's quota. What has landed counts toward it, so a crawl can start over."""
+
+from collections import Counter
+from dataclasses import replace
+
+from curation import identity
+from curation.importing.landing import land
+from curation.models import Crawl, CrawledSubreddit, Record
+from curation.reddit import access
+from curation.reddit.client import Client, Unavailable
+from curation.reddit.downloads import Downloader
+from curation.reddit.posts import Picture, Post, Skip, Thing, read_post
+from curation.reddit.rows import rows_of
+from pairveil.jobs.attempt import Report
+
+KNOWN = "already here"
+ERASED = "erased before"
+NO_COMMENTS = "comments unavailable"
+NO_DOWNLOAD = "image unavailable"
+# This many posts in a row without their comments mean that Reddit is in trouble.
+MAX_FAILURES = 5
+
+
+class Crawler:
+    def __init__(self, crawl: Crawl, client: Client, downloader: Downloader, report: Report):
+        self._crawl, self._dataset = crawl, crawl.dataset
+        self._client, self._downloader, self._report = client, downloader, report
+        self._failures = 0
+
+    def run(self) -> None:
+        subreddits = list(self._crawl.subreddits.all())
+        quota = self._crawl.per_subreddit
+        for position, subreddit in enumerate(subreddits):
+            if subreddit.finished:
+                continue
+            try:
+                self._fill(subreddit, position * quota, len(subreddits) * quota)
+            except Unavailable as error:
+                subreddit.problem = str(error)
+            subreddit.finished = True
+            subreddit.save()
+
+    def _fill(self, subreddit: CrawledSubreddit, done: int, total: int) -> None:
+        crawl, skipped = self._crawl, Counter[str]()
+        held = self._dataset.records.filter(origin=Record.Origin.CRAWL)
+        subreddit.records = held.filter(subreddit__iexact=subreddit.name).count()
+        self._failures = 0
+        posts = self._client.listing(subreddit.name, crawl.sort, crawl.window)
+        while (room := crawl.per_subreddit - subreddit.records) > 0:
+            self._report(f"Crawling {subreddit}", done + subreddit.records, total)
+            if (data := next(posts, None)) is None:
+                return
+            try:
+                created = self._take(data, room, skipped)
+            except Skip as reason:
+                created = 0
+                skipped[str(reason)] += 1
+            subreddit.created += created
+            subreddit.records += created
+            subreddit.skipped = dict(+skipped)
+            subreddit.save()
+
+    def _take(self, data: Thing, room: int, skipped: Counter[str]) -> int:
+        post = self._new_part(read_post(data))
+        rows = rows_of(
+            post,
+            self._comments(post),
+            lambda picture: self._downloader.image(picture.urls),
+            where=f"r/{post.subreddit}",
+            source=access.SOURCE,
+            origin=Record.Origin.CRAWL,
+        )
+        created = 0
+        while rows and created < room:
+            batch, rows = rows[: room - created], rows[room - created :]
+            landed = land(self._dataset, batch)
+            created += landed.created
+            skipped.update({NO_DOWNLOAD: len(landed.refused), ERASED: landed.erased})
+        return created
+
+    def _new_part(self, post: Post) -> Post:
+        """Spend no request on what is here already, or was erased."""
+        author = identity.author_tombstone(identity.author_hash(post.author))
+        tombstones = self._dataset.tombstones
+        if tombstones.filter(digest__in=[identity.post_tombstone(post.id), author]).exists():
+            raise Skip(ERASED)
+        pictures: dict[str, Picture] = {post.source_id(each): each for each in post.pictures}
+        here = Record.objects.filter(
+            source__in=self._dataset.sources.filter(name__iexact=access.SOURCE),
+            external_id__in=pictures,
+        )
+        for source_id in here.values_list("external_id", flat=True):
+            del pictures[source_id]
+        if not pictures:
+            raise Skip(KNOWN)
+        return replace(post, pictures=tuple(pictures.values()))
+
+    def _comments(self, post: Post) -> list[Thing]:
+        """A record is never edited, so a post without them waits for a later crawl."""
+        try:
+            comments = list(self._client.comments(post.id))
+        except Unavailable:
+            self._failures += 1
+            if self._failures >= MAX_FAILURES:
+                raise Unavailable("Reddit sends no comments. Try again later.") from None
+            raise Skip(NO_COMMENTS) from None
+        self._failures = 0
+        return comments

@@ -1,0 +1,80 @@
+"""Fetch a post's image: from allowed hosts only, and within limits on bytes and time."""
+
+import time
+from collections.abc import Sequence
+from urllib.parse import urljoin, urlsplit
+
+import requests
+import urllib3
+from django.conf import settings
+
+from curation.reddit import hosts, waiting
+from pairveil.errors import UserError
+
+MAX_BYTES = 50 * 1024 * 1024
+MAX_SECONDS = 60.0
+SILENCE_SECONDS = 15.0
+MAX_REQUESTS = 6
+LONGEST_WAIT = 60.0
+GONE = "gone"
+
+
+class Downloader(requests.Session):
+    def __init__(self) -> None:
+        super().__init__()
+        # Reddit answers a browser's Accept header with a web page.
+        self.headers.update({"User-Agent": settings.REDDIT_USER_AGENT, "Accept": "image/*"})
+
+    def get_redirect_target(self, resp: requests.Response) -> None:
+        """Keeps Requests from reading a redirect's body, which has no limit."""
+
+    def image(self, urls: Sequence[str]) -> bytes:
+        """The first of the addresses that answers. Errors never quote an address."""
+        errors = []
+        for url in urls:
+            try:
+                return self._follow(url)
+            except UserError as error:
+                # Reddit's preview may outlive the image that its owner deleted.
+                if error.problems[0].code == GONE:
+                    raise
+                errors.append(error)
+            except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError):
+                errors.append(UserError("The image's host did not answer. Try again later."))
+        raise errors[0]
+
+    def _follow(self, url: str) -> bytes:
+        for _ in range(MAX_REQUESTS):
+            address = hosts.address_to_fetch(url)
+            if not address:
+                raise UserError("The image leads to a host that is not allowed.")
+            # Imgur's stand-in for a deleted image.
+            if urlsplit(address).path == "/removed.png":
+                raise UserError("The image was deleted from its host.", code=GONE)
+            with self.get(
+                address, stream=True, allow_redirects=False, timeout=SILENCE_SECONDS
+            ) as reply:
+                wait = waiting.seconds_asked(reply.headers)
+                if reply.is_redirect:
+                    url = urljoin(address, reply.headers["location"])
+                elif reply.status_code == 429 and wait <= LONGEST_WAIT:
+                    time.sleep(wait)
+                elif reply.status_code == 200:
+                    return _body(reply)
+                else:
+                    code = GONE if reply.status_code in (404, 410) else ""
+                    raise UserError(f"The image's host answered {reply.status_code}.", code=code)
+        raise UserError("The image's host kept redirecting, or asking to wait.")
+
+
+def _body(reply: requests.Response) -> bytes:
+    deadline = time.monotonic() + MAX_SECONDS
+    body = bytearray()
+    # read1 returns what has arrived, so that a trickle cannot outlast the deadline.
+    while chunk := reply.raw.read1(65536, decode_content=True):
+        body += chunk
+        if len(body) > MAX_BYTES:
+            raise UserError(f"The image is over {MAX_BYTES:,} bytes.")
+        if time.monotonic() > deadline:
+            raise UserError(f"The image took over {MAX_SECONDS:.0f} seconds to arrive.")
+    return bytes(body)
