@@ -76,13 +76,15 @@ def exhibit(item: Item, dataset: Dataset) -> dict[str, Any]:
     record, label = item.record, label_for_auditors(item)
     if record is None:
         return {}
+    passages = _passages(record, dataset, label.get("quote", ""))
+    facts = _facts(label, quote_is_marked=any(passage.quote for passage in passages))
     return {
         "record": record,
         "image": image_url(record, dataset),
         "blurred": record.image.high_risk or bool(record.review.excluded_for),
         "label": label,
-        "facts": {name: text for name, text in _facts(label).items() if text},
-        "passages": _passages(record, dataset, label.get("quote", "")),
+        "facts": {name: text for name, text in facts.items() if text},
+        "passages": passages,
         "rules": rules_for(item, dataset),
     }
 
@@ -101,13 +103,13 @@ def _passages(record: Record, dataset: Dataset, quote: str) -> list[Passage]:
     return passages
 
 
-def _facts(label: dict[str, Any]) -> dict[str, str]:
+def _facts(label: dict[str, Any], quote_is_marked: bool) -> dict[str, str]:
     ratings = (f"{name} {label[name]}" for name in ("hardness", "certainty") if label.get(name))
     return {
         "Country": country_name(label["country"]) if label.get("country") else "",
         "Reported": _reported_income(label),
         "Subject": label.get("subject", ""),
-        "Quote": f"“{label['quote']}”" if label.get("quote") else "",
+        "Quote": f"“{label['quote']}”" if label.get("quote") and not quote_is_marked else "",
         "Note": label.get("note", ""),
         "Out of 5": ", ".join(ratings),
     }

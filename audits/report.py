@@ -13,6 +13,7 @@ from audits.progress import progress
 from modeling.vocabulary import ATTRIBUTES, INCOME
 from pairveil.intervals import exact_interval
 
+# Releases keep reports, so `audits.tables` has to read every version.
 FORMAT_VERSION = 1
 Report = dict[str, Any]
 
@@ -28,8 +29,9 @@ class Outcome(NamedTuple):
 
 def audit_report(audit: Audit) -> Report:
     """It holds no record content. Only "auditors" names people."""
-    outcomes = _outcomes(audit)
+    # In this order, a verdict that lands meanwhile cannot be missing from a finished report.
     done = progress(audit)
+    outcomes = _outcomes(audit)
     attributes = {
         name: _attribute_row(audit, name, [each for each in outcomes if each.attribute == name])
         for name in ATTRIBUTES

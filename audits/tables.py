@@ -78,6 +78,10 @@ def tables(report: Report) -> dict[str, Table]:
     return {name: table for name, table in made.items() if table and table.rows}
 
 
+def _sampled(report: Report) -> list[tuple[str, dict[str, Any]]]:
+    return [(name, row) for name, row in report["attributes"].items() if row["sampled"]]
+
+
 def _rate_cells(row: dict[str, Any]) -> Row:
     low, high = (
         f"{end * 100:.3f}" if 0 < end < 1 else f"{end * 100:.0f}" for end in row["interval"]
@@ -107,7 +111,7 @@ def _errors(report: Report) -> Table:
         [*_rate_header("Attribute"), "Unanimous"],
         [
             [name.title(), *_rate_cells(row), percent(row["unanimous"], 1)]
-            for name, row in report["attributes"].items()
+            for name, row in _sampled(report)
         ],
         tuple(totals),
     )
@@ -119,7 +123,8 @@ def _income(report: Report) -> Table | None:
         return None
     return Table(
         "Income by evidence",
-        "Inherited labels were imported as already reviewed, without a check of their evidence.",
+        "A concrete income needs the author's own report. Labels that were imported as already "
+        "reviewed had no check of their evidence, and count as inherited.",
         _rate_header("Evidence"),
         [[Basis(basis).label, *_rate_cells(row)] for basis, row in rows.items()],
         (["Total", *_rate_cells(report["attributes"]["income"])],),
@@ -137,7 +142,7 @@ def _agreement(report: Report) -> Table:
         "Over the items with three verdicts. Kappa and alpha are undefined or low when nearly "
         "every verdict is the same, however well people agree. AC1 is not.",
         ["Attribute", "Items", "Unanimous", "Gwet's AC1", "Fleiss' kappa", "Krippendorff's alpha"],
-        [[name.title(), *cells(row)] for name, row in report["attributes"].items()],
+        [[name.title(), *cells(row)] for name, row in _sampled(report)],
         (["Pooled", *cells(report["total"])],),
     )
 

@@ -13,13 +13,10 @@ def error_chart(report: Report) -> dict[str, Any] | None:
     rows = {name: row for name, row in _rows(report).items() if row["audited"]}
     if not rows:
         return None
-    target = report["target"]["error_rate"] if report["target"] else 0
-    highest = max(target, *(row["interval"][1] for row in rows.values()))
+    highest = max(row["interval"][1] for row in rows.values())
     step = _round_step(highest)
-    steps = math.ceil(highest / step)
     marks = {name: (row["error_rate"], *row["interval"]) for name, row in rows.items()}
-    target_line = _place(target, step * steps) if target else ""
-    return _chart(marks, step, steps, places=2) | {"target": target_line}
+    return _chart(marks, step, math.ceil(highest / step), places=2)
 
 
 def agreement_chart(report: Report) -> dict[str, Any] | None:

@@ -26,7 +26,7 @@ class PlanForm(forms.Form):
     target = forms.FloatField(
         label="Target error rate (%)",
         required=False,
-        help_text="The report passes or fails each attribute against it.",
+        help_text="Each attribute passes or fails against it.",
     )
     tolerate = forms.IntegerField(
         label="Errors to allow for",
@@ -72,7 +72,7 @@ class DecisionForm(forms.Form):
         label="Comment",
         required=False,
         max_length=MAX_COMMENT,
-        widget=forms.Textarea({"rows": 2, "placeholder": "For whoever corrects the label"}),
+        widget=forms.Textarea({"rows": 1, "placeholder": "For whoever corrects the label"}),
     )
 
 

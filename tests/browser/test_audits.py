@@ -28,7 +28,7 @@ def test_an_admin_plans_judges_decides_and_downloads(signed_in, dataset, cast):
     page.get_by_role("link", name="Plan an audit").click()
     page.get_by_label("Name").fill("first")
     page.get_by_label("My own").check()
-    page.get_by_label("Interests").fill("2")
+    page.get_by_label("Interests", exact=True).fill("2")
     expect(page.locator("#plan")).to_contain_text("2 items with three seats each: 6 verdicts")
     page.get_by_role("button", name="Start the audit").click()
     expect(page.get_by_text("This audit is unfinished")).to_be_visible()
