@@ -171,6 +171,7 @@ if _bucket := os.environ.get("PAIRVEIL_S3_BUCKET"):
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {"bucket_name": _bucket, "max_memory_size": 32 * 1024**2},
     }
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
@@ -220,6 +221,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "PATH_CONVERTER_OVERRIDES": {"id": int},
     "SCHEMA_PATH_PREFIX": r"/api/v1/datasets/\{dataset\}",
 }
 

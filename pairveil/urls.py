@@ -30,13 +30,13 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("api/v1/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("", include("pairveil.accounts.urls")),
-    path("d/<dataset>/", home.home, name="home"),
+    path("d/<str:dataset>/", home.home, name="home"),
 ]
 for _name, _package in AREAS.items():
     _urls = import_module(f"{_package}.urls")
     urlpatterns += [
-        path("d/<dataset>/", include((_urls.pages, _name))),
-        path("api/v1/datasets/<dataset>/", include((_urls.api, f"{_name}-api"))),
+        path("d/<str:dataset>/", include((_urls.pages, _name))),
+        path("api/v1/datasets/<str:dataset>/", include((_urls.api, f"{_name}-api"))),
     ]
 
 handler403 = "pairveil.error_pages.forbidden"

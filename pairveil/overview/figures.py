@@ -82,4 +82,5 @@ def _sources(dataset: Dataset) -> dict[int, dict[str, Any]]:
 
 def _eligible(dataset: Dataset) -> int:
     targets = Label.objects.targets(dataset.pk).filter(record__review__question__gt="")
+    targets = targets.exclude(record__review__answers=[])
     return targets.values("record").distinct().count()
