@@ -8,6 +8,7 @@ from exports import contents, store
 from exports.models import Release
 from exports.scratch import scratch_folder
 from modeling.release import MANIFEST
+from pairveil.accounts.access_log import log_access
 from pairveil.errors import Conflict, UserError
 from pairveil.jobs.attempt import Report
 
@@ -34,6 +35,12 @@ def copy_release(release: Release, folder: Path, report: Report = store.quietly)
                 _move(staged, folder)
                 return
     raise Conflict(store.BUSY)
+
+
+def hand_over(release: Release, folder: Path, report: Report) -> None:
+    """Make a copy for the person at the command line, and log it as a download is logged."""
+    copy_release(release, folder, report)
+    log_access(None, release.dataset_id, "copied a release to a folder", release.name)
 
 
 def _stage(release: Release, staged: Path, report: Report) -> bool:

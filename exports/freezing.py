@@ -6,6 +6,7 @@ from functools import partial
 
 from django.core.files.storage import default_storage
 
+from curation.images.duplicates import link_duplicates
 from curation.models import Dataset
 from exports import store
 from exports.about import describe
@@ -31,6 +32,8 @@ NOTHING_TO_RELEASE = (
 
 
 def freeze(release: Release, report: Report = store.quietly) -> None:
+    # A running or interrupted import may not have joined its near-duplicates yet.
+    link_duplicates(release.dataset)
     store.keep(release, partial(_write, report=report), report)
 
 

@@ -35,6 +35,8 @@ def verify(release: Release, report: Report) -> list[Fault]:
     shapes = {"files": dict, "counts": dict, "seeds": list}
     if not all(isinstance(manifest.get(key), shape) for key, shape in shapes.items()):
         raise ModelingError(f"{release.folder / MANIFEST} is damaged.")
+    if not all(type(seed) is int for seed in manifest["seeds"]):
+        raise ModelingError(f"{release.folder / MANIFEST} is damaged: a seed is not a number.")
     present = _files_in(release.folder)
     faults = list(_check_files(release.folder, manifest["files"], present, report))
     if not present.get(RECORDS):
@@ -116,6 +118,8 @@ def _record(line: Line) -> _Record:
     side = line.get("private_side", "")
     texts = (line["id"], datapoint["source"], line["utility_gh"]["question"], side, *links.values())
     if not all(isinstance(text, str) for text in texts) or not (line["id"] and line["group"]):
+        raise TypeError
+    if not isinstance(line.get("private", False), bool):
         raise TypeError
     return _Record(links, is_eligible(line, annotations(line)), "private" in line, side)
 

@@ -57,8 +57,9 @@ def pack(
     with ZipFile(out, "w") as archive:
         for path, content in [(RECORDS, draft.lines), (TABLE, table_file), *_split_files(draft)]:
             files[path] = _add(archive, path, content)
+        summary["records_sha256"] = files[RECORDS]
         documents = {
-            datasheet.DATASHEET: datasheet.write(summary, files[RECORDS]),
+            datasheet.DATASHEET: datasheet.write(summary),
             croissant.CROISSANT: json.dumps(croissant.describe(summary, files), indent=2) + "\n",
         }
         for path, document in documents.items():
@@ -104,6 +105,10 @@ class Bundle:
 
     def open(self, path: str) -> IO[bytes]:
         return self._archive.open(path)
+
+    def is_huge(self, path: str) -> bool:
+        """Whether a zip needs its 64-bit extension to hold this file."""
+        return not path.startswith(IMAGES) and self._archive.getinfo(path).file_size > 1 << 30
 
     def lines(self) -> Iterator[bytes]:
         with self.open(RECORDS) as file:

@@ -43,7 +43,7 @@ def describe(summary: Mapping[str, Any], hashes: Mapping[str, str]) -> dict[str,
         # Croissant asks for a new major version when data is removed.
         "version": f"{1 + summary['counts']['erased']}.0.0",
         "license": licences,
-        "citeAs": citation(summary, hashes[RECORDS]),
+        "citeAs": citation(summary),
         "rai:personalSensitiveInformation": "Labels of location, income, sex and interests.",
         "distribution": [
             {
@@ -68,13 +68,13 @@ def describe(summary: Mapping[str, Any], hashes: Mapping[str, str]) -> dict[str,
     }
 
 
-def citation(summary: Mapping[str, Any], records_sha256: str) -> str:
+def citation(summary: Mapping[str, Any]) -> str:
     dataset, name = (summary[key].replace("_", r"\_") for key in ("dataset", "name"))
     return (
         f"@misc{{{summary['dataset']}-{summary['name']},\n"
         f"  title = {{{dataset}, release {name}}},\n"
         f"  year = {{{summary['created_at'][:4]}}},\n"
-        f"  note = {{Made with Pairveil. SHA-256 of {RECORDS}: {records_sha256}}}\n}}"
+        f"  note = {{Made with Pairveil. SHA-256 of {RECORDS}: {summary['records_sha256']}}}\n}}"
     )
 
 

@@ -37,7 +37,7 @@ _PUBLIC_NOTICE = (
 )
 
 
-def write(summary: Summary, records_sha256: str) -> str:
+def write(summary: Summary) -> str:
     blocks = [
         _FRONT_MATTER,
         *_opening(summary),
@@ -59,7 +59,7 @@ def write(summary: Summary, records_sha256: str) -> str:
         "each record, with its side in each split:",
         f'```python\npandas.read_parquet("{TABLE}")\n'
         'datasets.load_dataset("path/to/this/folder", split="records")\n```',
-        f"```bibtex\n{citation(summary, records_sha256)}\n```",
+        f"```bibtex\n{citation(summary)}\n```",
     ]
     return "\n\n".join(blocks) + "\n"
 

@@ -55,12 +55,13 @@ def _label(attribute: str, entry: Mapping[str, Any], is_post: bool) -> dict[str,
 
 def _value(attribute: str, entry: Mapping[str, Any], is_post: bool) -> str:
     """Blank where nothing coarse enough can be said. An income's value is only its class."""
+    value = str(entry.get("value", entry["estimate"]))
     if is_post and attribute == LOCATION:
         return country_name(entry.get("country", ""))
-    if is_post and attribute == SEX and entry["value"] not in SEX_CLASSES:
+    if is_post and attribute == SEX and value not in SEX_CLASSES:
         # It is in the author's own words.
         return "Self-described"
-    return str(entry["value"])
+    return value
 
 
 def _only(values: Mapping[str, Any], fields: tuple[str, ...]) -> dict[str, Any]:

@@ -13,7 +13,6 @@ from exports.options import PROFILES, Options
 from modeling.release import SIDES
 from modeling.vocabulary import ATTRIBUTES
 from pairveil import command
-from pairveil.accounts.access_log import log_access
 from pairveil.errors import UserError
 
 
@@ -54,9 +53,8 @@ class Command(command.Command):
             dataset, options.name, Options.from_json(given), report=self.progress.report
         )
         if options.out:
-            folders.copy_release(release, options.out, self.progress.report)
-            log_access(None, dataset.pk, "copied a release to a folder", release.name)
-        shown = ("name", "profile", "created_at", "counts", "seeds", "splits")
+            folders.hand_over(release, options.out, self.progress.report)
+        shown = ("name", "profile", "options", "created_at", "counts", "seeds", "splits")
         return {
             **{key: release.summary[key] for key in shown},
             "out": str(options.out.absolute()) if options.out else None,
@@ -71,6 +69,8 @@ class Command(command.Command):
         for name, sides in result["splits"].items():
             sizes = (f"{sides[side]['records']:,} {side}" for side in SIDES if side in sides)
             lines.append(f"  {name}: {', '.join(sizes)}")
+        if not result["options"]["images"]:
+            lines.append("It has no images.")
         if result["already_frozen"]:
             lines.append(
                 f"It was already frozen on {result['created_at'][:10]}, and holds no later work. "
