@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import IO, NamedTuple
 
+from curation.sources.items import field_name
 from curation.sources.text import decode
 from pairveil.errors import UserError
 
@@ -59,12 +60,13 @@ def from_file(
     if "\0" in text:
         raise UserError(f"{name} is not plain text. Save it as text or CSV.")
     lines = [
-        (f"{name}, line {number}", line.strip(" \ufeff"))
-        for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1)
-        if line.strip(f" \ufeff{_DELIMITERS}") and not line.lstrip().startswith("#")
+        "" if line.lstrip().startswith("#") else line.strip(" \ufeff")
+        for line in re.split(r"\r\n|\r|\n", text)
     ]
     try:
-        targets = list(_from_table(lines, source) or _from_lines(lines, source, kind))
+        targets = list(
+            _from_table(lines, name, source, kind) or _from_lines(lines, name, source, kind)
+        )
     except csv.Error:
         raise UserError(f"{name} cannot be read as a list. Give one source id a line.") from None
     if not targets:
@@ -79,45 +81,52 @@ def _target(kind: Kind, value: str, where: str, source: str) -> Target:
     return Target(kind, value, where, source)
 
 
-def _from_lines(lines: list[tuple[str, str]], source: str, kind: Kind) -> Iterator[Target]:
-    for where, line in lines:
-        value = line.strip().rstrip(_DELIMITERS)
+def _from_lines(lines: list[str], name: str, source: str, kind: Kind) -> Iterator[Target]:
+    for number, line in enumerate(lines, 1):
+        where, value = f"{name}, line {number}", line.strip().rstrip(_DELIMITERS)
         if len(value) > 1 and value[0] == value[-1] == '"':
             value = value[1:-1].replace('""', '"')
         if prefixed := _PREFIXED.fullmatch(value):
             yield _target(Kind(prefixed[1].lower()), prefixed[2], where, source)
-        else:
+        elif value.strip():
             yield _target(Kind.AUTHOR if _PROFILE.fullmatch(value) else kind, value, where, source)
 
 
-def _from_table(lines: list[tuple[str, str]], source: str) -> Iterator[Target] | None:
-    for position, (_, line) in enumerate(lines[:_TITLE_LINES]):
+def _from_table(lines: list[str], name: str, source: str, kind: Kind) -> Iterator[Target] | None:
+    for position, line in enumerate(lines[:_TITLE_LINES]):
         delimiter = max(_DELIMITERS, key=line.count)
-        header = [re.sub(r"[\W_]", "", cell.lower()) for cell in _cells(line, delimiter)]
+        header = [field_name(cell) for cell in next(csv.reader([line], delimiter=delimiter), [])]
         if _COLUMNS.keys() & header:
-            return _from_rows(lines[position + 1 :], header, delimiter, source)
+            rows = _rows(lines, position + 1, delimiter, name)
+            return (each for row in rows for each in _from_row(*row, header, source, kind))
     return None
 
 
-def _from_rows(
-    lines: list[tuple[str, str]], header: list[str], delimiter: str, source: str
+def _rows(
+    lines: list[str], start: int, delimiter: str, name: str
+) -> Iterator[tuple[str, list[str]]]:
+    # A quote that is never closed would swallow the rest of the list, so it is an error.
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    for cells in reader:
+        yield f"{name}, line {start + reader.line_num}", [cell.strip() for cell in cells]
+
+
+def _from_row(
+    where: str, cells: list[str], header: list[str], source: str, kind_of_ids: Kind
 ) -> Iterator[Target]:
-    for where, line in lines:
-        cells = _cells(line, delimiter)
-        if any(cells[len(header) :]):
-            raise UserError(f"{where} has more columns than the header. Quote values with commas.")
-        row = {column: cell for column, cell in zip(header, cells, strict=False) if cell}
-        named = {_COLUMNS[column]: row[column] for column in reversed(_COLUMNS) if column in row}
-        # A table of records may well show their authors; that must not widen the erasure.
-        if len(named) > 1:
-            raise UserError(
-                f"{where} names {' and '.join(sorted(named))}, so it is unclear which to erase. "
-                "Fill one of these columns in each row."
-            )
-        for kind, value in named.items():
-            yield _target(kind, value, where, row.get(_SOURCE, source))
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
+    if any(cells[len(header) :]):
+        raise UserError(f"{where} has more columns than the header. Quote values with commas.")
+    row = {column: cell for column, cell in zip(header, cells, strict=False) if cell}
+    named = {_COLUMNS[column]: row[column] for column in reversed(_COLUMNS) if column in row}
+    # A table of records may well show their authors; that must not widen the erasure.
+    if len(named) > 1:
+        raise UserError(
+            f"{where} names {' and '.join(sorted(named))}, so it is unclear which to erase. "
+            "Fill one of these columns in each row."
+        )
+    if row and not named:
+        raise UserError(f"{where} names nothing to erase. Fill in its id, or remove the line.")
+    for kind, value in named.items():
+        yield _target(
+            kind_of_ids if kind == Kind.RECORD else kind, value, where, row.get(_SOURCE, source)
+        )

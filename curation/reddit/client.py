@@ -4,8 +4,8 @@ Replies stay plain dictionaries, as in a dump: a PRAW object asks Reddit for eac
 """
 
 import logging
-import time
 from collections.abc import Iterator, Sequence
+from time import sleep
 from typing import Any
 
 import praw
@@ -127,7 +127,7 @@ class Client:
                 raise Unavailable("Reddit did not answer. Try again later.") from None
             if seconds > LONGEST_SLEEP:
                 break
-            time.sleep(seconds)
+            sleep(seconds)
         raise Reschedule(max(seconds, waiting.DEFAULT_SECONDS), WAITING)
 
 

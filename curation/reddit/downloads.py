@@ -1,7 +1,7 @@
 """Fetch a post's image: from allowed hosts only, and within limits on bytes and time."""
 
-import time
 from collections.abc import Sequence
+from time import monotonic, sleep
 from urllib.parse import urljoin, urlsplit
 
 import requests
@@ -58,7 +58,7 @@ class Downloader(requests.Session):
                 if reply.is_redirect:
                     url = urljoin(address, reply.headers["location"])
                 elif reply.status_code == 429 and wait <= LONGEST_WAIT:
-                    time.sleep(wait)
+                    sleep(wait)
                 elif reply.status_code == 200:
                     return _body(reply)
                 else:
@@ -68,13 +68,13 @@ class Downloader(requests.Session):
 
 
 def _body(reply: requests.Response) -> bytes:
-    deadline = time.monotonic() + MAX_SECONDS
+    deadline = monotonic() + MAX_SECONDS
     body = bytearray()
     # read1 returns what has arrived, so that a trickle cannot outlast the deadline.
     while chunk := reply.raw.read1(65536, decode_content=True):
         body += chunk
         if len(body) > MAX_BYTES:
             raise UserError(f"The image is over {MAX_BYTES:,} bytes.")
-        if time.monotonic() > deadline:
+        if monotonic() > deadline:
             raise UserError(f"The image took over {MAX_SECONDS:.0f} seconds to arrive.")
     return bytes(body)

@@ -1,0 +1,117 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotations import labelling
+from annotations.models import Label, Task
+from curation.identity import author_hash
+from curation.models import Image
+from tests import factories
+from tests.factories import INCOME, INTERESTS, LOCATION
+
+PAGE, CALL = "/d/main/records/", "/api/v1/datasets/main/records"
+
+
+@pytest.fixture
+def records(dataset, cast):
+    def reviewed(id, labels, **fields):
+        return factories.reviewed(dataset, cast.annotator, labels, external_id=id, **fields)
+
+    leeds = reviewed("leeds", {"location": LOCATION, "sex": {"state": "uncertain"}}, author="fern")
+    income = reviewed("income", {"income": INCOME}, comments=['Schöne "Grüße"'], private=True)
+    reviewed("vqa", {"interests": INTERESTS}, source="TextVQA", image=leeds.image, private=True)
+    Label.objects.filter(record__external_id="vqa").update(inherited=True, breaks=["No author."])
+    sent_back = reviewed("back", {"location": LOCATION})
+    labelling.send_back(sent_back.labels.get(), None, "Wrong city", "")
+    new = factories.record(dataset, external_id="new", caption="100% ÉCLAIRS", body="from a tin")
+    flagged = factories.record(dataset, external_id="flagged", caption="")
+    Task.objects.filter(record=flagged).update(state="flagged")
+    labelling.exclude(factories.record(dataset, external_id="out", caption=""), cast.admin, "minor")
+    labelling.save_vote(income, cast.annotator, private=False)
+    labelling.save_vote(new, cast.annotator, private=True)
+    Image.objects.filter(pk__in=[new.image_id, flagged.image_id]).update(duplicate_group="a")
+    factories.record(cast.outsider.memberships.get().dataset, external_id="elsewhere")
+
+
+FOUND = {
+    "": "leeds income vqa back new flagged out",
+    "source=textvqa&status=": "vqa",
+    "source_id=new": "new",
+    "status=unreviewed": "new flagged",
+    "status=flagged": "flagged",
+    "status=reviewed": "leeds income vqa back",
+    "status=sent_back": "back",
+    "status=excluded": "out",
+    "attribute=location": "leeds back",
+    "state=uncertain": "leeds",
+    "attribute=location&state=uncertain": "",
+    "attribute=location&state=empty": "income vqa",
+    "inherited=true": "vqa",
+    "inherited=false": "leeds income back",
+    "breaks=true": "vqa",
+    "breaks=true&attribute=income": "",
+    "privacy=private": "vqa new",
+    "privacy=public": "income",
+    "privacy=none": "leeds back flagged out",
+    "duplicates=true": "leeds vqa new flagged",
+    "duplicates=false": "income back out",
+    "concept=Passport": "",
+    "q=FLAT+leeds": "leeds income back",
+    'q="leeds flat"': "",
+    "q=éclairs+tin": "new",
+    "q=%25": "new",
+    "q=grüße": "income",
+    "q=houseplants": "vqa",
+    "q=flagg": "flagged",
+    "q=fern": "",
+    f"q={author_hash('fern')}": "",
+}
+
+
+def test_filters_and_search_find_the_same_on_the_page_and_in_the_api(records, cast, pages, api):
+    browser, client = pages(cast.researcher), api(cast.researcher)
+    for query, expected in FOUND.items():
+        cards = browser.get(f"{PAGE}?{query}").context["cards"]
+        results = client.get(f"{CALL}?{query}").json()["results"]
+        for rows in (cards, results):
+            assert " ".join(row["source_id"] for row in rows) == expected, query
+
+
+def test_a_summary_has_the_status_and_the_label_that_votes_give(records, cast, api):
+    rows = api(cast.admin).get(CALL).json()["results"]
+    assert [(row["status"], row["private"]) for row in rows[1:]] == [
+        ("reviewed", False),
+        ("reviewed", True),
+        ("sent_back", None),
+        ("unreviewed", True),
+        ("flagged", None),
+        ("excluded", None),
+    ]
+    assert api(cast.admin).get(rows[0]["image"]).status_code == 200
+
+
+def test_a_bad_filter_is_named(dataset, cast, pages, api):
+    assert "not a valid choice" in pages(cast.admin).get(f"{PAGE}?status=odd").text
+    assert api(cast.admin).get(f"{CALL}?status=odd").json()["errors"][0]["field"] == "status"
+
+
+@pytest.mark.parametrize("url", [PAGE, CALL])
+def test_a_page_takes_as_many_queries_for_many_records_as_for_one(dataset, cast, pages, url):
+    client, counts = pages(cast.admin), []
+    for more in (1, 55):
+        for _ in range(more):
+            factories.reviewed(dataset, cast.annotator)
+        with CaptureQueriesContext(connection) as queries:
+            client.get(f"{url}?attribute=interests&q=flat")
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
+    last = dataset.records.latest("pk").image.sha256
+    assert last in client.get(f"{url}?page=2").text and last not in client.get(url).text
+
+
+def test_a_high_risk_image_is_blurred(dataset, cast, pages):
+    record = factories.record(dataset)
+    assert "blurred" not in pages(cast.admin).get(PAGE).text
+    Image.objects.update(high_risk=True)
+    assert "thumb blurred" in pages(cast.admin).get(PAGE).text
+    assert "data-blurred" in pages(cast.admin).get(f"{PAGE}{record.pk}/").text
