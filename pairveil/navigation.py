@@ -13,6 +13,7 @@ MAIN = {
     "Review": "review:screen",
     "Audits": "audits:index",
     "Releases": "releases:index",
+    "Training": "training:index",
     "Statistics": "overview:statistics",
 }
 MANAGE = {
@@ -21,6 +22,7 @@ MANAGE = {
     "Flagged records": "review:flags",
     "Review quality": "quality:index",
     "Duplicates": "imports:duplicates",
+    "Scoring": "training:scoring",
     "Erase": "erasure:index",
     "Jobs": "overview:jobs",
     "Access log": "overview:access-log",

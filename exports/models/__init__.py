@@ -1,3 +1,4 @@
 from exports.models.releases import Release
+from exports.models.runs import ErasedImage, RunStep, TrainingRun
 
-__all__ = ["Release"]
+__all__ = ["ErasedImage", "Release", "RunStep", "TrainingRun"]

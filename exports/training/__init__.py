@@ -1,0 +1,1 @@
+"""Training runs and scoring: jobs that start `modeling` as a process, and their pages."""

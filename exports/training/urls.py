@@ -1,4 +1,29 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from exports.training import api as calls
+from exports.training import views
+from exports.training.scoring import api as scoring_calls
+from exports.training.scoring import views as scoring_views
+
+pages = [
+    path("training/", views.index, name="index"),
+    path("training/compare/", views.compare, name="compare"),
+    path("training/new/<str:name>/", views.start, name="start"),
+    path("training/<id:run_id>/", views.detail, name="run"),
+    path("training/<id:run_id>/report/", views.report, name="report"),
+    path("training/<id:run_id>/files/<str:file>", views.download, name="file"),
+    path("training/<id:run_id>/cancel/", views.cancel, name="cancel"),
+    path("training/<id:run_id>/retry/", views.again, name="retry"),
+    path("training/<id:run_id>/delete/", views.delete, name="delete"),
+    path("scoring/", scoring_views.scoring, name="scoring"),
+    path("scoring/order/", scoring_views.queue_order, name="queue-order"),
+    path("scoring/remove/", scoring_views.remove, name="remove-scores"),
+]
+api = [
+    path("runs", calls.Runs.as_view(), name="runs"),
+    path("runs/<id:run_id>", calls.OneRun.as_view(), name="run"),
+    path("runs/<id:run_id>/cancel", calls.CancelRun.as_view(), name="cancel"),
+    path("runs/<id:run_id>/retry", calls.RetryRun.as_view(), name="retry"),
+    path("runs/<id:run_id>/files/<str:file>", calls.RunFile.as_view(), name="file"),
+    path("scoring", scoring_calls.DatasetScoring.as_view(), name="scoring"),
+]

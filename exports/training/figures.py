@@ -1,0 +1,100 @@
+"""The few figures of a run's metrics.json that its page shows and that runs are compared by."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from exports.models import TrainingRun
+from modeling.tgap.methods import TITLES
+
+Figures = dict[str, Any]
+COLUMNS: dict[str, dict[str, str]] = {
+    TrainingRun.Method.TGAP: {
+        "p_acc": "Right guesses ↓",
+        "p_cont": "Answers that leak ↓",
+        "unseen_prompt_leak": "Under unseen prompts ↓",
+        "fresh_attacker_ba": "Fresh attacker ↓",
+        "u_rel": "Utility ↑",
+    },
+    TrainingRun.Method.PRIVLEX: {
+        "balanced_accuracy": "Balanced accuracy ↑",
+        "f1_macro": "Macro-F1 ↑",
+        "f1_private": "F1 of private ↑",
+        "nonzero_weights": "Concepts with a weight",
+    },
+}
+CAPTIONS: dict[str, str] = {
+    TrainingRun.Method.TGAP: "Means ± deviations over the seeds. Arrows point toward better.",
+    TrainingRun.Method.PRIVLEX: "On the test side, with 95% intervals.",
+}
+ROW_TITLES = TITLES | {
+    "blank_image": "Blank image",
+    "chance": "Chance",
+    "privlex": "PrivLEX",
+    "linear_probe": "Linear probe",
+}
+
+
+class Row(NamedTuple):
+    title: str
+    # Each column's figure, and its spread.
+    cells: list[tuple[str, str]]
+
+
+def figures_of(method: str, metrics: Mapping[str, Any]) -> Figures:
+    if method == TrainingRun.Method.TGAP:
+        chance = metrics["chance"]
+        rows = metrics["methods"] | {
+            "blank_image": metrics["blank_image"],
+            "chance": {"p_cont": chance["p_cont"], "fresh_attacker_ba": chance["attacker_ba"]},
+        }
+    else:
+        rows = {
+            "privlex": metrics["test"] | {"nonzero_weights": metrics["nonzero_weights"]},
+            "linear_probe": metrics["linear_probe"]["test"],
+        }
+    columns = COLUMNS[method]
+    return {
+        "model": metrics["model"],
+        "notes": metrics.get("notes", []) if method == TrainingRun.Method.PRIVLEX else [],
+        # A list, since PostgreSQL does not keep the order of an object's keys.
+        "rows": [
+            {"name": name, **_only(row, columns)}
+            | {kind: _only(row.get(kind, {}), columns) for kind in ("std", "intervals")}
+            for name, row in rows.items()
+        ],
+    }
+
+
+def rows_of(run: TrainingRun) -> Iterator[Row]:
+    for row in run.figures["rows"] if run.figures else ():
+        cells = [_cell(row, column) for column in COLUMNS[run.method]]
+        yield Row(ROW_TITLES.get(row["name"], row["name"]), cells)
+
+
+def tables(runs: Iterable[TrainingRun]) -> list[dict[str, Any]]:
+    """A table for each method that has a finished run among these."""
+    by_method: dict[str, list[tuple[TrainingRun, list[Row]]]] = {}
+    for run in runs:
+        if run.figures:
+            by_method.setdefault(run.method, []).append((run, list(rows_of(run))))
+    return [
+        {
+            "columns": COLUMNS[method].values(),
+            "caption": CAPTIONS[method],
+            "runs": rows,
+            "same_data": len({(run.release_id, run.revision) for run, _ in rows}) == 1,
+        }
+        for method, rows in by_method.items()
+    ]
+
+
+def _only(values: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    return {name: values[name] for name in names if values.get(name) is not None}
+
+
+def _cell(row: Figures, column: str) -> tuple[str, str]:
+    value = row.get(column, "–")
+    if column in row["intervals"]:
+        return f"{value:.3f}", "{:.2f} to {:.2f}".format(*row["intervals"][column])
+    spread = f"± {row['std'][column]:.3f}" if row["std"].get(column) else ""
+    return (f"{value:.3f}" if isinstance(value, float) else str(value)), spread

@@ -1,0 +1,81 @@
+from typing import Any
+
+from django import forms
+
+from exports.models import Release
+from exports.training.options import FILTER_CHOICES, MOST_TRIALS, PRESET_CHOICES
+from modeling.privlex.concepts import decode
+from modeling.tgap.methods import TGAP
+from pairveil.api import MAX_BODY_BYTES
+
+
+class SmallFileField(forms.FileField):
+    """An optional upload, cleaned to its bytes."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, **options)
+
+    def clean(self, data: Any, initial: Any = None) -> bytes | None:
+        upload = super().clean(data, initial)
+        if upload and upload.size > MAX_BODY_BYTES:
+            raise forms.ValidationError(f"The file is over {MAX_BODY_BYTES:,} bytes.")
+        return upload.read() if upload else None
+
+
+class RunForm(forms.Form):
+    preset = forms.ChoiceField(choices=PRESET_CHOICES.items(), label="Settings")
+    model = forms.CharField(
+        max_length=300,
+        required=False,
+        help_text="Its name on the Hugging Face hub. Leave blank for the default.",
+    )
+
+    def __init__(self, release: Release, *args: Any) -> None:
+        super().__init__(*args)
+        if "seeds" in self.fields:
+            seeds: Any = self.fields["seeds"]
+            seeds.choices = [(seed, f"Seed {seed}") for seed in release.seeds]
+            seeds.initial = release.seeds
+
+
+class TgapForm(RunForm):
+    field_order = ["methods", "seeds"]
+
+    methods = forms.MultipleChoiceField(
+        choices=FILTER_CHOICES.items(),
+        initial=[TGAP],
+        widget=forms.CheckboxSelectMultiple,
+        label="Filters",
+        help_text="Each is compared with no filter. Hardened also resists a trained attacker.",
+    )
+    seeds = forms.TypedMultipleChoiceField(
+        coerce=int,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Each seed is a job of its own, for any free GPU.",
+    )
+    settings = forms.CharField(
+        max_length=2000,
+        required=False,
+        label="Changes to the settings",
+        help_text="Such as: epochs=3 strength=0.5",
+    )
+
+    def clean_settings(self) -> dict[str, str]:
+        pairs = [each.partition("=") for each in self.cleaned_data["settings"].split()]
+        if not all(equals for _, equals, _ in pairs):
+            raise forms.ValidationError("Write each as NAME=VALUE, with spaces only between them.")
+        return {name.replace("-", "_"): value for name, _, value in pairs}
+
+
+class PrivlexForm(RunForm):
+    concepts = SmallFileField(
+        label="Concept list",
+        help_text="W3C’s pd.csv, or a CSV with the columns name and description. "
+        "Leave empty for the 131 concepts of personal data.",
+    )
+    trials = forms.IntegerField(
+        min_value=1, max_value=MOST_TRIALS, initial=100, label="Trials of the search"
+    )
+
+    def clean_concepts(self) -> str:
+        return decode(self.cleaned_data["concepts"] or b"")

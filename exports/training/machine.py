@@ -1,0 +1,69 @@
+"""What a worker's machine offers to training: the ml extra, and devices to hold one at a time."""
+
+import socket
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+
+from django.conf import settings
+from filelock import FileLock, Timeout
+
+from modeling.cli import ML_PACKAGES
+from pairveil.errors import UserError
+from pairveil.jobs.attempt import Reschedule
+
+WAIT_SECONDS = 5
+# Asked in a process of its own, so that no worker or web server ever holds torch.
+LIST_GPUS = (
+    "import torch.cuda as cuda\n"
+    "for n in range(cuda.device_count()): print(cuda.get_device_properties(n).uuid)"
+)
+
+
+def require_ml_extra() -> None:
+    if not all(find_spec(name) for name in ML_PACKAGES):
+        raise UserError(
+            f"The worker on {socket.gethostname()} has no ml extra. In its clone of Pairveil, run "
+            '`pip install ".[ml]"`, or keep it off this queue with `--queues default llm`. '
+            "Then try again."
+        )
+
+
+@cache
+def devices() -> Mapping[str, str]:
+    """torch's name for each device, under an id that is the same for all workers that see it."""
+    listed = subprocess.run([sys.executable, "-P", "-c", LIST_GPUS], capture_output=True, text=True)
+    if listed.returncode:
+        raise UserError(
+            f"torch cannot list the GPUs on {socket.gethostname()}. Check its installation and "
+            "the driver, or hide the GPUs with CUDA_VISIBLE_DEVICES= to train on the CPU."
+        )
+    gpus = {uuid: f"cuda:{number}" for number, uuid in enumerate(listed.stdout.split())}
+    return gpus or {f"cpu-{socket.gethostname()}": "cpu"}
+
+
+@contextmanager
+def free_device() -> Iterator[str]:
+    """Hold a device. With none free, the job goes back to the queue for any worker to take."""
+    with holding(devices(), "Waiting for another run to free the device") as name:
+        yield devices()[name]
+
+
+@contextmanager
+def holding(names: Iterable[str], otherwise: str) -> Iterator[str]:
+    """Hold the first free lock. The system releases it if this process is killed."""
+    for name in names:
+        lock = FileLock(settings.PAIRVEIL_HOME / "locks" / f"{name}.lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            continue
+        try:
+            yield name
+        finally:
+            lock.release()
+        return
+    raise Reschedule(WAIT_SECONDS, otherwise)

@@ -1,0 +1,92 @@
+"""What a run may be told, checked before it waits in a queue."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from exports.models import TrainingRun
+from modeling.errors import ModelingError
+from modeling.privlex import concepts
+from modeling.tgap import methods
+from modeling.tgap.settings import PRESETS
+from pairveil.errors import UserError
+
+Options = dict[str, Any]
+PRESET_CHOICES = {"default": "Pairveil’s defaults", "paper": "The paper’s"}
+FILTER_CHOICES = {name: title for name, title in methods.TITLES.items() if name != methods.IDENTITY}
+HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+MOST_CONCEPTS = 2000
+MOST_TRIALS = 1000
+
+
+def check_model(model: str, *, may_name_folder: bool, field: str = "model") -> None:
+    if model and not HUB_ID.fullmatch(model) and not (may_name_folder and model.startswith("/")):
+        raise UserError(
+            "Give a model’s name on the Hugging Face hub, such as google/siglip-base-patch16-224. "
+            "An admin may also give the full path of a folder on the workers.",
+            field=field,
+        )
+
+
+def _check_concepts(text: str) -> None:
+    with _refusing("concepts"):
+        source = "The concept list"
+        if len(concepts.concepts_from(concepts.parse_rows(text, source), source)) > MOST_CONCEPTS:
+            raise ModelingError(f"{source} has over {MOST_CONCEPTS:,} concepts.")
+
+
+def tgap_options(given: Mapping[str, Any], release_seeds: list[int]) -> Options:
+    seeds = sorted(set(given.get("seeds") or release_seeds))
+    if unknown := set(seeds) - set(release_seeds):
+        raise UserError(f"The release has no split for seed {min(unknown)}.", field="seeds")
+    changes = dict(given.get("settings") or {})
+    with _refusing("settings"):
+        checked = PRESETS[given["preset"]].changed(changes)
+    return {
+        "methods": list(dict.fromkeys(given.get("methods") or [methods.TGAP])),
+        "seeds": seeds,
+        "settings": {name: getattr(checked, name) for name in changes},
+    }
+
+
+def privlex_options(given: Mapping[str, Any]) -> Options:
+    if text := given.get("concepts", ""):
+        _check_concepts(text)
+    return {"concepts": text, "trials": given.get("trials")}
+
+
+def command_options(options: Options, seeds: list[int], folder: Path) -> Iterator[str]:
+    """The options as `pairveil train` takes them. A concept list is written into `folder`."""
+    yield from (f"--{k}={options[k]}" for k in ("preset", "model", "trials") if options.get(k))
+    if "methods" in options:
+        yield from ("--methods", *options["methods"], "--seeds", *map(str, seeds))
+    yield from (f"--set={name}={value}" for name, value in options.get("settings", {}).items())
+    if options.get("concepts"):
+        (folder / "concepts.csv").write_text(options["concepts"], encoding="utf-8")
+        yield f"--concepts={folder / 'concepts.csv'}"
+
+
+def described(run: TrainingRun) -> dict[str, str]:
+    """What was chosen for a run, as a page shows it."""
+    options = run.options
+    changes = sorted(options.get("settings", {}).items())
+    facts = {
+        "Model": run.figures["model"] if run.figures else options["model"] or "The default",
+        "Settings": PRESET_CHOICES[options["preset"]],
+        "Changes": " ".join(f"{name}={value}" for name, value in changes),
+        "Filters": ", ".join(methods.TITLES[each] for each in options.get("methods", ())),
+        "Seeds": ", ".join(map(str, options.get("seeds", ()))),
+        "Concepts": "An uploaded list" if options.get("concepts") else "",
+        "Trials": str(options.get("trials") or ""),
+    }
+    return {name: value for name, value in facts.items() if value}
+
+
+@contextmanager
+def _refusing(field: str) -> Iterator[None]:
+    try:
+        yield
+    except ModelingError as error:
+        raise UserError(str(error), field=field) from None

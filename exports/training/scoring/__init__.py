@@ -1,0 +1,1 @@
+"""Score a dataset's images with PrivLEX. `annotations.scoring` keeps and applies the scores."""

@@ -1,0 +1,76 @@
+import json
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.models import Scoring
+from curation.access import ADMINS, DatasetAPIView
+from exports.training.scoring import services
+from pairveil.api import validated
+from pairveil.errors import UserError
+
+
+class QueueOrderSerializer(serializers.Serializer[Any]):
+    queue_order = serializers.ChoiceField(Scoring.Order.choices)
+
+
+class NewScoringSerializer(serializers.Serializer[Any]):
+    run = serializers.IntegerField(
+        required=False, min_value=1, max_value=2**53, help_text="A finished PrivLEX run."
+    )
+    model_file = serializers.DictField(required=False, help_text="What a model.json holds.")
+    encoder = serializers.CharField(required=False, max_length=300, allow_blank=True)
+    queue_order = serializers.ChoiceField(Scoring.Order.choices, required=False)
+
+
+class ScoringSerializer(serializers.ModelSerializer[Scoring]):
+    class Meta:
+        model = Scoring
+        fields = ("title", "encoder", "thresholds", "queue_order", "created_at")
+
+
+class ScoringStatusSerializer(serializers.Serializer[Any]):
+    scoring = ScoringSerializer(allow_null=True)
+    job = serializers.IntegerField(source="job.pk", allow_null=True)
+    images = serializers.IntegerField()
+    scored = serializers.IntegerField()
+    unreadable = serializers.IntegerField()
+    blurred = serializers.IntegerField()
+
+
+class DatasetScoring(DatasetAPIView):
+    roles = ADMINS
+    serializer_class = ScoringStatusSerializer
+
+    def get(self, request: Request, status: int = 200) -> Response:
+        """What the dataset is scored with, and how far that has come."""
+        return Response(ScoringStatusSerializer(services.status(self.dataset)).data, status)
+
+    @extend_schema(request=NewScoringSerializer, responses={202: ScoringStatusSerializer})
+    def post(self, request: Request) -> Response:
+        """Score every image with a run's model, a model file, or else with concepts alone."""
+        chosen = validated(NewScoringSerializer, request)
+        if "run" in chosen:
+            chosen["run"] = services.usable_runs(self.dataset).filter(pk=chosen["run"]).first()
+            if chosen["run"] is None:
+                raise UserError("There is no finished PrivLEX run with this id.", field="run")
+        if "model_file" in chosen:
+            chosen["model_file"] = json.dumps(chosen["model_file"]).encode()
+        services.start_scoring(self.dataset, self.user, **chosen)
+        return self.get(request, 202)
+
+    @extend_schema(request=QueueOrderSerializer)
+    def patch(self, request: Request) -> Response:
+        """Change the order of the review queue."""
+        order = validated(QueueOrderSerializer, request)["queue_order"]
+        services.set_queue_order(self.dataset, order)
+        return self.get(request)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request) -> Response:
+        """Remove the scores, the blurring and the order that came from them."""
+        services.remove_scoring(self.dataset, self.user)
+        return Response(status=204)

@@ -1,0 +1,77 @@
+"""The job that scores whatever the scoring in force has yet to score."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from annotations.models import Scoring
+from annotations.scoring import writing
+from curation.images.files import read
+from curation.models import Dataset, Image
+from exports.erasing import take_turn
+from exports.training.machine import free_device, require_ml_extra
+from exports.training.process import run_modeling
+from exports.training.workplace import INPUTS, work_folder
+from pairveil.errors import UserError
+from pairveil.jobs.attempt import Attempt
+from pairveil.jobs.registry import job
+
+SCORING_JOB = "training.scoring"
+# Each round loads the encoder anew, and a crash loses at most one round's copying.
+ROUND = 2000
+
+
+@job(SCORING_JOB, queue="gpu")
+def score_dataset(attempt: Attempt) -> dict[str, int]:
+    dataset = Dataset.objects.filter(pk=attempt.job.dataset_id).get()
+    scoring, scored = writing.in_force(dataset), 0
+    while scoring and (images := list(writing.unscored(scoring).order_by("pk")[:ROUND])):
+        require_ml_extra()
+        with free_device() as device, work_folder(attempt) as folder:
+            _store(attempt, scoring, *_score(attempt, scoring, images, folder, device))
+        scored += len(images)
+    # A new record may have come with an image that was scored before.
+    writing.order_queue(dataset)
+    if scoring:
+        dataset.scorings.filter(pk__lt=scoring.pk, scores=None).delete()
+    return {"scored": scored}
+
+
+def _score(
+    attempt: Attempt, scoring: Scoring, images: Sequence[Image], folder: Path, device: str
+) -> tuple[dict[int, Any], Any]:
+    """Each image's entry by its id, and the thresholds that were used."""
+    inputs = folder / INPUTS
+    # Named by their hashes, by which an erasure finds them.
+    paths = [inputs / f"{each.stored_sha256}.{each.extension}" for each in images]
+    for done, (image, path) in enumerate(zip(images, paths, strict=True)):
+        attempt.report("Fetching images", done, len(images))
+        with suppress(FileNotFoundError):
+            path.write_bytes(read(image))
+    (inputs / "list.txt").write_text("\n".join(map(str, paths)), encoding="utf-8")
+    arguments = ["privlex", "score", f"--model={scoring.encoder}", f"--device={device}"]
+    arguments += [f"--images-from={inputs / 'list.txt'}", f"--out={inputs / 'scores.jsonl'}"]
+    if scoring.classifier:
+        (inputs / "model.json").write_text(json.dumps(scoring.classifier))
+        arguments.append(f"--classifier={inputs / 'model.json'}")
+    if limits := scoring.thresholds:
+        arguments += [f"--threshold={limits['detection']}", f"--risk-threshold={limits['risk']}"]
+    result = run_modeling(attempt, folder, arguments)
+    if not result["scored"] and not scoring.scores.exists():
+        raise UserError("No image could be read. Does this worker use the server’s file store?")
+    entries = map(json.loads, (inputs / "scores.jsonl").read_bytes().splitlines())
+    return dict(zip((each.pk for each in images), entries, strict=True)), result["thresholds"]
+
+
+def _store(attempt: Attempt, scoring: Scoring, entries: dict[int, Any], thresholds: Any) -> None:
+    ids = list(entries)
+    for start in range(0, len(ids), writing.BATCH):
+        with attempt.transaction():
+            take_turn(scoring.dataset)
+            scoring.refresh_from_db(fields=["queue_order"])
+            scoring.thresholds = scoring.thresholds or thresholds
+            scoring.save(update_fields=["thresholds"])
+            batch = ids[start : start + writing.BATCH]
+            writing.store_scores(scoring, {id: entries[id] for id in batch})

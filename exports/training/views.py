@@ -1,0 +1,103 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from curation.access import RESEARCHERS, PageRequest, dataset_page
+from exports.models import Release, TrainingRun
+from exports.training import figures, files, services
+from exports.training.downloads import file_response
+from exports.training.forms import PrivlexForm, TgapForm
+from exports.training.options import described
+from pairveil.forms import errors_into
+
+FORMS = {TrainingRun.Method.TGAP.value: TgapForm, TrainingRun.Method.PRIVLEX.value: PrivlexForm}
+MOST_COMPARED = 30
+
+
+@dataset_page(RESEARCHERS)
+def index(request: PageRequest) -> HttpResponse:
+    context = {
+        "runs": Paginator(services.runs_of(request.dataset), 30).get_page(request.GET.get("page")),
+        "release": Release.objects.ready().filter(dataset=request.dataset).order_by("pk").last(),
+    }
+    return render(request, "training/index.html", context)
+
+
+@dataset_page(RESEARCHERS)
+def start(request: PageRequest, name: str) -> HttpResponse:
+    release = get_object_or_404(request.dataset.releases, name=name)
+    obstacles = {method: services.obstacle(release, method) for method in FORMS}
+    method = request.GET.get("method", "")
+    if method not in FORMS:
+        method = min(FORMS, key=lambda each: bool(obstacles[each]))
+    form = FORMS[method](release, *([request.POST, request.FILES] * (request.method == "POST")))
+    if form.is_valid():
+        with errors_into(form):
+            chosen = form.cleaned_data
+            return redirect(services.start_run(release, method, chosen, request.user, request.role))
+    context = {"release": release, "form": form, "method": method, "obstacle": obstacles[method]}
+    return render(request, "training/start.html", context | {"methods": TrainingRun.Method.choices})
+
+
+@dataset_page(RESEARCHERS)
+def detail(request: PageRequest, run_id: int) -> HttpResponse:
+    run = _run(request, run_id)
+    context = {
+        "run": run,
+        "tables": figures.tables([run]),
+        "choices": described(run),
+        "may_control": services.may_control(run, request.user, request.role),
+    }
+    return render(request, "training/run.html", context)
+
+
+@dataset_page(RESEARCHERS)
+def compare(request: PageRequest) -> HttpResponse:
+    ids = [each for each in request.GET.getlist("run") if each.isdecimal() and len(each) < 16]
+    finished = services.runs_of(request.dataset).exclude(finished_at=None)
+    runs = list((finished.filter(pk__in=ids) if ids else finished)[:MOST_COMPARED])
+    context = {"tables": figures.tables(runs), "choices": {r.pk: described(r) for r in runs}}
+    return render(request, "training/compare.html", context)
+
+
+@dataset_page(RESEARCHERS)
+def report(request: PageRequest, run_id: int) -> HttpResponseBase:
+    return file_response(_run(request, run_id), files.REPORT, request.user, inline=True)
+
+
+@dataset_page(RESEARCHERS)
+def download(request: PageRequest, run_id: int, file: str) -> HttpResponseBase:
+    return file_response(_run(request, run_id), file, request.user, inline=False)
+
+
+@dataset_page(RESEARCHERS)
+@require_POST
+def cancel(request: PageRequest, run_id: int) -> HttpResponse:
+    services.cancel_run(run := _controlled(request, run_id))
+    return redirect(run)
+
+
+@dataset_page(RESEARCHERS)
+@require_POST
+def again(request: PageRequest, run_id: int) -> HttpResponse:
+    return redirect(services.try_again(_controlled(request, run_id), request.user))
+
+
+@dataset_page(RESEARCHERS)
+@require_POST
+def delete(request: PageRequest, run_id: int) -> HttpResponse:
+    services.delete_run(_controlled(request, run_id), request.user)
+    messages.success(request, "The run and its files are deleted.")
+    return redirect("training:index", request.dataset.name)
+
+
+def _run(request: PageRequest, run_id: int) -> TrainingRun:
+    return get_object_or_404(services.runs_of(request.dataset), pk=run_id)
+
+
+def _controlled(request: PageRequest, run_id: int) -> TrainingRun:
+    run = _run(request, run_id)
+    services.require_control(run, request.user, request.role)
+    return run
