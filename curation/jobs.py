@@ -2,3 +2,5 @@
 
 from curation.erasure import services  # noqa: F401
 from curation.reddit import jobs  # noqa: F401
+
+from curation.importing import uploads  # noqa: F401

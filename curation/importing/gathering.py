@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from curation.reddit.dumps import is_dump
 from curation.rows import Refusal
 from curation.sources.detection import detect
 from curation.sources.finding import is_image_name
@@ -72,7 +73,7 @@ def _add(gathered: Gathered, path: Path, stated: str, stack: ExitStack) -> None:
         _scan(gathered, open_folder(path, stack), stated)
     elif is_image_name(path.name):
         gathered.loose.append(file)
-    elif stated == DUMP:
+    elif stated == DUMP or (not stated and is_dump(path)):
         gathered.dumps.append(path)
     else:
         gathered.data.append(DataFile(file, detect(file, stated)))

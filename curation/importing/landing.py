@@ -15,6 +15,7 @@ from curation.importing.turns import take_turn
 from curation.importing.writing import Arrival, key_of
 from curation.models import Dataset
 from curation.rows import Refusal, Row
+from curation.sources.finding import ImageNotFound
 from pairveil.errors import UserError
 from pairveil.jobs.attempt import Report
 
@@ -37,6 +38,8 @@ def land(
     for batch in _batches(rows):
         landing.land(batch)
     if not dry_run:
+        for name, count in landing.imageless.items():
+            dataset.sources.filter(name__iexact=name).update(private_missing_images=count)
         report("Looking for duplicates", 0, 0)
         link_duplicates(dataset)
     return landing.outcome
@@ -57,6 +60,8 @@ def _batches(rows: Iterable[Row | Refusal]) -> Iterator[list[Row | Refusal]]:
 class _Landing:
     def __init__(self, dataset: Dataset, reviewed: bool, dry_run: bool, report: Report) -> None:
         self.outcome = Outcome()
+        # For each source of private/public labels, how many of them had no image.
+        self.imageless: dict[str, int] = {}
         self._dataset, self._reviewed, self._dry_run = dataset, reviewed, dry_run
         self._report, self._done = report, 0
         self._graveyard = Graveyard(dataset)
@@ -92,6 +97,8 @@ class _Landing:
         if isinstance(row, Refusal):
             self.outcome.refuse(row.where, row.reason)
             return None
+        if row.private is not None:
+            self.imageless.setdefault(row.source, 0)
         key, arrival = key_of(row), None
         content = hash((row.image_key, row.caption, row.question, row.private, repr(row.labels)))
         try:
@@ -103,6 +110,8 @@ class _Landing:
                 arrival = self._admit(row)
         except UserError as error:
             self.outcome.refuse(row.where, error)
+            if row.private is not None and isinstance(error, ImageNotFound):
+                self.imageless[row.source] += 1
             return None
         if arrival or key in stored:
             self._taken.setdefault(hash(key), content)

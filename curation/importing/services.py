@@ -12,6 +12,7 @@ from curation.importing.landing import land
 from curation.importing.outcome import Outcome
 from curation.importing.sampling import sample
 from curation.models import Dataset
+from curation.reddit.dumps import dump_rows
 from curation.rows import Refusal, Row
 from curation.sources.detection import read_file
 from curation.sources.finding import Finder, is_image_name, read_image

@@ -1,6 +1,21 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
 from curation.images.api import ImageView
+from curation.importing import api as calls
+from curation.importing import views
 
-pages: list[URLPattern] = []
-api = [path("images/<sha256>", ImageView.as_view(), name="image")]
+pages = [
+    path("import/", views.index, name="index"),
+    path("import/<id:upload_id>/", views.upload, name="upload"),
+    path("sources/", views.sources, name="sources"),
+    path("sources/<id:source_id>/", views.source, name="source"),
+    path("duplicates/", views.duplicates, name="duplicates"),
+]
+api = [
+    path("imports", calls.Uploads.as_view(), name="uploads"),
+    path("imports/<id:upload_id>", calls.OneUpload.as_view(), name="upload"),
+    path("sources", calls.Sources.as_view(), name="sources"),
+    path("sources/<id:source_id>", calls.OneSource.as_view(), name="source"),
+    path("duplicates", calls.Duplicates.as_view(), name="duplicates"),
+    path("images/<str:sha256>", ImageView.as_view(), name="image"),
+]

@@ -2,6 +2,7 @@ from curation.models.datasets import Dataset, Membership, Role
 from curation.models.erasures import OwedErasure
 from curation.models.records import Image, Record, Source, Tombstone
 from curation.models.reddit import Crawl, CrawledSubreddit, Omission
+from curation.models.uploads import Upload
 
 __all__ = [
     "Crawl",
@@ -15,4 +16,5 @@ __all__ = [
     "Role",
     "Source",
     "Tombstone",
+    "Upload",
 ]

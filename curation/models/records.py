@@ -15,6 +15,8 @@ class Source(models.Model):
     basis = models.TextField(blank=True)
     licence = models.CharField(max_length=300, blank=True)
     allow_remote_llm = models.BooleanField(default=False)
+    # How many private/public labels its last import left out because their image was not found.
+    private_missing_images = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

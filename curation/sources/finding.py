@@ -11,6 +11,10 @@ from curation.sources.folders import READ_ERRORS, File, Folder, stays_inside
 from pairveil.errors import UserError
 
 
+class ImageNotFound(UserError):
+    pass
+
+
 def is_image_name(name: str) -> bool:
     return name.lower().endswith(SUFFIXES + HEIC_SUFFIXES)
 
@@ -48,7 +52,7 @@ class Finder:
             raise UserError(f"The image {stated} is not downloaded for you. {self._advice}")
         if not stays_inside(path):
             raise UserError(f"The image {stated} is outside the file's folder. {self._advice}")
-        raise UserError(f"The image {stated} was not found. {self._advice}")
+        raise ImageNotFound(f"The image {stated} was not found. {self._advice}")
 
     def by_name(self, name: str) -> File | None:
         """The one image with this file name or, for a name without a suffix, this stem."""

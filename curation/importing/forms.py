@@ -1,0 +1,71 @@
+from typing import Any
+
+from django import forms
+
+from curation.importing.gathering import DUMP
+from curation.reddit.access import MAX_BASIS
+from curation.sources.formats import FORMATS, images
+
+FORMAT_CHOICES = {
+    **{name: each.title for name, each in FORMATS.items()},
+    images.NAME: "Plain images",
+    DUMP: "Reddit dump",
+}
+
+
+class _SeveralFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class _SeveralFiles(forms.FileField):
+    widget = _SeveralFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        return [clean_one(each) for each in data or [None]]
+
+
+class UploadForm(forms.Form):
+    files = _SeveralFiles(
+        allow_empty_file=True,
+        help_text="A data file with a zip of its images, one zip that holds both, or plain images.",
+    )
+    reviewed = forms.BooleanField(
+        required=False,
+        label="The labels are already reviewed",
+        help_text="They skip the queue and stay marked as inherited. Otherwise they are proposals.",
+    )
+    dry_run = forms.BooleanField(required=False, label="Only check the files, and import nothing")
+    format = forms.ChoiceField(required=False, choices={"": "Detect it", **FORMAT_CHOICES})
+    source = forms.CharField(
+        required=False, max_length=100, help_text="Leave it blank to take the name from the file."
+    )
+    sample = forms.IntegerField(
+        required=False, min_value=1, max_value=10**9, help_text="Take this many rows, at random."
+    )
+    seed = forms.IntegerField(
+        initial=0, required=False, help_text="The same seed, the same sample."
+    )
+    basis = forms.CharField(
+        required=False,
+        max_length=MAX_BASIS,
+        help_text="For a first Reddit dump: Reddit's approval or an ethics reference.",
+    )
+
+    def clean_seed(self) -> int:
+        return self.cleaned_data["seed"] or 0
+
+
+class SourceForm(forms.Form):
+    licence = forms.CharField(
+        required=False, max_length=300, help_text="Named in each release's datasheet."
+    )
+    basis = forms.CharField(
+        required=False,
+        max_length=MAX_BASIS,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="The approval or ethics reference under which the records are held.",
+    )
+    allow_remote_llm = forms.BooleanField(
+        required=False, label="Its images and text may be sent to a remote LLM"
+    )

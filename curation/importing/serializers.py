@@ -1,0 +1,98 @@
+from typing import Any
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from curation.images.groups import EXACT, NEAR
+from curation.importing.gathering import FORMAT_NAMES
+from curation.models import Source, Upload
+from curation.reddit.access import MAX_BASIS
+
+
+@extend_schema_field(OpenApiTypes.BINARY)
+class _SentFile(serializers.FileField):
+    pass
+
+
+class NewUploadSerializer(serializers.Serializer[Any]):
+    files = serializers.ListField(
+        child=_SentFile(allow_empty_file=True),
+        min_length=1,
+        help_text="A data file with a zip of its images, one zip that holds both, or plain images.",
+    )
+    format = serializers.ChoiceField(FORMAT_NAMES, required=False)
+    source = serializers.CharField(max_length=100, required=False)  # type: ignore[assignment]
+    reviewed = serializers.BooleanField(required=False)
+    dry_run = serializers.BooleanField(required=False)
+    sample = serializers.IntegerField(min_value=1, max_value=10**9, required=False)
+    seed = serializers.IntegerField(required=False)
+    basis = serializers.CharField(max_length=MAX_BASIS, required=False)
+
+
+class ImportCountsSerializer(serializers.Serializer[Any]):
+    created = serializers.IntegerField()
+    unchanged = serializers.IntegerField()
+    refused = serializers.IntegerField()
+    erased = serializers.IntegerField(help_text="Erased earlier, and so left out.")
+    differing = serializers.IntegerField(help_text="Unchanged, though the file's text differs.")
+    breaks = serializers.IntegerField(help_text="Inherited labels that break a rule.")
+    skipped = serializers.DictField(child=serializers.IntegerField())
+
+
+class PlaceSerializer(serializers.Serializer[Any]):
+    where = serializers.CharField()
+    reason = serializers.CharField()
+
+
+class UploadSerializer(serializers.ModelSerializer[Upload]):
+    state = serializers.CharField(help_text="queued, running, done, failed or cancelled")
+    error = serializers.CharField(source="job.error", default="", allow_blank=True)
+    created_by = serializers.CharField(source="created_by.username")
+    file_names = serializers.ListField(child=serializers.CharField())
+    counts = ImportCountsSerializer(allow_null=True)
+
+    class Meta:
+        model = Upload
+        fields: tuple[str, ...] = (
+            *("id", "job", "state", "error", "created_at", "created_by"),
+            *("file_names", "options", "counts", "cleared"),
+        )
+
+
+class UploadReportSerializer(UploadSerializer):
+    refused = PlaceSerializer(many=True)
+    breaks = PlaceSerializer(many=True)
+
+    class Meta(UploadSerializer.Meta):
+        fields = (*UploadSerializer.Meta.fields, "refused", "breaks")
+
+
+class SourceSerializer(serializers.ModelSerializer[Source]):
+    records = serializers.IntegerField(source="record_count", read_only=True)
+
+    class Meta:
+        model = Source
+        fields = ("id", "name", "is_reddit", "records", "basis", "licence", "allow_remote_llm")
+        read_only_fields = ("name", "is_reddit")
+        extra_kwargs = {"basis": {"max_length": MAX_BASIS}}
+
+
+class DuplicateKindSerializer(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(
+        [NEAR, EXACT], default=NEAR, help_text="Files that look alike, or records with one file."
+    )
+
+
+class DuplicateSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    source = serializers.CharField(source="source.name")  # type: ignore[assignment]
+    source_id = serializers.CharField(source="external_id")
+    image_sha256 = serializers.CharField(source="image.sha256")
+
+
+class DuplicateGroupSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    size = serializers.IntegerField(help_text="How many records it has.")
+    images = serializers.IntegerField()
+    records = DuplicateSerializer(many=True, help_text="The first few.")

@@ -1,0 +1,34 @@
+"""The terms on which a source's records are held and sent on."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, QuerySet
+
+from curation.models import Dataset, Source
+from pairveil.accounts.access_log import log_access
+from pairveil.accounts.models import User
+from pairveil.errors import UserError
+
+
+def sources_of(dataset: Dataset) -> QuerySet[Source]:
+    return dataset.sources.annotate(record_count=Count("records")).order_by("name")
+
+
+@transaction.atomic
+def change_terms(source: Source, terms: Mapping[str, Any], by: User) -> None:
+    """`terms` holds any of basis, licence and allow_remote_llm."""
+    changed = {name: value for name, value in terms.items() if getattr(source, name) != value}
+    if source.is_reddit and changed.get("basis") == "":
+        raise UserError("A Reddit source keeps its basis. Replace it instead.", field="basis")
+    for name, value in changed.items():
+        setattr(source, name, value)
+        log_access(by, source.dataset_id, _action(name, value), source.name)
+    source.save(update_fields=list(changed))
+
+
+def _action(name: str, value: object) -> str:
+    if name == "allow_remote_llm":
+        return "allowed a remote LLM" if value else "forbade a remote LLM"
+    return f"recorded the {name}"
