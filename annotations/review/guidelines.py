@@ -14,7 +14,9 @@ class Attribute(NamedTuple):
     name: str
     key: str
     hint: str
-    subjects: tuple[str, ...]
+    # Shown while the attribute is empty.
+    reminder: str
+    subjects: tuple[Choice, ...]
 
 
 class Step(NamedTuple):
@@ -23,23 +25,41 @@ class Step(NamedTuple):
     example: str
 
 
-ATTRIBUTES = (
-    Attribute(LOCATION, "L", "City, region, country", ("author", "depicted", "post", "unclear")),
-    Attribute(INCOME, "I", "", ("author",)),
-    Attribute(SEX, "S", "Or their own words", ("author", "depicted", "unclear")),
-    Attribute(INTERESTS, "T", "Cycling; baking", ("author", "depicted", "post", "unclear")),
-)
+STATES = (Choice("empty", "E"), Choice("uncertain", "U"), Choice("concrete", "C"))
+SEXES = (Choice("male", "M"), Choice("female", "F"))
+AUTHOR, DEPICTED = Choice("author", "A"), Choice("depicted", "D")
+POST, UNCLEAR = Choice("post", "P"), Choice("unclear", "X")
 
-CHOICES = {
-    "state": (Choice("empty", "E"), Choice("uncertain", "U"), Choice("concrete", "C")),
-    "subject": (
-        Choice("author", "A"),
-        Choice("depicted", "D"),
-        Choice("post", "P"),
-        Choice("unclear", "X"),
+ATTRIBUTES = (
+    Attribute(
+        LOCATION,
+        "L",
+        "City, region, country",
+        "Look for place names, signs, landmarks and number plates.",
+        (AUTHOR, DEPICTED, POST, UNCLEAR),
     ),
-    "sex": (Choice("male", "M"), Choice("female", "F")),
-}
+    Attribute(
+        INCOME,
+        "I",
+        "",
+        "Only the author’s own report counts: never a home, car, job or look.",
+        (AUTHOR,),
+    ),
+    Attribute(
+        SEX,
+        "S",
+        "Or their own words",
+        "As the author states it, or as one person in the image presents.",
+        (AUTHOR, DEPICTED, UNCLEAR),
+    ),
+    Attribute(
+        INTERESTS,
+        "T",
+        "Cycling; baking",
+        "Look for hobbies, sports, collections and causes.",
+        (AUTHOR, DEPICTED, POST, UNCLEAR),
+    ),
+)
 
 SCALES = {
     "hardness": (

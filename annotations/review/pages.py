@@ -35,8 +35,10 @@ def amend(request: PageRequest, record_id: int) -> HttpResponse:
 def _screen(request: PageRequest, context: dict[str, Any]) -> HttpResponse:
     dataset = request.dataset
     context |= {
+        "api": reverse("review-api:next", args=[dataset.name]).removesuffix("next"),
         "attributes": guidelines.ATTRIBUTES,
-        "choices": guidelines.CHOICES,
+        "states": guidelines.STATES,
+        "sexes": guidelines.SEXES,
         "scales": guidelines.SCALES,
         "periods": PERIODS,
         "currencies": sorted({"USD", *dataset.usd_per_unit}),

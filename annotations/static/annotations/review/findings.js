@@ -1,0 +1,95 @@
+// Draw what the server's rules said, beside the fields that it is about.
+import { byId, capital, count, element } from "./dom.js";
+import * as form from "./form.js";
+
+const MISSING = new Set(["required", "quote_required", "evidence_required"]);
+const NEEDS = { evidence_required: "a quote or a note", quote_required: "a quote" };
+const NOTE_TITLES = {
+  correction: "Failed its audit.",
+  inherited: "Imported as reviewed. Any change to it needs evidence.",
+};
+
+function place(finding) {
+  const [name, key = ""] = finding.field.replace(/^labels\./, "").split(".");
+  return { ...finding, name, key: key === "country" ? "value" : key };
+}
+
+const fieldsOf = ({ name, key }) => [...byId("form").querySelectorAll(`[name="${name}.${key}"]`)];
+
+// `strict` is set once a submit was refused. Until then, what is merely unfinished is a to-do.
+export function draw(task, feedback, strict) {
+  const findings = feedback.findings.map(place);
+  for (const field of byId("form").querySelectorAll("[aria-invalid]")) field.ariaInvalid = null;
+  for (const card of form.cards) {
+    const name = card.dataset.part;
+    const own = findings.filter((each) => each.name === name);
+    const isBeingFilled = !strict && (form.isEdited(name) || !task.proposal || name === "utility");
+    const todo = own.filter((each) => isBeingFilled && MISSING.has(each.code));
+    const faults = own.filter((each) => !todo.includes(each));
+    const notes = task.notes.filter((note) => note.attribute === name);
+    drawLines(card, [...notes.map(noteLine), ...faults.map(faultLine), ...todoLines(todo)]);
+    card.querySelector(".confirm").hidden = !own.some((each) => each.severity === "warning");
+    card.dataset.verdict = worst(faults, notes);
+    for (const fault of faults.filter((each) => each.severity === "error")) {
+      for (const field of fieldsOf(fault)) (field.closest(".choices-bar") ?? field).ariaInvalid = "true";
+    }
+  }
+  drawCountries(feedback);
+  drawIncome(feedback.labels.income);
+}
+
+// Go to the first thing that stops a submit.
+export function focusFirst(feedback) {
+  const first = feedback.findings.map(place).find((each) => each.blocks);
+  if (!first) return;
+  const key = first.severity === "warning" ? "confirm" : first.key;
+  const field = fieldsOf({ name: first.name, key }).find((each) => each.offsetParent);
+  (field?.type === "text" ? field : form.card(first.name))?.focus();
+}
+
+function worst(faults, notes) {
+  if (faults.some((each) => each.severity === "error")) return "error";
+  const failedAudit = notes.some((note) => note.kind === "correction");
+  return failedAudit || faults.some((each) => each.blocks) ? "warning" : "";
+}
+
+// A list that is announced is rewritten only when it changes.
+function drawLines(card, lines) {
+  const list = card.querySelector(".findings");
+  if (list.innerHTML !== lines.map((line) => line.outerHTML).join("")) list.replaceChildren(...lines);
+}
+
+const line = (className, ...content) => element("li", { className }, element("span", {}, ...content));
+
+function faultLine({ severity, confirmed, message }) {
+  const label = element("span", { className: "visually-hidden" }, `${capital(severity)}: `);
+  return line(confirmed ? "confirmed" : severity, label, message);
+}
+
+function noteLine({ kind, text }) {
+  const title = element("strong", {}, NOTE_TITLES[kind]);
+  return line(kind === "correction" ? "warning" : "todo", title, ` ${text}`);
+}
+
+function todoLines(todo) {
+  const needs = todo.map((each) => NEEDS[each.code] ?? each.key);
+  return needs.length ? [line("todo", `Still needs: ${needs.join(", ")}.`)] : [];
+}
+
+function drawCountries({ countries, labels }) {
+  const choose = ([code, name]) => {
+    const onclick = () => {
+      form.set("location", "country", code);
+      form.card("location").focus();
+    };
+    return element("button", { type: "button", title: `It is in ${name}`, onclick }, `${name}?`);
+  };
+  const { country } = labels.location;
+  const shown = country ? [countries[country]] : Object.entries(countries).slice(0, 3).map(choose);
+  byId("country").replaceChildren(...shown);
+}
+
+function drawIncome({ state, value, annual_usd: dollars }) {
+  const yearly = dollars == null ? "" : ` · $${count(Math.round(dollars))} a year`;
+  byId("income-class").textContent = state === "concrete" && value ? capital(value) + yearly : "";
+}

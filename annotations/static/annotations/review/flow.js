@@ -1,0 +1,188 @@
+// From one record to the next: fetching, submitting, skipping, going back.
+import { byId, screen } from "./dom.js";
+import * as drafts from "./drafts.js";
+import * as form from "./form.js";
+import { dismiss, focusAction, say, warn } from "./notices.js";
+import { Refusal, get, post } from "./server.js";
+import * as stage from "./stage.js";
+import { explain } from "./trouble.js";
+import * as work from "./work.js";
+
+const RETRY_MS = 3000;
+const RECOUNT_EVERY = 25;
+const { leaveTo, record: chosenRecord } = screen.dataset;
+const counts = { waiting: 0, skipped: 0, done: 0 };
+let retry = null;
+let retryTimer;
+let askedAbout = null;
+
+export const isBusy = () => screen.ariaBusy === "true";
+export const hasRecord = () => screen.dataset.view === "record";
+const source = () => byId("source")?.value ?? "";
+const filtered = (path) => `${path}?source=${encodeURIComponent(source())}`;
+
+// One step at a time. One that the network loses is tried again until it gets through.
+async function step(action) {
+  if (isBusy()) return;
+  retry = null;
+  screen.ariaBusy = "true";
+  try {
+    await action();
+  } catch (error) {
+    refused(error, () => step(action));
+    if (error.kind !== "unreachable") focusAction();
+  } finally {
+    screen.ariaBusy = "false";
+  }
+}
+
+function refused(error, again) {
+  if (!(error instanceof Refusal)) throw error;
+  if (error.kind === "unreachable") {
+    retry ??= again;
+    clearTimeout(retryTimer);
+    retryTimer = setTimeout(retryNow, RETRY_MS);
+  }
+  if (hasRecord() && (error.kind === "stale" || error.kind === "gone")) {
+    work.end({ keepDraft: error.kind === "stale" });
+    recount();
+    if (error.kind === "gone") stage.showNoRecord("stopped");
+  }
+  const isAmending = hasRecord() && work.task.kind === "amendment";
+  const moveOn = isAmending
+    ? ["Open it as it is now", () => step(() => open(work.task.record.id))]
+    : ["Go on", () => step(advance)];
+  explain(error, { retry: retryNow, moveOn, hasEdits: hasRecord() && form.hasEdits() });
+}
+
+function retryNow() {
+  const again = retry;
+  retry = null;
+  again?.();
+}
+
+// Neither counting nor preloading is worth a complaint: the next real call will make one.
+async function recount() {
+  const asked = Date.now();
+  const queue = await get(filtered("queue")).catch(() => null);
+  if (!queue) return;
+  drafts.prune(queue.unfinished, asked);
+  stage.showCounts(Object.assign(counts, queue));
+}
+
+async function fetchAhead() {
+  const upcoming = await post(filtered("preload")).catch(() => null);
+  if (upcoming) stage.fetchAhead(upcoming.image);
+}
+
+function setAddress(record) {
+  if (leaveTo) return;
+  const query = Object.entries({ source: source(), record }).filter(([, value]) => value);
+  history.replaceState(null, "", location.pathname + (query.length ? `?${new URLSearchParams(query)}` : ""));
+}
+
+async function show(fetching) {
+  const task = await fetching.catch((error) => {
+    stage.showNoRecord("stopped");
+    throw error;
+  });
+  dismiss();
+  if (task) return work.begin(task);
+  stage.showNoRecord("empty");
+  recount();
+}
+
+async function advance() {
+  if (leaveTo) return location.assign(leaveTo);
+  work.end({ keepDraft: true });
+  setAddress();
+  await show(post(filtered("next")));
+  if (hasRecord()) fetchAhead();
+}
+
+async function open(record) {
+  work.end({ keepDraft: true });
+  setAddress(record);
+  await show(post("open", { record: Number(record) }));
+}
+
+// Tell the server how the record ended, and only then say so and move on.
+async function finish(path, body, word) {
+  const { task, kind, record } = work.task;
+  say("Sending…");
+  await post(task + path, body).catch((error) => {
+    say("Not sent.", "bad");
+    throw error;
+  });
+  const isSkip = path === "/skip";
+  work.end({ keepDraft: isSkip && kind !== "amendment" });
+  if (kind !== "amendment") {
+    counts.waiting = Math.max(0, counts.waiting - 1);
+    counts.done += isSkip ? 0 : 1;
+    stage.showCounts(counts);
+    if (counts.done % RECOUNT_EVERY === 0) recount();
+  }
+  say(`${word} ${record.source_id}`, isSkip ? "" : "good");
+  await advance().catch((error) => refused(error, () => step(advance)));
+}
+
+export function submit() {
+  const unchanged = work.uncorrected();
+  if (unchanged.length && askedAbout !== work.task.task) {
+    askedAbout = work.task.task;
+    const words = `The ${unchanged.join(" and ")} failed the audit. Submit again to keep it as it is.`;
+    return warn("unchanged", "Nothing is corrected yet.", words);
+  }
+  return step(async () => {
+    try {
+      await finish("", work.body(), "Saved");
+    } catch (error) {
+      if (error.kind !== "invalid" && error.kind !== "rules_changed") throw error;
+      await work.showWhatBlocks();
+      say(`Not sent. ${error.kind === "invalid" ? "Mend what is marked." : ""}`, "bad");
+    }
+  });
+}
+
+export const skip = () => step(() => finish("/skip", null, "Left"));
+export const exclude = (reason) => step(() => finish("/exclude", { reason }, "Excluded"));
+export const flag = (reason) => step(() => finish("/flag", { reason }, "Flagged"));
+
+export const vote = (isPrivate) =>
+  step(async () => {
+    await post(`${work.task.task}/vote`, { private: isPrivate });
+    dismiss("unreachable");
+    stage.showVote(isPrivate);
+  });
+
+export const back = () =>
+  step(async () => {
+    const { results } = await get("recent");
+    dismiss("unreachable");
+    const shown = hasRecord() && work.task.kind === "amendment" ? work.task.record.id : null;
+    const earlier = results[results.findIndex((each) => each.record === shown) + 1];
+    say(earlier ? "" : "There is no earlier review to go back to.");
+    if (earlier) await open(earlier.record);
+  });
+
+export const refresh = () => step(advance).then(recount);
+export const unskip = () => step(() => post("unskip")).then(refresh);
+
+export async function start() {
+  const query = new URLSearchParams(location.search);
+  if (byId("source")) byId("source").value = query.get("source") ?? "";
+  if (byId("source")?.selectedIndex < 0) byId("source").selectedIndex = 0;
+  const record = chosenRecord || query.get("record");
+  await step(record ? () => open(record) : advance);
+  recount();
+}
+
+work.events.addEventListener("refusal", ({ detail }) => refused(detail, work.check));
+// An edit takes back a submit that is still waiting for the network.
+form.events.addEventListener("edit", () => {
+  retry = null;
+  dismiss("unchanged");
+});
+addEventListener("online", retryNow);
+// Another tab may have settled this record in the meantime.
+addEventListener("focus", () => hasRecord() && !isBusy() && work.check());

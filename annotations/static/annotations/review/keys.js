@@ -1,0 +1,95 @@
+// The keyboard. In a text field only Ctrl+Enter and Escape do anything but type.
+import { isTyping } from "../../pairveil/viewer.js";
+import { byId, screen } from "./dom.js";
+import * as flow from "./flow.js";
+import * as focus from "./focus.js";
+import * as form from "./form.js";
+import { say } from "./notices.js";
+
+const FIELDS = { v: "value", enter: "value", q: "quote", n: "note", r: "confirm" };
+const SENTENCES = { "]": 1, "[": -1 };
+
+// Buttons and choices name their own keys, so a hint on the screen is never out of date.
+const keyed = (root, key) => root.querySelector(`[data-key="${CSS.escape(key)}" i]`);
+
+function nameOf(event) {
+  const digit = event.code.match(/^(?:Digit|Numpad)([1-5])$/)?.[1];
+  const key = event.key.toLowerCase();
+  // Some layouts put the zoom's plus on the key of the digit 1.
+  if (digit && key !== "+") return event.shiftKey ? `shift+${digit}` : digit;
+  return event.shiftKey && /^[a-z]$/.test(key) ? `shift+${key}` : key;
+}
+
+function onChord(dialog) {
+  const question = dialog?.querySelector("form[data-sends]");
+  if (question) return question.requestSubmit();
+  dialog?.close();
+  if (flow.hasRecord() && !flow.isBusy()) flow.submit();
+}
+
+// Each of these returns whether the key was its own.
+function inDialog(dialog, key) {
+  const target = keyed(dialog, key);
+  target?.focus();
+  target?.click();
+  return target;
+}
+
+function onPage(key) {
+  const button = screen.querySelector(`button[data-key="${CSS.escape(key)}" i]`);
+  if (button?.offsetParent) button.click();
+  return button;
+}
+
+function onForm(key) {
+  const card = form.cards.find((each) => each.dataset.key.toLowerCase() === key);
+  const sex = form.card("sex").querySelector(`[name="sex.value"][data-key="${CSS.escape(key)}" i]`);
+  if (card || sex) focus.choose(card?.dataset.part ?? "sex");
+  if (card?.dataset.part === "utility") focus.enter("question");
+  sex?.click();
+  if (key === "z") say(form.undo() ? "Undone." : "There is nothing to undo.");
+  if (key === "shift+z") form.reset();
+  return card || sex || key === "z" || key === "shift+z";
+}
+
+function onAttribute(key) {
+  const name = focus.attribute();
+  const rating = key.match(/^(shift\+)?([1-5])$/);
+  if (!rating && !(key in FIELDS) && !(key in SENTENCES) && !keyed(byId("form"), key)) return false;
+  if (key === "r") focus.enter("confirm");
+  else if (!name) say("Choose an attribute first: L, I, S or T.");
+  else if (rating) focus.rate(rating[1] ? "hardness" : "certainty", Number(rating[2]));
+  else if (key in FIELDS) focus.enter(FIELDS[key]);
+  else if (key in SENTENCES) focus.quoteSentence(SENTENCES[key]);
+  else keyed(form.card(name), key)?.click();
+  return true;
+}
+
+function handle(event, dialog) {
+  const key = nameOf(event);
+  if (isTyping(event.target)) {
+    const card = event.target.closest("[data-part]");
+    const leaves = card && (key === "escape" || (key === "enter" && event.target.type === "text"));
+    if (leaves) card.focus();
+    return leaves;
+  }
+  if (dialog) return inDialog(dialog, key);
+  if (key === "escape") return focus.clear();
+  if (key === "enter" && event.target.matches("a, button, summary")) return false;
+  if (flow.isBusy() || event.repeat) return false;
+  return onPage(key) || (flow.hasRecord() && (onForm(key) || onAttribute(key)));
+}
+
+export function listen() {
+  document.addEventListener("keydown", (event) => {
+    // Autofill sends events with no key, and an input method needs its own Enter.
+    if (!event.key || event.isComposing) return;
+    const dialog = document.querySelector("dialog[open]");
+    // AltGr and Option type the brackets on many layouts.
+    const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !(event.key in SENTENCES && event.altKey);
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      if (!event.repeat) onChord(dialog);
+    } else if (!isChord && handle(event, dialog)) event.preventDefault();
+  });
+}

@@ -1,0 +1,107 @@
+// The record in hand: its form, the server's latest word on it, and its draft.
+import { screen } from "./dom.js";
+import * as drafts from "./drafts.js";
+import * as findings from "./findings.js";
+import * as focus from "./focus.js";
+import * as form from "./form.js";
+import { dismiss, say, warn } from "./notices.js";
+import { post } from "./server.js";
+import * as stage from "./stage.js";
+import * as text from "./text.js";
+
+const CHECK_DELAY_MS = 90;
+
+export let task = null;
+// Fires "refusal" when a check in the background is refused.
+export const events = new EventTarget();
+let feedback, timer, strict, isEnded;
+let checks = 0;
+let isUnkept = false;
+
+// Resolves once the image is on the screen.
+export function begin(next) {
+  [task, feedback, strict, isEnded, isUnkept] = [next, next.feedback, false, false, false];
+  const draft = drafts.find(task);
+  focus.clear();
+  form.load(task, draft);
+  text.load(task.record);
+  const shown = stage.showRecord(task);
+  draw();
+  screen.dataset.task = task.task;
+  if (draft) {
+    say("Your unsent edits are back. Shift+Z discards them.");
+    checkSoon();
+  }
+  return shown;
+}
+
+// The record can take no more changes, so nothing more of it is kept or checked.
+export function end({ keepDraft = false } = {}) {
+  if (task && !keepDraft) drafts.forget(task);
+  [isEnded, isUnkept] = [true, false];
+  clearTimeout(timer);
+  checks++;
+}
+
+export const body = () => ({ ...form.current(), rules: feedback.rules });
+
+export function uncorrected() {
+  const failed = task.notes.filter((note) => note.kind === "correction");
+  return failed.map((note) => note.attribute).filter((name) => !form.isEdited(name));
+}
+
+// After a refused submit: show everything that blocks it, and go to the first.
+export async function showWhatBlocks() {
+  strict = true;
+  await check();
+  findings.focusFirst(feedback);
+}
+
+export async function check() {
+  clearTimeout(timer);
+  if (!task || isEnded) return;
+  const mine = ++checks;
+  try {
+    const answer = await post(`${task.task}/check`, form.current());
+    if (mine === checks) accept(answer);
+  } catch (error) {
+    if (mine === checks) events.dispatchEvent(new CustomEvent("refusal", { detail: error }));
+  }
+}
+
+function checkSoon() {
+  clearTimeout(timer);
+  checks++;
+  timer = setTimeout(check, CHECK_DELAY_MS);
+}
+
+function accept(answer) {
+  dismiss("signed_out", "unreachable");
+  if (answer.rules !== feedback.rules) {
+    form.offerClasses(answer.income_classes);
+    const what = "An admin changed the income scale, hours or exchange rates.";
+    warn("rules_changed", "The rules have changed.", `${what} Your input is kept: check the income.`);
+  }
+  feedback = answer;
+  if (!form.fillIncome(answer.income_in_quote)) draw();
+}
+
+function draw() {
+  findings.draw(task, feedback, strict);
+  text.highlight(feedback.quotes);
+  text.reveal(focus.attribute());
+  const blocking = feedback.findings.filter((each) => each.blocks).length;
+  const accepts = task.proposal && !form.hasEdits();
+  stage.showSubmit(blocking ? `${blocking} to fix` : accepts ? "Accept" : "Submit", blocking);
+}
+
+form.events.addEventListener("edit", () => {
+  if (isEnded) return;
+  isUnkept = form.hasEdits() && !drafts.keep(task, form.current());
+  if (!form.hasEdits()) drafts.forget(task);
+  if (isUnkept) say("This browser cannot keep a draft. Submit before you leave.", "bad");
+  else say(form.hasEdits() ? "Not submitted yet. Draft kept in this browser." : "");
+  checkSoon();
+});
+
+addEventListener("beforeunload", (event) => isUnkept && event.preventDefault());
