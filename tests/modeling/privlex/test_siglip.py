@@ -1,8 +1,5 @@
 """The default encoder, with its real weights."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -17,15 +14,10 @@ COLOURS = ["a plain red picture", "a plain blue picture"]
 
 @pytest.fixture
 def siglip():
-    """Downloaded by another process, since tests themselves talk to loopback only."""
-    hub = needs.module("huggingface_hub")
-    files = ["*.json", "*.model", "*.safetensors"]
-    if not isinstance(hub.try_to_load_from_cache(SIGLIP, "model.safetensors"), str):
-        fetch = (
-            f"import huggingface_hub as h; h.snapshot_download({SIGLIP!r}, allow_patterns={files})"
-        )
-        if subprocess.run([sys.executable, "-c", fetch], capture_output=True).returncode:
-            needs.missing(f"{SIGLIP} cannot be downloaded")
+    """Tests reach no other host, so the weights must be in the hub's cache already."""
+    weights = needs.module("huggingface_hub").try_to_load_from_cache(SIGLIP, "model.safetensors")
+    if not isinstance(weights, str):
+        needs.missing(f"the weights are not there: hf download {SIGLIP}")
     return SIGLIP
 
 

@@ -1,0 +1,76 @@
+"""Stands in for the `modeling` process, so that runs can be tested without the ml extra."""
+
+import json
+from contextlib import ExitStack
+from pathlib import Path
+from unittest import mock
+
+from modeling.cli import build_parser
+from modeling.privlex.settings import SIGLIP
+from modeling.release import Release
+
+SCORES = {"balanced_accuracy": 0.8, "f1_macro": 0.7, "intervals": {"f1_macro": [0.61, 0.79]}}
+CONCEPT = {"id": "Tattoo", "name": "Tattoo", "text": "a tattoo", "group": "", "risk": ""}
+MODEL = {
+    "kind": "pairveil-privlex",
+    "format_version": 1,
+    "release": "v1",
+    "encoder": SIGLIP,
+    "encoder_revision": "1",
+    "thresholds": {"detection": 0.02, "risk": 0.02},
+    "hyperparameters": {},
+    "intercept": 0,
+    "concepts": [CONCEPT | {"low": 0, "span": 1, "weight": 1}],
+}
+
+
+class FakeTrainer(ExitStack):
+    """`calls` holds each command line, parsed. `during` is called while one runs."""
+
+    def __enter__(self):
+        self.calls, self.during = [], lambda args: None
+        # A stored image's hash, and how its entry differs from an ordinary one.
+        self.entries = {}
+        for module in ("exports.training.steps", "exports.training.scoring.job"):
+            self.enter_context(mock.patch(f"{module}.run_modeling", self._run))
+        self.enter_context(mock.patch("exports.training.machine.find_spec"))
+        self.devices = {"cpu-test": "cpu"}
+        self.enter_context(mock.patch("exports.training.machine.devices", lambda: self.devices))
+        return self
+
+    def _run(self, attempt, folder, arguments):
+        self.calls.append(args := build_parser().parse_args([str(each) for each in arguments]))
+        result = self._train(args, arguments[1]) if arguments[0] == "train" else self._score(args)
+        self.during(args)
+        return result
+
+    def _train(self, args, method):
+        examples = Release(args.release).examples()
+        quoted = " ".join(each.question for each in examples)
+        figures = {"p_cont": 0.25, "u_rel": 0.5, "std": {"p_cont": 0.125}}
+        metrics = {"model": args.model or "default/model"}
+        written = {"report.html": f"<h1>Report</h1><!--records-->{quoted}<!--/records-->"}
+        if method == "privlex":
+            metrics |= {"test": SCORES, "linear_probe": {"test": SCORES}, "nonzero_weights": 1}
+            written["model.json"] = json.dumps(MODEL)
+        else:
+            metrics |= {"methods": dict.fromkeys(["identity", *args.methods], figures)}
+            metrics |= {"blank_image": figures, "chance": {"p_cont": 0.1, "attacker_ba": None}}
+            metrics |= {"classes": [quoted], "merged": sorted(p.name for p in args.out.glob("*"))}
+            for seed in args.seeds:
+                written |= {f"seed-{seed}/tgap.json": quoted, f"seed-{seed}/tgap.safetensors": "w"}
+        for name, text in (written | {"metrics.json": json.dumps(metrics)}).items():
+            (args.out / name).parent.mkdir(parents=True, exist_ok=True)
+            (args.out / name).write_text(text)
+        return metrics
+
+    def _score(self, args):
+        paths = [Path(line) for line in args.images_from.read_text().splitlines()]
+        sign = 1 if args.classifier else None
+        ordinary = {"probability": sign and 0.25, "risks": [], "high_risk": False, "error": None}
+        ordinary["concepts"] = [{"name": "Picture", "sign": sign, "detected": True}]
+        lost = {"probability": None, "high_risk": None, "concepts": [], "error": "unreadable"}
+        lines = [ordinary | (self.entries.get(p.stem, {}) if p.exists() else lost) for p in paths]
+        args.out.write_text("".join(json.dumps(each) + "\n" for each in lines))
+        scored = sum(not each["error"] for each in lines)
+        return {"scored": scored, "thresholds": MODEL["thresholds"]}
