@@ -34,6 +34,7 @@ class Options:
     sample: int | None = None
     seed: int = 0
     basis: str = ""
+    subreddits: Sequence[str] = ()
 
 
 def import_files(
@@ -133,6 +134,7 @@ class _Reader:
                 self._dataset,
                 self._gathered.dumps,
                 basis=self._options.basis,
+                subreddits=self._options.subreddits,
                 source=self._options.source,
                 find_image=find_image if self._folders else None,
                 skipped=self.skipped,

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from curation.models import Dataset, Record
 from curation.reddit import access
+from curation.reddit.crawls import subreddit_names
 from curation.reddit.dump_files import is_packed, read_things
 from curation.reddit.posts import Picture, Post, Skip, Thing, is_id, read_post, text
 from curation.reddit.rows import is_own_comment, rows_of
@@ -54,11 +55,12 @@ def dump_rows(
         raise UserError(
             f"{paths[0].name} holds only comments. Import it together with the dump of its posts."
         )
+    names = subreddit_names(subreddits) if subreddits else []
     if dry_run:
         access.check_basis(dataset, basis, source)
     else:
         access.record_basis(dataset, basis, by, source)
-    dumps = _Dumps(of_posts, of_comments, {name.casefold() for name in subreddits})
+    dumps = _Dumps(of_posts, of_comments, {name.casefold() for name in names})
     return dumps.rows(source, find_image, skipped)
 
 

@@ -43,6 +43,13 @@ class Command(command.Command):
         add("--sample", type=command.positive, metavar="N", help="take only N rows, at random")
         add("--seed", type=int, default=0, metavar="S", help="which sample (default: 0)")
         add("--basis", default="", metavar="TEXT", help="the approval under which a dump is used")
+        add(
+            "--subreddit",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="take only this subreddit's posts from a dump; may be repeated",
+        )
 
     def run(self, options: argparse.Namespace) -> command.Result:
         chosen = Options(
@@ -53,6 +60,7 @@ class Command(command.Command):
             sample=options.sample,
             seed=options.seed,
             basis=options.basis,
+            subreddits=options.subreddit,
         )
         dataset = _dataset(options.dataset, options.dry_run)
         outcome = import_files(
