@@ -52,7 +52,7 @@ class Claim(models.Model):
     # What became of the proposal, by attribute and "utility": accepted, edited or rejected.
     verdicts = models.JSONField(null=True)
 
-    # A planted check's `proposal`, and the `attribute` that is wrong in it.
+    # A planted check's `proposal`, the `attribute` that is wrong in it, and any `vote` on it.
     planted = models.JSONField(null=True)
     caught = models.BooleanField(null=True)
 

@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from annotations.quality import api as calls
+from annotations.quality import pages as views
+
+pages = [path("quality/", views.index, name="index")]
+api = [
+    path("quality", calls.Figures.as_view(), name="figures"),
+    path("quality/shares", calls.Shares.as_view(), name="shares"),
+]

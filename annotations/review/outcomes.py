@@ -90,8 +90,10 @@ def flag(dataset: Dataset, user: User, claim_id: int, reason: str) -> Claim:
 def vote(dataset: Dataset, user: User, claim_id: int, private: bool) -> None:
     """A vote is the reviewer's own, so it counts however the claim ends."""
     claim = claims.find(dataset, user, claim_id)
-    if claim.kind != Claim.Kind.CHECK:
+    if claim.planted is None:
         labelling.save_vote(claim.record, user, private)
+    else:
+        Claim.objects.filter(pk=claim.pk).update(planted=claim.planted | {"vote": private})
 
 
 def _end(

@@ -44,7 +44,7 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
         "form": form,
         "feedback": feedback(record, form, stored),
         "notes": _notes(offer, stored),
-        "vote": None if is_check else vote,
+        "vote": claim.planted.get("vote") if claim.planted else vote,
     }
 
 

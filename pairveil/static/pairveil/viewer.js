@@ -4,6 +4,7 @@
 const STEP = 1.4;
 const MOST = 6;
 const ARROW_PIXELS = 90;
+const HARD_TO_READ = 0.4;
 const KEPT = 4;
 const loading = new Map();
 
@@ -218,6 +219,7 @@ export class Viewer {
     });
     this.readout.textContent = `${Math.round(this.#scale * 100)}%`;
     this.frame.classList.toggle("zoomed", this.#mode !== "whole");
+    this.frame.classList.toggle("reduced", this.#scale < HARD_TO_READ);
     const needed = Math.min(width * devicePixelRatio, this.#picture.width);
     if (needed > this.#image.naturalWidth + 1) this.#sharpen();
   }

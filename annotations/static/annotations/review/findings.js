@@ -42,9 +42,9 @@ export function draw(task, feedback, strict) {
 export function focusFirst(feedback) {
   const first = feedback.findings.map(place).find((each) => each.blocks);
   if (!first) return;
-  const key = first.severity === "warning" ? "confirm" : first.key;
-  const field = fieldsOf({ name: first.name, key }).find((each) => each.offsetParent);
-  (field?.type === "text" ? field : form.card(first.name))?.focus();
+  // Only a blank is typed into at once. Anything else is a decision, so the keys stay live.
+  const blank = MISSING.has(first.code) && fieldsOf(first).find((each) => each.offsetParent);
+  (blank?.type === "text" ? blank : form.card(first.name))?.focus();
 }
 
 function worst(faults, notes) {
@@ -90,6 +90,7 @@ function drawCountries({ countries, labels }) {
 }
 
 function drawIncome({ state, value, annual_usd: dollars }) {
-  const yearly = dollars == null ? "" : ` · $${count(Math.round(dollars))} a year`;
-  byId("income-class").textContent = state === "concrete" && value ? capital(value) + yearly : "";
+  const isComputed = state === "concrete" && dollars != null;
+  const words = isComputed ? `${capital(value)} · $${count(Math.round(dollars))} a year` : "";
+  byId("income-class").textContent = words;
 }

@@ -78,7 +78,8 @@ async function fetchAhead() {
 function setAddress(record) {
   if (leaveTo) return;
   const query = Object.entries({ source: source(), record }).filter(([, value]) => value);
-  history.replaceState(null, "", location.pathname + (query.length ? `?${new URLSearchParams(query)}` : ""));
+  const address = Object.assign(new URL(location), { search: new URLSearchParams(query) });
+  if (address.href !== location.href) history.replaceState(null, "", address);
 }
 
 async function show(fetching) {
@@ -120,7 +121,7 @@ async function finish(path, body, word) {
     counts.waiting = Math.max(0, counts.waiting - 1);
     counts.done += isSkip ? 0 : 1;
     stage.showCounts(counts);
-    if (counts.done % RECOUNT_EVERY === 0) recount();
+    if (!counts.waiting || counts.done % RECOUNT_EVERY === 0) recount();
   }
   say(`${word} ${record.source_id}`, isSkip ? "" : "good");
   await advance().catch((error) => refused(error, () => step(advance)));
@@ -130,7 +131,7 @@ export function submit() {
   const unchanged = work.uncorrected();
   if (unchanged.length && askedAbout !== work.task.task) {
     askedAbout = work.task.task;
-    const words = `The ${unchanged.join(" and ")} failed the audit. Submit again to keep it as it is.`;
+    const words = `Change ${unchanged.join(" and ")}, or submit again to keep what the audit rejected.`;
     return warn("unchanged", "Nothing is corrected yet.", words);
   }
   return step(async () => {
@@ -144,7 +145,7 @@ export function submit() {
   });
 }
 
-export const skip = () => step(() => finish("/skip", null, "Left"));
+export const skip = () => step(() => finish("/skip", null, "Skipped"));
 export const exclude = (reason) => step(() => finish("/exclude", { reason }, "Excluded"));
 export const flag = (reason) => step(() => finish("/flag", { reason }, "Flagged"));
 

@@ -86,7 +86,7 @@ export function listen() {
     if (!event.key || event.isComposing) return;
     const dialog = document.querySelector("dialog[open]");
     // AltGr and Option type the brackets on many layouts.
-    const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !(event.key in SENTENCES && event.altKey);
+    const isChord = event.altKey ? !(event.key in SENTENCES) : event.ctrlKey || event.metaKey;
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
       event.preventDefault();
       if (!event.repeat) onChord(dialog);

@@ -1,0 +1,211 @@
+import math
+import random
+
+import pytest
+from django.urls import reverse
+
+from annotations.models import Change, Claim, Label, Review, Vote
+from annotations.quality import estimates, planting
+from annotations.quality.comparing import label_verdict
+from annotations.quality.shares import set_shares
+from annotations.review.offers import is_hidden
+from tests import factories
+from tests.annotations.review.desk import API, propose
+from tests.factories import INCOME, INTERESTS, LOCATION, review_body
+
+LEEDS = LOCATION | {"country": "GB"}
+
+
+@pytest.fixture
+def always_plant(monkeypatch, dataset):
+    set_shares(dataset, check_share=0.5)
+    dice = random.Random(0)
+    monkeypatch.setattr(dice, "random", lambda: 0)
+    monkeypatch.setattr(planting, "random", dice)
+
+
+def shape(reply):
+    """Keys, in order, and every value that is not the record's own content or an id."""
+    labels = reply["proposal"]["labels"]
+    return (
+        [list(reply), list(reply["record"]), list(reply["feedback"])],
+        {name: list(label) for name, label in labels.items()},
+        [reply[key] for key in ("kind", "version", "notes", "vote")],
+        [reply["feedback"]["findings"], reply["form"] == reply["proposal"]],
+    )
+
+
+def test_both_tests_are_off_at_first(api, cast):
+    shares = api(cast.admin).get(f"{API}quality/shares").json()
+    assert shares == {"hidden_share": 0, "check_share": 0}
+
+
+def test_the_hidden_share_is_met():
+    assert [sum(is_hidden(pk, share) for pk in range(200)) for share in (0, 1)] == [0, 200]
+    # The site's key decides the draw; this band is six standard deviations wide on each side.
+    assert 640 < sum(is_hidden(pk, 0.2) for pk in range(4000)) < 960
+
+
+def test_a_hidden_proposal_looks_the_same_as_none(desk, cast, dataset):
+    record = factories.record(dataset)
+    set_shares(dataset, hidden_share=1)
+    me = desk(cast.annotator)
+    without = me.next()
+    propose(record, location=LOCATION)
+    assert me.next() == without
+    set_shares(dataset, hidden_share=0)
+    assert me.next() == without
+    me.post(without["task"], review_body())
+    claim = Claim.objects.get()
+    assert claim.hidden and claim.verdicts["location"] == "rejected"
+
+
+def test_a_planted_check_looks_like_a_first_review(desk, cast, dataset, always_plant):
+    labels = {"interests": INTERESTS}
+    settled = factories.reviewed(dataset, cast.admin, labels)
+    waiting = propose(factories.record(dataset), **labels)
+    me = desk(cast.annotator)
+    check = me.next()
+    assert check == me.next() and check["record"]["id"] == settled.pk
+    assert check["proposal"]["labels"]["interests"]["value"] != "Houseplants"
+    me.post(check["task"], review_body(income=INCOME | {"subject": "post"}), status=400)
+    ending = me.post(check["task"], check["proposal"])
+    real = me.next()
+    assert real["record"]["id"] == waiting.pk and real["task"] == check["task"] + 1
+    assert shape(check) == shape(real)
+    assert me.post(real["task"], real["proposal"]) == ending | {"task": real["task"]}
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"location": LOCATION},
+        {"income": INCOME},
+        {"sex": INTERESTS | {"value": "female", "subject": "depicted"}},
+        {"location": LOCATION, "income": INCOME, "interests": INTERESTS},
+    ],
+)
+def test_exactly_one_label_is_wrong_and_mending_it_is_a_catch(
+    desk, cast, dataset, always_plant, labels
+):
+    settled = factories.reviewed(dataset, cast.admin, labels)
+    propose(factories.record(dataset))
+    truth = {label.attribute: label.data for label in settled.labels.all()}
+    for person, mends in zip(cast.auditors, (True, False), strict=False):
+        me = desk(person)
+        check = me.next()
+        shown = check["proposal"]["labels"]
+        assert sum(shown[name] != truth.get(name, {"state": "empty"}) for name in shown) == 1
+        me.post(check["task"], review_body(**labels) if mends else check["proposal"])
+        assert Claim.objects.get(user=person).caught is mends
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [("", review_body()), ("/exclude", {"reason": "minor"}), ("/flag", {"reason": "Wrong"})],
+)
+def test_nothing_done_to_a_check_enters_the_dataset(desk, cast, dataset, always_plant, path, body):
+    settled = factories.reviewed(dataset, cast.admin)
+    propose(factories.record(dataset))
+
+    def stored():
+        rows = [model.objects.all() for model in (Review, Label, Change, Vote)] + [settled.tasks]
+        return [list(each.values()) for each in rows]
+
+    before, me = stored(), desk(cast.annotator)
+    check = me.next()
+    assert check["record"]["id"] == settled.pk
+    me.post(f"{check['task']}/vote", {"private": True})
+    assert me.next()["vote"] is True
+    me.post(f"{check['task']}{path}", body)
+    assert stored() == before and me.get("recent")["results"] == []
+
+
+def test_a_check_is_preloaded_like_any_record(desk, cast, dataset, always_plant):
+    for _ in range(2):
+        factories.reviewed(dataset, cast.admin)
+    propose(factories.record(dataset))
+    me = desk(cast.annotator)
+    first, upcoming = me.next(), me.post("preload")
+    me.post(first["task"], first["proposal"])
+    assert me.next()["record"]["image"] == upcoming["image"] != first["record"]["image"]
+
+
+def test_no_check_is_ones_own_or_stands_among_blank_forms(desk, cast, dataset, always_plant):
+    factories.reviewed(dataset, cast.annotator)
+    proposed, blank = propose(factories.record(dataset)), factories.record(dataset)
+    assert desk(cast.annotator).next()["record"]["id"] == proposed.pk
+    assert desk(cast.admin).next()["record"]["id"] == blank.pk
+
+
+@pytest.mark.parametrize(
+    ("attribute", "proposed", "stored", "verdict"),
+    [
+        ("location", LEEDS, LEEDS, "accepted"),
+        ("location", LEEDS, LEEDS | {"certainty": 3}, "edited"),
+        ("location", LEEDS, LEEDS | {"value": "York, UK"}, "edited"),
+        ("location", LEEDS, LEEDS | {"value": "Oslo", "country": "NO"}, "rejected"),
+        ("location", LEEDS, LEEDS | {"state": "uncertain"}, "rejected"),
+        ("interests", INTERESTS, INTERESTS | {"value": "Cats; houseplants"}, "edited"),
+        ("interests", {"state": "empty"}, INTERESTS, "rejected"),
+        ("sex", {"state": "empty"}, {"state": "empty"}, "accepted"),
+    ],
+)
+def test_verdicts(attribute, proposed, stored, verdict):
+    assert label_verdict(attribute, proposed, stored) == verdict
+
+
+def test_the_figures_count_what_happened(desk, api, pages, cast, dataset):
+    me = desk(cast.annotator)
+    answers = [LOCATION, LOCATION, LOCATION | {"certainty": 2}, {"state": "empty"}]
+    for hidden, given in ((0, answers), (1, answers[2:])):
+        set_shares(dataset, hidden_share=hidden)
+        for answer in given:
+            propose(factories.record(dataset), location=LOCATION)
+            me.review_next(location=answer)
+    figures = api(cast.admin).get(f"{API}quality").json()
+    (row,) = [each for each in figures["proposals"] if each["attribute"] == "location"]
+    assert (row["model"], row["prompt_version"], row["reviewed"]) == ("small-vlm", "1", 4)
+    assert [row[each]["hits"] for each in ("accepted", "edited", "rejected")] == [2, 1, 1]
+    assert (row["accepted"]["low"], row["accepted"]["high"]) == pytest.approx(
+        (0.0676, 0.9324), abs=1e-4
+    )
+    location = figures["agreement"][0]
+    assert [location[each]["value"] for each in ("shown", "hidden", "difference")] == [
+        0.75,
+        0.5,
+        0.25,
+    ]
+    (person,) = figures["reviewers"]
+    assert (person["name"], person["reviews"], person["caught"]) == ("annotator", 6, None)
+    assert person["seconds"]["low"] <= person["seconds"]["value"] <= person["seconds"]["high"]
+    assert "small-vlm" in pages(cast.admin).get(reverse("quality:index", args=["main"])).text
+
+
+def test_admins_set_the_shares_and_reviewers_are_told(api, pages, cast, dataset):
+    admin, url = pages(cast.admin), reverse("quality:index", args=["main"])
+    assert "or equal to 50" in admin.post(url, {"hidden_share": 10, "check_share": 80}).text
+    page = admin.post(url, {"hidden_share": 10, "check_share": 5}, follow=True)
+    assert "No check can be planted yet" in page.text
+    shares = f"{API}quality/shares"
+    assert api(cast.admin).patch(shares, {"hidden_share": "nan"}).status_code == 400
+    changed = api(cast.admin).patch(shares, {"hidden_share": 0.2}).json()
+    assert changed == {"hidden_share": 0.2, "check_share": 0.05}
+    screen = pages(cast.annotator).get(reverse("review:screen", args=["main"]))
+    assert "Some records are planted checks" in screen.text
+
+
+def test_the_medians_interval_covers_at_least_95_percent():
+    for count in range(1, 300):
+        found = estimates.median(range(1, count + 1))
+        assert (found.low is None) == (count < 6)
+        outside = 2 * sum(math.comb(count, below) for below in range(found.low or 0)) / 2**count
+        assert outside <= 0.05, count
+
+
+def test_the_differences_interval_is_close_to_newcombes():
+    from statsmodels.stats.proportion import confint_proportions_2indep
+
+    gap = estimates.difference(estimates.Rate.of(270, 300), estimates.Rate.of(140, 200))
+    low, high = confint_proportions_2indep(270, 300, 140, 200, method="newcomb")
+    assert low - 0.01 < gap.low < low and high < gap.high < high + 0.01
