@@ -1,0 +1,1 @@
+"""The curation job of a whole team, timed through a running server. See docs/speed.md."""
