@@ -33,7 +33,10 @@ def describe(release: Release, dataset: Dataset, source_names: set[str]) -> dict
         ],
         "remote_llm_sources": remote,
         "audits": [_without_people(audit_report(each)) for each in dataset.audits.order_by("pk")],
-        "counts": {"erased": 0},
+        "counts": {
+            "erased": 0,
+            "private_missing_images": sum(each.private_missing_images for each in sources),
+        },
     }
 
 

@@ -78,7 +78,7 @@ class Release:
                 f"{self.folder} is not a release: it has no {MANIFEST}. "
                 "Make one with `pairveil export NAME --out DIR`, or unpack a downloaded one."
             ) from None
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
             raise ModelingError(f"{self.folder / MANIFEST} is damaged.") from None
         if version > FORMAT_VERSION:
             raise ModelingError(

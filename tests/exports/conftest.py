@@ -1,3 +1,4 @@
+import hashlib
 import itertools
 import json
 
@@ -30,6 +31,12 @@ class Folder:
     def files(self):
         paths = filter(lambda path: path.is_file(), self.path.rglob("*"))
         return {path.relative_to(self.path).as_posix(): path.read_bytes() for path in paths}
+
+    def sign_again(self):
+        """Make the manifest agree with files that were edited."""
+        files = {name: hashlib.sha256(data).hexdigest() for name, data in self.files().items()}
+        del files["manifest.json"]
+        (self.path / "manifest.json").write_text(json.dumps(self.manifest | {"files": files}))
 
     def data_files(self):
         about = ("manifest.json", "README.md", "croissant.json")

@@ -131,12 +131,14 @@ def test_private_labels_come_from_votes_or_the_import(dataset, cast, export):
     expected = {voted(False, True, True, False): True, voted(False, True, False): False}
     expected |= {voted(n % 2 == 0): n % 2 == 0 for n in range(8)}
     voted(None, True, False)
+    Source.objects.update(private_missing_images=3)
     folder = export("v1")
 
     assert len(folder.lines) == 10
     assert {record: folder.line(record)["private"] for record in expected} == expected
     assert not any(line["reviewed"] for line in folder.lines)
     assert folder.manifest["seeds"] == []
+    assert folder.manifest["counts"]["private_missing_images"] == 3
     assert folder.manifest["splits"]["privlex"]["test"] == {"records": 2, "private": 1, "public": 1}
 
 
