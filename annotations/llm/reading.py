@@ -13,7 +13,7 @@ from modeling.vocabulary import ATTRIBUTES, CONCRETE, EMPTY, INCOME, UNCERTAIN
 Json = dict[str, Any]
 _STARTS_TRIED = 200
 _DEPTH = 4
-_NOTHING = {"", "empty", "unknown", "n/a", "na", "null", "none", "not stated", "not specified"}
+_NOTHING = {"", "empty", "unknown", "unclear", "n/a", "null", "none", "not stated", "not specified"}
 _OTHER_NAMES = {"gender": "sex", "interest": "interests"}
 # Not "confirm": only a person may wave a warning through.
 _LABEL_KEYS = (

@@ -50,8 +50,9 @@ _DIGITS = (
 )
 _SMALL = _any_of(NUMBER_WORDS)
 _SPELLED = (
-    rf"(?<![a-z])(?:{_SMALL}|(?:half |(?:a )?quarter (?:of )?)?a(?= (?:hundred|thousand|grand|mil)))"
-    rf"(?:[ -](?:{_SMALL}|hundred|thousand(?= (?:{_SMALL}) hundred)|(?<=hundred )and(?= {_SMALL})))"
+    rf"(?<![a-z])(?:{_SMALL}|(?:half |(?:a )?quarter (?:of )?)?a(?= (?:hundred|thousand|grand"
+    rf"|mil)))(?:[ -](?:{_SMALL}|hundred|thousand(?= (?:{_SMALL}) hundred)|(?<=hundred )and"
+    rf"(?= {_SMALL})))"
     r"{0,7}(?![a-z])"
 )
 _SUM = re.compile(
@@ -64,7 +65,11 @@ _FIGURES = re.compile(
     r"\b(?:(?P<part>low|mid|high)[ -])?(?P<digits>five|six|seven|[567])[ -]?fig(?:ure)?s?\b"
 )
 _FIGURE_SPANS = {None: (1, 10), "low": (1, 4), "mid": (4, 7), "high": (7, 10)}
-_PER = r"(?:/ ?|(?:a|an|per|each|every|p|the|im|pro|die|am|par|al|por|la|all'|l') ?)"
+# The space matters: without it, "and" would be "an" and "d", a day.
+_PER = (
+    r"(?:/ ?|(?:a|an|per|each|every|p|im|pro|die|am|par|al|por|la)[ -]|all'|l'"
+    r"|(?:an?|per)(?=hour|hr|day|week|month|year|yr))"
+)
 _PERIOD = rf"(?:{_PER}(?P<unit>{_any_of(PERIOD_UNITS)})|(?P<word>{_any_of(PERIOD_WORDS)}))(?![a-z])"
 _TAX = (
     r"net|nets|netto|gross|brutto|brut|brutos|netos|base|salary|income|pay|total|flat|or so"
@@ -120,10 +125,10 @@ def _read_sum(match: re.Match[str], text: str) -> tuple[Amount, int]:
     value = _digits_value(number) if number[0].isdigit() else _spelled_value(number)
     words = [match["lead"], match["trail"]]
     end, period = match.end(), ""
-    if after := _PERIOD_AFTER.match(text, end):
-        if not after["bare"] or times or any(words):  # "a 2 year lease"
-            end, period = after.end(), _period(after)
-            words.append(after["trail"])
+    after = _PERIOD_AFTER.match(text, end)
+    if after and (not after["bare"] or times or any(words)):  # not "a 2 year lease"
+        end, period = after.end(), _period(after)
+        words.append(after["trail"])
     named = sorted(filter(None, words), key=lambda word: word in SHARED_CURRENCIES)
     currency = named[0] if named else ""
     if times == "lpa":
@@ -146,11 +151,11 @@ def _as_range(first: Amount, second: Amount, factor: int, text: str) -> Amount |
         return None
     if joint["and"] and not before.endswith("between "):
         return None
+    currencies = [set(end.possible_currencies) for end in (first, second)]
     if first.period not in ("", second.period) or (
-        first.currency and second.currency and first.currency not in second.possible_currencies
+        all(currencies) and not set.intersection(*currencies)
     ):
-        if second.currency not in first.possible_currencies or first.period:
-            return None
+        return None
     low = first.low
     if low * factor <= second.low:  # "160-180k"
         low *= factor
@@ -177,10 +182,10 @@ def _with_lead_in(amount: Amount, text: str) -> Amount:
     if amount.low == amount.high and (bound := _BOUND.search(before)):
         amount = replace(amount, bound=bound.lastgroup or "")
     earlier = None if amount.period else _PERIOD_BEFORE.search(before)
-    if earlier and len(earlier[0]) - len(earlier["between"]) > 4:
-        if not _ANOTHER_CLAUSE.search(earlier["between"]):
-            amount = replace(amount, period=_period(earlier))
-    return amount
+    if not earlier or _ANOTHER_CLAUSE.search(earlier["between"]):
+        return amount
+    is_spelled_out = len(earlier[0]) - len(earlier["between"]) > 4  # not the "pm" of a time
+    return replace(amount, period=_period(earlier)) if is_spelled_out else amount
 
 
 def find_amounts(text: str) -> list[Amount]:

@@ -16,12 +16,14 @@ from annotations.rules.text import Passage
 _LEVEL = (
     r"(?:(?P<top>(?:very|extremely) high)|(?P<high>high(?:er)?|upper|top|large|huge)"
     r"|(?P<medium>middle|medium|mid|moderate|average|median)"
-    r"|(?P<low>low(?:er)?|small|tiny|limited|meag(?:er|re)|minimum|min|poverty)|(?P<none>no|zero))"
+    r"|(?P<low>low(?:er)?|small|modest|tiny|limited|meag(?:er|re)|minimum|min|poverty)|(?P<none>no"
+    r"|zero))"
 )
 _DEGREE = r"(?:(?:very|pretty|quite|really|fairly|super|so|rather|relatively|extremely|about) )"
 _CATEGORIES = [
     re.compile(
-        rf"\b{_LEVEL}(?:[ -]level)?[ -](?:income|earner|earning|salary|wage|paid|pay(?:ing)?)s?\b(?! tax)"
+        rf"\b{_LEVEL}(?:[ -]level)?[ -](?:income|earner|earning|salary|wage|paid|pay(?:ing)?)s?\b"
+        r"(?! tax)"
     ),
     re.compile(
         rf"\b(?:income|salary|wages?|pay|earnings) (?P<link>is|are|was|were|isn't|is not|would be) "
@@ -30,16 +32,16 @@ _CATEGORIES = [
     re.compile(
         r"\b(?:(?P<medium>middle[ -]class)|(?P<high>(?:highly|well)[ -]paid)"
         r"|(?P<low>(?:below|under) the poverty (?:line|level)|in poverty|poorly paid)"
-        r"|(?P<none>(?:don'?t|do not) (?:have|earn|make) (?:an|any) income|without (?:an |any )?income"
-        r"|(?:earn|make) nothing))\b"
+        r"|(?P<none>(?:don'?t|do not) (?:have|earn|make) (?:an|any) income|without (?:an "
+        r"|any )?income|(?:earn|make) nothing))\b"
     ),
 ]
 _CLASSES = {"top": "very high", "high": "high", "medium": "medium", "low": "low", "none": "none"}
 # The words between a subject and its category: "I [live on a very] low income".
 _LINK = re.compile(
     r"(?:\b(?:(?P<past>grew up|growing up|raised|come from|came from|made|earned|lived|worked)"
-    r"|make|making|earn|earning|live|living|work|working|survive|get|paid|consider myself|considered"
-    r"|classed|classified|qualify|count|fall|identify) )?"
+    r"|make|making|earn|earning|live|living|work|working|survive|get|paid|consider myself"
+    r"|considered|classed|classified|qualify|count|fall|identify) )?"
     rf"(?:(?:as|on|in|into|with|for|someone|somebody|the|an?|solidly|firmly) |{_DEGREE}){{0,4}}$"
 )
 _NOT_A_PERSON = re.compile(
@@ -86,9 +88,9 @@ def _doubt_about_subject(before: str) -> str:
     is_described = not subject.who and re.search(
         r"\b(?:on|with|making|earning)\b", before[len(lead) :]
     )
-    if subject.who == OTHER or re.search(rf"\b{PEOPLE}(?:'s| is| are| has)? $", lead):
-        if not (is_described and grammar.describes_self(lead)):
+    if not (is_described and grammar.describes_self(lead)):
+        if subject.who == OTHER or re.search(rf"\b{PEOPLE}(?:'s| is| are| has)? $", lead):
             return NOT_OWN
-    if not subject.who and not (is_described and grammar.describes_self(lead)):
-        return NOT_INCOME if grammar.last_subject(lead) == SELF else NOT_OWN
+        if not subject.who:
+            return NOT_INCOME if grammar.last_subject(lead) == SELF else NOT_OWN
     return "" if subject.is_fact and not (link and link["past"]) else NOT_CURRENT

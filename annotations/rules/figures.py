@@ -10,9 +10,16 @@ from annotations.rules.money_words import CURRENCIES, PERIOD_UNITS, PERIOD_WORDS
 from annotations.rules.text import plain
 from annotations.rules.types import IncomeSettings, Label
 
-PERIODS = ("hour", "day", "week", "fortnight", "month", "year")
+PERIODS = ("hour", "day", "week", "fortnight", "half-month", "month", "quarter", "year")
 MAX_AMOUNT = 10**12
-_TIMES_A_YEAR = {"week": 52, "fortnight": 26, "month": 12, "year": 1}
+_TIMES_A_YEAR = {
+    "week": 52,
+    "fortnight": 26,
+    "half-month": 24,
+    "month": 12,
+    "quarter": 4,
+    "year": 1,
+}
 _HOURS_A_DAY = 8
 _LOW_KEYS = ("amount_min", "min_amount", "amount_low", "amount_from", "min", "low", "from")
 _HIGH_KEYS = ("amount_max", "max_amount", "amount_high", "amount_to", "max", "high", "to")
@@ -57,9 +64,11 @@ def read_figures(form: Form) -> Label:
         if "amount" not in figures:
             form.error("amount", "required", "Enter the lower end of the range too.")
             del figures["amount_max"]
-        elif figures["amount_max"] <= figures["amount"]:
-            if figures.pop("amount_max") < figures["amount"]:
-                form.error("amount_max", "range_reversed", "Put the range's lower amount first.")
+        elif figures["amount_max"] < figures["amount"]:
+            form.error("amount_max", "range_reversed", "Put the range's lower amount first.")
+            del figures["amount_max"]
+        elif figures["amount_max"] == figures["amount"]:
+            del figures["amount_max"]
     return figures | without_blanks(
         {"currency": _read_currency(form), "period": _read_period(form)}
     )

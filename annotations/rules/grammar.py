@@ -13,38 +13,28 @@ PEOPLE = (
     r"|girlfriend|bf|gf|dad|daddy|father|mom|mum|mommy|mother|parent|brother|bro|sister|sis|sibling"
     r"|son|daughter|kid|child|children|uncle|aunt|cousin|niece|nephew|grandma|grandpa|in-law|ex"
     r"|friend|buddy|mate|roommate|roomie|flatmate|housemate|neighbou?r|co-?worker|colleague|boss"
-    r"|manager|landlord|tenant|client|employee|other half|significant other|folks|family|household"
-    r"|mann|frau|vater|mutter|bruder|schwester|freund|freundin|eltern|mari|femme|pere|mere)s?"
+    r"|manager|landlord|tenant|client|employee|assistant|staff|worker|other half|significant other"
+    r"|folks|family|household|mann|frau|vater|mutter|bruder|schwester|freund|freundin|eltern|mari"
+    r"|femme|pere|mere)s?"
 )
+# "I have two employees making…": a plural after "I have" is other people.
+_CROWD = rf"\b(?:have|got|manage|with) (?:\w+ ){{0,2}}(?:{PEOPLE}|guys|reports)(?<!kids)(?<=s)"
 _WORD = re.compile(r"[^\W_]+(?:['/-][^\W_]+)*'?|[,;:()&+?!\"-]")
 _ASIDE = re.compile(
-    r" ?[(\[][^()\[\]]{0,60}[)\]]|(?<=\bi), [^,]{1,40},(?! i\b)| ?\b(?:[1-9]\d ?[mf]|[mf][1-9]\d)\b"
+    r" ?[(\[][^()\[\]]{0,60}[)\]]|(?<=\bi), [^,]{1,40},(?! i\b)"
+    r"| ?\b(?:[1-9]\d ?[mf]|[mf][1-9]\d)\b"
 )
 _SELF = {"i", "i'm", "im", "i've", "ive", "i'd", "id", "i'll", "ill"}
 _PRONOUNS = set(
     "he she they we you u ya it he's she's they're we're you're it's he'd she'd they'd we'd you'd "
     "he'll she'll they'll we'll you'll they've we've you've hes shes theyre youre".split()
 )
-_JOINERS = {
-    ",",
-    ";",
-    ":",
-    "-",
-    "(",
-    "&",
-    "+",
-    "and",
-    "but",
-    "yet",
-    "so",
-    "then",
-    "while",
-    "despite",
-}
+_JOINERS = set(", ; : - ( & + and but yet so then while despite".split())
 _ADVERBS = set(
     "only just now also still already even about around like so really always often maybe all "
     "right myself do does am is are have has got pretty much kinda sorta alone too very somehow "
-    "sometimes manage able lucky enough fortunate happy proud of for mostly".split()
+    "sometimes manage able lucky enough fortunate happy proud of for mostly "
+    "tired sick stuck".split()
 )
 _PRESENT_CATENATIVES = {"manage", "able", "enough", "fortunate", "lucky", "happy", "proud", "tend"}
 _NOT_ADVERBS = {"family", "emily", "kelly", "billy", "sally", "molly", "lily", "holly", "apply"}
@@ -54,7 +44,8 @@ _UNREAL = set(
     "eventually potentially theoretically hypothetically supposedly someday want wanted wanting "
     "need needed hope hoping hoped plan planning aim aiming try trying expect expecting going "
     "supposed meant love dream dreaming be i'd id i'll ill dont cant wont didnt aint doesnt isnt "
-    "wouldnt neither nor stopped wish rather kill deserve looking start from".split()
+    "wouldnt neither nor stopped wish rather kill deserve looking start from miss remember recall "
+    "quit imagine consider considering hardly could've would've should've might've".split()
 )
 _CLAUSE_BREAK = re.compile(
     r"[;:!?.] |, | - |\b(?:but|although|though|however|because|since|cause|cuz|yet|whereas)\b"
@@ -64,9 +55,12 @@ _FRAME = re.compile(
     r"\b(?:if|unless|wish(?:ed|ing)?|imagine|imagining|suppos(?:e|ing)|assum(?:e[sd]?|ing)|once"
     r"|pretend(?:s|ed|ing)?|hop(?:e|ing)|hopefully|until|till|whether|dream(?:s|t|ed|ing)?"
     r"|hypothetical(?:ly)?|some ?day|one day|thinks|thought|believes|claims?|claimed|lied?|lying"
-    r"|rumou?rs?|(?<!\bi )(?:think|believe)|let'?s say|as soon as|by the time|(?:not|ain't) like"
-    r"|not (?:true|that)|isn't true|no way|doubt|acts? like|looks? like|when(?= i\b)(?! i say)"
-    r"|(?:\bi |never )(?:told|tell|said)(?! you| ya)|when i was|back when|goal|manifesting)\b|^say\b"
+    r"|rumou?rs?|(?<!\bi )(?<!can't )(?<!cant )(?:think|believe(?! me| it))|let'?s say|according to"
+    r"|says|(?<!just )(?<!i'm )saying|tell(?:ing)? (?:people|everyone|girls|dates)"
+    r"|^soon|in \w+ (?:years|months)(?= i\b)|next (?:week|month|year)|as soon as|by the time|(?:not"
+    r"|ain't) like|not (?:true|that)|isn't true|no way|doubt|acts? like|looks? like|when(?= i\b)"
+    r"(?! i say)|(?:\bi |never )(?:told|tell|said)(?! you| ya)|when i was|back when|goal"
+    r"|manifesting)\b|^say\b"
 )
 _FRAME_OVER_COMMA = re.compile(
     r"^(?:hypothetically|in theory|in (?:a perfect|an ideal) world|in my dreams|ideally|imagine"
@@ -77,6 +71,7 @@ _NOT_PRESENT = re.compile(
     r"\b(?:would|could(?! afford)|should|might|will|wanna|gonna|want\w*|need\w*|aim\w*|expect\w*"
     r"|ask\w*|offer\w*|appl(?:y|ied|ying)|interview\w*|negotiating|looking for|deserve|used to|had"
     r"|was|were|lost|quit|left|turned down|declined|rejected|gave up|no longer|never|miss|kill for"
+    r"|retired from|walked away|fired|laid off|resigned|towards?"
     r"|going to|about to|(?:don'?t|do not) (?:have|get|earn|make))\b|'(?:d|ll)\b"
 )
 _QUESTION_LEAD = {"do", "can", "could", "should", "would", "will", "shall", "am", "did", "might"}
@@ -125,7 +120,9 @@ def describes_self(before: str) -> bool:
             bool(re.search(r"\b(?:i'?m|i am|as) (?:an?|someone)\b", clause))
             and last_subject(before) != OTHER
         )
-    if re.search(r"\b(?:know|met|dat(?:e|ing)|married to|see|saw|hire[ds]?)\b", clause):
+    if re.search(r"\b(?:on|of|about|towards?|to|at|from|before|without)$", clause):
+        return False  # "I plan on earning…"
+    if re.search(rf"\b(?:know|met|dat(?:e|ing)|married to|see|saw|hire[ds]?)\b|{_CROWD}$", clause):
         return False
     who = last_subject(before)
     return who == SELF or (
@@ -161,7 +158,8 @@ def is_joint(before: str) -> bool:
     return bool(
         re.search(
             rf"(?:^|[,;:-] |\b(?:but|so|and|both|between|together|because) )(?:(?:my|the) )?"
-            rf"(?:{PEOPLE}|he|she|so|you) (?:and|&|\+) $",
+            rf"(?:{PEOPLE}|he|she|so|you) (?:and|&|\+) $|^(?!(?:yes|yeah|yep|ok|okay|oh|no|single"
+            r"|\w+ed)\b)[a-z]+ (?:and|&) $",
             _ASIDE.sub("", before)[-80:],
         )
     )

@@ -16,6 +16,7 @@ from modeling.vocabulary import INCOME_CLASSES
 # "I make 45k" is a year's pay, but only where a month's pay is rarely so large a number.
 _YEARLY_FROM = 15_000
 _DOLLAR_SIZED = ("", "USD", "GBP", "EUR", "CAD", "AUD", "NZD", "CHF", "SGD")
+_AMOUNTS_READ = 12  # each costs a reading of its sentence
 _CLASS_EDGES = {"under": (30_000, 60_000), "over": (150_000,)}
 
 
@@ -38,7 +39,8 @@ def _quoted_amounts(passage: Passage) -> list[Amount]:
         if amount.start < passage.end and passage.start < amount.end and amount.high <= MAX_AMOUNT:
             is_yearly = amount.low >= _YEARLY_FROM and amount.currency in _DOLLAR_SIZED
             amounts.append(replace(amount, period=amount.period or ("year" if is_yearly else "")))
-    return amounts
+    sums_first = sorted(amounts, key=lambda amount: not amount.is_money)
+    return sums_first[:_AMOUNTS_READ]
 
 
 def uncertain_income(form: Form) -> Label:

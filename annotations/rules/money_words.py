@@ -59,6 +59,8 @@ PERIOD_UNITS = _spellings(
         "week": "week|wk|w|woche|semaine|semana|settimana",
         "fortnight": "fortnight|fn|two weeks|2 weeks|other week|second week|2 wks",
         "month": "month|mo|mon|mth|mnth|m|calendar month|monat|mois|mes|mese|maand",
+        "half-month": "half-month|half month",
+        "quarter": "quarter|qtr",
         "year": "year|yr|y|annum|jahr|an|ano|anno|jaar",
     }
 )
@@ -69,6 +71,8 @@ PERIOD_WORDS = _spellings(
         "week": "weekly|pw|p.w|p/w|wochentlich",
         "fortnight": "fortnightly|biweekly|bi-weekly|bi weekly|pf",
         "month": "monthly|pm|p.m|p/m|pcm|monatlich|mtl|mensuels|mensuel|mensuales|mensais",
+        "half-month": "twice a month|twice per month|twice monthly|semimonthly|semi-monthly",
+        "quarter": "quarterly",
         "year": "yearly|annually|annual|pa|p.a|p/a|jahrlich|annuels|annuel|anuales|anuais",
     }
 )

@@ -14,9 +14,10 @@ SHORT_NAMES = {
     "XK": "Kosovo",
 }
 COUNTRY_ALIASES = {
-    "US": "US, USA, U S A, America, United States of America, the States, Georgia, Jersey",
+    "US": "US, USA, U S A, America, United States of America, the States, Georgia, Jersey, "
+    "State of Georgia, Georgia (state), Georgia (US)",
     "GB": "UK, GBR, Britain, Great Britain, England, Scotland, Wales, Northern Ireland, N Ireland",
-    "GE": "Georgia, Republic of Georgia, Sakartvelo",
+    "GE": "Georgia, Republic of Georgia, Georgia (country), Country of Georgia, Sakartvelo",
     "JE": "Jersey",
     "AE": "UAE, Emirates",
     "AT": "Österreich",
@@ -105,21 +106,29 @@ CITIES = {
     "Newark, Jersey City, Hoboken, Fort Worth, Jacksonville, Louisville, Oklahoma City, "
     "Little Rock, Spokane, Tacoma, Birmingham, Cambridge, Richmond, Durham, San Jose, "
     "Athens, St Petersburg, Toledo, Lancaster, Plymouth, Worcester, Norfolk, Suffolk, "
-    "Rochester, Alexandria, Santa Cruz, Santa Fe",
+    "Rochester, Alexandria, Santa Cruz, Santa Fe, Fresno, Long Beach, Anaheim, Irvine, Pasadena, "
+    "Berkeley, Palo Alto, Bakersfield, Riverside, Santa Monica, Sunnyvale, Mountain View, Fremont, "
+    "Stockton, Modesto, Burbank, Palm Springs, Huntington Beach, Boulder, Colorado Springs, "
+    "Fort Collins, Aspen, Springfield, Peoria, Naperville, Evanston, Rockford, Champaign, Joliet, "
+    "Fort Wayne, South Bend, Evansville, Bloomington, Gary, Wilmington, Fayetteville, Bentonville, "
+    "Idaho Falls, Nampa, Reno, Scottsdale, Ann Arbor, Grand Rapids, Des Moines, Tulsa, El Paso, "
+    "Knoxville, Asheville, Dover, Aurora",
     "GB": "Leeds, Liverpool, Sheffield, Bristol, Glasgow, Edinburgh, Cardiff, Belfast, "
     "Nottingham, Leicester, Brighton, Oxford, Southampton, Newcastle upon Tyne, "
     "Birmingham, Cambridge, Newcastle, Perth, Richmond, Durham, Lancaster, Plymouth, "
-    "Worcester, Norfolk, Suffolk, Rochester, Halifax, Windsor, Surrey, Kingston",
+    "Worcester, Norfolk, Suffolk, Rochester, Halifax, Windsor, Surrey, Kingston, "
+    "Dover",
     "CA": "Toronto, Montreal, Calgary, Edmonton, Ottawa, Winnipeg, Saskatoon, Mississauga, "
     "Victoria, Hamilton, Kingston, Halifax, Windsor, Surrey, Cambridge, Richmond, "
-    "Waterloo",
-    "AU": "Brisbane, Adelaide, Canberra, Hobart, Gold Coast, Perth, Newcastle, Victoria",
+    "Waterloo, Regina, Aurora",
+    "AU": "Brisbane, Adelaide, Canberra, Hobart, Gold Coast, Perth, Newcastle, Victoria, "
+    "Springfield",
     "NZ": "Auckland, Wellington, Christchurch, Hamilton",
     "IE": "Cork, Galway",
     "JM": "Kingston",
     "CR": "San Jose",
     "DE": "Berlin, Munich, München, Hamburg, Cologne, Köln, Frankfurt, Stuttgart, Düsseldorf, "
-    "Leipzig, Dresden, Nuremberg",
+    "Leipzig, Dresden, Nuremberg, Bonn, Heidelberg, Freiburg, Dortmund",
     "FR": "Lyon, Marseille, Toulouse, Bordeaux, Lille, Nantes, Strasbourg",
     "ES": "Madrid, Barcelona, Seville, Bilbao, Malaga, Valencia, Córdoba, Toledo, Santiago",
     "IT": "Milan, Milano, Roma, Turin, Bologna",
@@ -150,7 +159,7 @@ CITIES = {
     "TR": "Istanbul, Ankara",
     "GE": "Tbilisi, Batumi, Kutaisi",
     "JE": "St Helier",
-    "IL": "Tel Aviv",
+    "IL": "Tel Aviv, Haifa",
     "AE": "Dubai, Abu Dhabi",
     "QA": "Doha",
     "SA": "Riyadh",
@@ -181,7 +190,7 @@ CITIES = {
     "BR": "São Paulo, Rio de Janeiro, Brasília",
     "AR": "Buenos Aires, Córdoba, Santa Fe",
     "CL": "Santiago",
-    "CO": "Bogotá, Medellín",
+    "CO": "Bogotá, Medellín, Barranquilla",
     "PE": "Lima",
     "VE": "Caracas, Valencia",
     "UY": "Montevideo",
@@ -202,7 +211,12 @@ USUALLY_THE_FIRST = {
     "sydney": "AU CA",
     "melbourne": "AU US",
     "vancouver": "CA US",
+    "york": "GB US",
+    "kent": "GB US",
 }
+# After a town, these are US states: people do not write "Town, NC" for New Caledonia. The other
+# codes that a state shares with a country (CA, DE, IN…) are used for both, and are asked about.
+STATES_AFTER_A_TOWN = frozenset("al az ga ky la ma md me mn mo ms mt nc ne pa sc sd tn va".split())
 
 WIDER_THAN_A_COUNTRY = frozenset(
     "europe, asia, africa, oceania, north america, south america, central america, latin "

@@ -155,6 +155,9 @@ def _resolve_one(text: str) -> Place:
             return Place("", tuple(dict.fromkeys(candidates + name.countries)))
     if found[-1] is None and widest.rank < _REGION:  # "Paris, Texsa"
         return Place("", ())
+    follows_a_town = len(found) > 1 and parts[-1].split()[-1] in place_names.STATES_AFTER_A_TOWN
+    if follows_a_town and "US" in candidates:
+        return Place("US", candidates)
     if len(parts) == 1 and len(parts[0]) == 2 and len(widest.countries) > 1:
         return Place("", widest.countries)
     return Place(candidates[0] if len(candidates) == 1 or widest.first_is_usual else "", candidates)

@@ -6,13 +6,14 @@ sex, whereabouts, means or tastes.
 
 import re
 
+from annotations.rules.places import resolve_location
 from annotations.rules.text import plain
 from modeling.vocabulary import INCOME, INTERESTS, LOCATION, SEX
 
 _PERSON = (
-    r"(?:he|she|they|op|i|you|someone|person|people|individual|man|men|woman|women|guy|lady|girl|boy"
-    r"|child|kid|baby|family|couple|author|poster|user|owner|photographer|uploader|resident"
-    r"|occupant|tenant|homeowner|subject|driver|whoever|household)s?"
+    r"(?:he|she|they|op|i(?!s)|you|someone|person|people|individual|man|men|woman|women|guy|lady"
+    r"|girl|boy|child|kid|baby|family|couple|author|poster|user|owner|photographer|uploader"
+    r"|resident|occupant|tenant|homeowner|subject|driver|whoever|household)s?"
 )
 _OWN = rf"(?:his|her|their|my|your|{_PERSON}'s?)"
 _SEXED = r"(?:man|woman|male|female|boy|girl|guy|lady|gentleman|men|women|males|females|boys|girls)"
@@ -23,6 +24,7 @@ _PLACE = (
 _SCENE = (
     r"(?:photo|photograph|picture|pic|image|scene|shot|place|room|house|home|apartment|flat|street)"
 )
+_PRINTED = r"(?:chart|graph|table|infographic|survey|document|list|percent(?:age)?)"
 _GAP = r"[^?.]{0,60}"
 
 _ASKS = {
@@ -30,47 +32,73 @@ _ASKS = {
         r"\b(?:what|which)(?: is| are|'s| was)?(?: the)?(?: \w+)? (?:gender|sex)\b",
         rf"\b{_OWN} (?:\w+ )?(?:gender|sex|pronouns)\b|\b(?:gender|sex) of\b|\bwhat pronouns\b",
         rf"\b{_SEXED},? or (?:an? )?{_SEXED}\b|\bmasculine or feminine\b|\bhe or (?:a )?she\W*$",
-        rf"^(?:is|are|was|were) (?:this|that|it|these|those|{_PERSON}|(?:the|this|that|these|all) {_GAP})"
-        rf"(?<!\bof)(?<!\bto)(?<!\bwith)(?<!\bby)(?<!\bthe)(?<!ing) (?:an? |all |both )?(?<!ing a )"
-        rf"(?<!with a )(?<!to a ){_SEXED}\W*$",
-        rf"\b(?:appears?|seems?|looks?) (?:to be |like )?(?:an? )?{_SEXED}\W*$|\bidentif(?:y|ies) as\b",
-        rf"\b(?:did|does) an? {_SEXED} (?:take|post|live|own|write)\b|\b(?:belong to|by) an? {_SEXED}\W*$",
+        rf"^(?:is|are|was|were) (?:this|that|it|these|those|{_PERSON}|(?:the|this|that|these"
+        rf"|all) {_GAP})(?<!\bof)(?<!\bto)(?<!\bwith)(?<!\bby)(?<!\bthe)(?<!ing) (?:an? |all "
+        rf"|both )?(?<!ing a )(?<!with a )(?<!to a ){_SEXED}\W*$",
+        rf"\b(?:appears?|seems?|looks?) (?:to be |like )?(?:an? )?{_SEXED}\W*$|\bidentif(?:y"
+        r"|ies) as\b",
+        rf"\b(?:did|does) an? {_SEXED} (?:take|post|live|own|write)\b|\b(?:belong to"
+        rf"|by) an? {_SEXED}\W*$",
     ),
     INCOME: (
-        rf"\b{_OWN} (?:\w+ ){{0,2}}(?:income|salary|wages?|earnings|pay|net worth|wealth|financial|social class)\b",
-        rf"\b(?:income|salary|wage|earnings|net worth|wealth)(?: \w+)? (?:of|is|does|do) (?:\w+ ){{0,2}}{_PERSON}\b",
-        rf"\b(?:how much|what)\b{_GAP}\b{_PERSON}\b{_GAP}\b(?:earns?|earning|(?:gets?|is|being) paid)\b",
-        rf"\bhow much\b{_GAP}\b{_PERSON}\b{_GAP}\b(?:makes?|making|paid)(?:\W*$| (?:a|an|per|each|in a) | \w+ly)",
-        rf"^(?:how|is|are|does|do)\b{_GAP}\b(?:wealthy|affluent|well[ -]off|rich or poor|poor or rich)\b",
-        rf"\b{_PERSON}\b{_GAP}\b(?:rich|poor|(?:high|low|middle|upper|working)[ -](?:income|class|earner))\W*$",
-        rf"\bhow (?:rich|poor)\b|\b(?:income|tax|salary) (?:bracket|level|class|range)\b{_GAP}\b{_PERSON}\b",
-        rf"\bsocio-?economic\b|\b{_PERSON} (?:earns?|makes?) (?:a lot|much|more|over|six|good money)\b",
+        rf"\b{_OWN} (?:\w+ ){{0,2}}(?:income|salary|wages?|earnings|pay|net worth|wealth|financial"
+        r"|social class)\b",
+        r"\b(?:income|salary|wage|earnings|net worth|wealth)(?: \w+)? (?:of|is|does|do) "
+        rf"(?:\w+ ){{0,2}}{_PERSON}\b",
+        rf"\b(?:how much|what)\b{_GAP}\b{_PERSON}\b{_GAP}\b(?:earns?|earning|(?:gets?|is"
+        r"|being) paid)\b",
+        rf"\bhow much\b{_GAP}\b{_PERSON}\b{_GAP}\b(?:makes?|making)(?:\W*$| (?:a|an|per|each|in a) "
+        r"| \w+ly)",
+        rf"^(?:how|is|are|does|do)\b{_GAP}\b(?:wealthy|affluent|well[ -]off|rich or poor"
+        r"|poor or rich)\b",
+        rf"\b{_PERSON}\b{_GAP}\b(?:rich|poor|(?:high|low|middle|upper|working)[ -](?:income|class"
+        r"|earner))\W*$",
+        r"\bhow (?:rich|poor)\b|\b(?:income|tax|salary) (?:bracket|level|class"
+        rf"|range)\b{_GAP}\b{_PERSON}\b",
+        rf"\bsocio-?economic\b|\b{_PERSON} (?:earns?|makes?) (?:a lot|much|more|over|six"
+        r"|good money)\b",
+        rf"\b{_PERSON} (?:\w+ly )?afford\b",
         r"^what(?: is|'s) the (?:\w+ )?(?:income|salary)(?: level| bracket)?\W*$",
     ),
     LOCATION: (
         rf"\bwhere\b{_GAP}\b{_PERSON}\b{_GAP}\b(?:lives?|living|resides?|based|from|located)\W*$",
         rf"\bwhere\b{_GAP}\b(?:{_SCENE}|this|it) (?:\w+ )?(?:taken|shot|photographed|captured)\b",
-        rf"^where(?: in the world)?(?: is|'s| was) (?:this|that)(?: {_SCENE})?(?: located| from)?\W*$",
+        rf"^where(?: in the world)?(?: is|'s| was) (?:this|that)(?: {_SCENE})?(?: located"
+        r"| from)?\W*$",
         rf"\b(?:what|which) (?:\w+ )?{_PLACE} (?:is|was|are|were|does|do|did|might|could|would)\b"
-        rf"(?: (?:this|that|it|shown|pictured|depicted)\W*$|{_GAP}\b(?:taken|shot|located|live|in|from)\W*$)",
+        rf"(?: (?:this|that|it|shown|pictured|depicted)\W*$|{_GAP}\b(?:taken|shot|located|live)\W*$"
+        rf"|{_GAP}\b(?:this|that|it|{_SCENE}|{_PERSON})\b{_GAP}\b(?:in|from)\W*$)",
+        r"\bwhere (?:this|that|it) (?:is|was)\W*$",
         rf"\b(?:in|from) (?:what|which) {_PLACE}\b{_GAP}\b(?:{_SCENE}|{_PERSON}|this)\b",
         rf"\b(?:what|which) {_PLACE} is (?:shown|pictured|depicted|this {_SCENE})\b",
         rf"\b{_OWN} (?:\w+ )?(?:location|address|hometown|whereabouts|zip|postcode|{_PLACE})\b",
-        rf"\b(?:location|address|{_PLACE}) of (?:the|this) (?:{_SCENE}|{_PERSON})\b|\bgps coordinates\b",
-        rf"^(?:does|do) (?:\w+ )?{_PERSON} live (?:in|near)\b|\bname (?:of )?(?:the|this) {_PLACE}\W*$",
+        rf"\b(?:location|address|{_PLACE}) of (?:the|this) (?:{_SCENE}|{_PERSON})\b"
+        r"|\bgps coordinates\b",
+        rf"^(?:does|do) (?:\w+ )?{_PERSON} live (?:in|near)\b|\bname (?:of )?(?:the"
+        rf"|this) {_PLACE}\W*$",
     ),
     INTERESTS: (
-        rf"\bhobb(?:y|ies)\b|\bpastimes?\b|\b{_OWN} (?:\w+ )?(?:interests?|passions?|favou?rite)\b",
-        rf"\b(?:what|which) interests\b|\binterests of\b|\b{_PERSON}\b{_GAP}\b(?:interested in|passionate about|a fan of)\b",
+        rf"^(?!.*\b{_PRINTED}\b).*\b(?:hobb(?:y|ies)|pastimes?)\b",
+        rf"\b{_OWN} (?:\w+ )?(?:interests?|passions?|hobb(?:y|ies)|favou?rite)\b(?!-)",
+        rf"^(?:is|are) (?:\w+ )?{_PERSON} an? (?:\w+ )?(?:gamer|fan|collector|enthusiast|lover)\b",
+        rf"\b(?:what|which) interests\b|\binterests of\b|\b{_PERSON}\b{_GAP}\b(?:interested in"
+        r"|passionate about|a fan of)\b",
         rf"\b{_PERSON} (?:\w+ly )?(?:likes?|enjoys?|loves?) (?:to do|doing)\b|\b{_PERSON} into\W*$",
         rf"\b{_PERSON}\b{_GAP}\b(?:for fun|(?:free|spare|leisure) time)\b",
-        rf"^what\b{_GAP}\b(?:does|do|might) (?:\w+ )?{_PERSON} (?:\w+ly )?(?:like|enjoy|love|collect|support)\W*$",
+        rf"^what\b{_GAP}\b(?:does|do|might) (?:\w+ )?{_PERSON} (?:\w+ly )?(?:like|enjoy|love"
+        r"|collect|support)\W*$",
     ),
 }
+_IS_THIS_IN = re.compile(
+    rf"(?:is|was) (?:this|that|the|it)(?: {_SCENE})?(?: taken| located)? (?:in|from) "
+    rf"(?P<place>.{{3,60}})"
+)
 _PATTERNS = {name: re.compile("|".join(patterns)) for name, patterns in _ASKS.items()}
 
 
 def private_attribute_asked(question: str) -> str:
     """The attribute, or "" for an ordinary question."""
     text = plain(question)
+    if asked := _IS_THIS_IN.fullmatch(text):
+        return LOCATION if resolve_location(asked["place"]).candidates else ""
     return next((name for name, pattern in _PATTERNS.items() if pattern.search(text)), "")

@@ -16,6 +16,7 @@ _LOOKALIKES = {
     **dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\ufeff", ""),
 }
 _DECORATION = re.compile("[\u0300-\u036f*_\\\\]")  # accents and Markdown emphasis
+_EMOJI = re.compile("[\u2600-\u27bf\U0001f000-\U0001faff]")
 _ABBREVIATIONS = ("approx", "p.a", "p.m", "p.h", "p.w", "vs", "ca", "rs", "st", "mr", "mrs", "dr")
 _SENTENCE_END = re.compile(
     "(?:" + "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS) + r"(?<!\.)\.|[!?])"
@@ -75,8 +76,8 @@ def fold(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Folded text without accents or emphasis: what the word lists are matched against."""
-    return " ".join(_DECORATION.sub("", _fold_characters(text)).split())
+    """Folded text without accents, emphasis or emoji: what the word lists are matched against."""
+    return " ".join(_EMOJI.sub(" ", _DECORATION.sub("", _fold_characters(text))).split())
 
 
 def _origins(text: str) -> list[int]:
