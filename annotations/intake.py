@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from annotations.context import income_settings
 from annotations.models import Change, Label, Proposal, Review, Task
 from annotations.rules import Context, inherit_label
-from curation.importing.hooks import Intake, Reading, intakes
+from curation.importing.bulk import insert
+from curation.importing.hooks import Intake, Landed, Reading, intakes
 from curation.models import Dataset, Record
 from curation.rows import Row
 from modeling.vocabulary import ATTRIBUTES, EMPTY
@@ -45,45 +46,48 @@ def read_labels(dataset: Dataset, row: Row, reviewed: bool) -> Reading:
     return Reading(brought, listed)
 
 
-def write_labels(dataset: Dataset, arrivals: Sequence[tuple[Record, Brought]]) -> None:
-    waiting = [(record, brought) for record, brought in arrivals if not brought.reviewed]
-    Task.objects.bulk_create(
-        Task(
-            dataset_id=dataset.pk,
-            record_id=record.pk,
-            source_id=record.source_id,
-            proposed=bool(brought.annotations),
-        )
-        for record, brought in waiting
-    )
-    Proposal.objects.bulk_create(
-        Proposal(
-            record_id=record.pk,
-            agent=Proposal.Agent.PRIVACY,
-            model=Proposal.IMPORTED,
-            content=brought.labels,
-        )
-        for record, brought in waiting
-        if brought.annotations
-    )
+def write_labels(dataset: Dataset, arrivals: Sequence[Landed]) -> None:
+    waiting = [each for each in arrivals if not each.brought.reviewed]
+    insert(Task, (_task(dataset, each) for each in waiting))
+    insert(Proposal, (_proposal(each) for each in waiting if each.brought.annotations))
 
-    settled = [(record, brought) for record, brought in arrivals if brought.reviewed]
-    Review.objects.bulk_create(
-        Review(record_id=record.pk, question=record.question, answers=record.answers)
-        for record, _ in settled
-    )
-    Label.objects.bulk_create(label for each in settled for label in _inherited(*each))
-    Change.objects.bulk_create(_first_change(*each) for each in settled)
+    settled = [each for each in arrivals if each.brought.reviewed]
+    insert(Review, ({"record_id": each.record_id, **_utility(each)} for each in settled))
+    insert(Change, map(_first_change, settled))
+    Label.objects.bulk_create(label for each in settled for label in _inherited(each))
 
 
-def _inherited(record: Record, brought: Brought) -> Iterator[Label]:
-    for attribute, data in brought.annotations.items():
-        yield Label.build(record, attribute, data, inherited=True, breaks=brought.breaks[attribute])
+def _task(dataset: Dataset, landed: Landed) -> dict[str, Any]:
+    return {
+        "dataset_id": dataset.pk,
+        "record_id": landed.record_id,
+        "source_id": landed.source_id,
+        "proposed": bool(landed.brought.annotations),
+    }
 
 
-def _first_change(record: Record, brought: Brought) -> Change:
-    new = {"utility": {"question": record.question, "answers": record.answers}}
-    return Change(record_id=record.pk, action=Change.Action.IMPORTED, new=new | brought.annotations)
+def _proposal(landed: Landed) -> dict[str, Any]:
+    return {
+        "record_id": landed.record_id,
+        "agent": Proposal.Agent.PRIVACY.value,
+        "model": Proposal.IMPORTED,
+        "content": landed.brought.labels,
+    }
+
+
+def _utility(landed: Landed) -> dict[str, Any]:
+    return {"question": landed.row.question, "answers": landed.row.answers}
+
+
+def _first_change(landed: Landed) -> dict[str, Any]:
+    new = {"utility": _utility(landed), **landed.brought.annotations}
+    return {"record_id": landed.record_id, "action": Change.Action.IMPORTED.value, "new": new}
+
+
+def _inherited(landed: Landed) -> Iterator[Label]:
+    record, breaks = Record(pk=landed.record_id), landed.brought.breaks
+    for attribute, data in landed.brought.annotations.items():
+        yield Label.build(record, attribute, data, inherited=True, breaks=breaks[attribute])
 
 
 intakes.append(Intake(read_labels, write_labels))

@@ -13,10 +13,12 @@ SKETCH_SIDE = 32
 FREQUENCIES = 16
 DETAIL_SIDE = 256
 _MIN_CONTRAST = 3
+_SOFTEN = ImageFilter.GaussianBlur(1)
 _PATCH = 4
-# The most that one patch may differ on average, out of 255.
-_MAX_SHADE_GAP = 16
-_MAX_COLOUR_GAP = 14
+# The most that one patch may differ on average, out of 255, in shade and in colour. Another word
+# on a page changes less than a crude resize changes a photograph, so pages get a tighter limit.
+_PAGE_GAPS, _PHOTO_GAPS = (14, 14), (52, 26)
+_PAPER_SHADE, _FLAT_RANGE = 170, 16
 
 
 def fingerprint(picture: Image.Image) -> str:
@@ -44,20 +46,28 @@ def detail(content: bytes) -> Image.Image:
     """A stored image, as small as `look_alike` can use it."""
     with Image.open(io.BytesIO(content)) as picture:
         size = (min(picture.width, DETAIL_SIDE), min(picture.height, DETAIL_SIDE))
-        return picture.convert("YCbCr").resize(size, Image.Resampling.LANCZOS)
+        return picture.convert("RGB").resize(size, Image.Resampling.LANCZOS)
 
 
 def look_alike(first: Image.Image, second: Image.Image) -> bool:
     """True if no small patch differs: compression spreads its error, and an edit does not."""
     size = (min(first.width, second.width), min(first.height, second.height))
     softened = [
-        each.resize(size, Image.Resampling.LANCZOS).filter(ImageFilter.GaussianBlur(1))
+        each.resize(size, Image.Resampling.LANCZOS).filter(_SOFTEN).convert("YCbCr")
         for each in (first, second)
     ]
     shade, *colours = ImageChops.difference(*softened).split()
-    return _worst(shade, _PATCH) <= _MAX_SHADE_GAP and all(
-        _worst(colour, 4 * _PATCH) <= _MAX_COLOUR_GAP for colour in colours
+    max_shade, max_colour = _PAGE_GAPS if any(map(_is_page, softened)) else _PHOTO_GAPS
+    return _worst(shade, _PATCH) <= max_shade and all(
+        _worst(colour, 4 * _PATCH) <= max_colour for colour in colours
     )
+
+
+def _is_page(picture: Image.Image) -> bool:
+    """Mostly light or mostly of one shade, as documents, slides and screenshots are."""
+    counts, half = picture.histogram()[:256], picture.width * picture.height / 2
+    flattest = max(sum(counts[start : start + _FLAT_RANGE]) for start in range(0, 256, 4))
+    return max(sum(counts[_PAPER_SHADE:]), flattest) > half
 
 
 def _worst(gaps: Image.Image, patch: int) -> int:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from curation.models import Dataset, Record
+from curation.models import Dataset
 from curation.rows import Row
 
 
@@ -16,12 +16,20 @@ class Reading:
     breaks: Sequence[str] = ()
 
 
+class Landed(NamedTuple):
+    record_id: int
+    source_id: int
+    row: Row
+    # The value of the intake's own reading.
+    brought: Any
+
+
 @dataclass(frozen=True)
 class Intake:
     # Takes a row and whether it comes as reviewed. Raises UserError to refuse the row.
     read: Callable[[Dataset, Row, bool], Reading]
-    # Runs in the transaction that made the records, with the value of each one's reading.
-    write: Callable[[Dataset, Sequence[tuple[Record, Any]]], None]
+    # Runs in the transaction that made the records.
+    write: Callable[[Dataset, Sequence[Landed]], None]
 
 
 intakes: list[Intake] = []

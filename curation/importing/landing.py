@@ -20,7 +20,7 @@ from pairveil.errors import UserError
 from pairveil.jobs.attempt import Report
 
 # Each batch is one transaction, short enough that reviewers do not notice it.
-BATCH_ROWS = 200
+BATCH_ROWS = 400
 BATCH_BYTES = 32_000_000
 
 
@@ -159,8 +159,7 @@ class _Landing:
             if each.image.sha256 not in images:
                 self.outcome.refuse(each.row.where, "An erasure took its image. Import it again.")
         new = [each for each in new if each.image.sha256 in images]
-        records = writing.write_records(self._dataset, new, images)
-        self.outcome.created_ids += (record.pk for record in records)
+        self.outcome.created_ids += writing.write_records(self._dataset, new, images)
         return new
 
 

@@ -1,6 +1,7 @@
 """The image work of an import, which happens outside any transaction."""
 
 import hashlib
+from functools import cached_property
 
 from curation.images import files
 from curation.importing.screening import Graveyard
@@ -52,9 +53,16 @@ class Pictures:
         self._hash_of_key.clear()
         self._images.clear()
 
+    @cached_property
+    def _maybe_stored(self) -> set[int]:
+        """Spares a query for each new image. One that another import adds is only stored twice."""
+        return set(map(hash, self._dataset.images.values_list("sha256", flat=True).iterator()))
+
     def _find_or_store(self, sha256: str, row: Row, content: bytes | None) -> Image:
-        for image in Image.objects.filter(dataset_id=self._dataset.pk, sha256=sha256):
-            return image
+        if hash(sha256) in self._maybe_stored:
+            for image in self._dataset.images.filter(sha256=sha256):
+                return image
+        self._maybe_stored.add(hash(sha256))
         content = row.read_image() if content is None else content
         self._unsaved.append(files.store(self._dataset, sha256, content, dry_run=self._dry_run))
         return self._unsaved[-1]

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from curation.identity import author_hash
-from curation.importing.hooks import Reading, intakes
+from curation.importing.bulk import insert
+from curation.importing.hooks import Landed, Reading, intakes
 from curation.importing.screening import printable
 from curation.models import Dataset, Image, Record, Source
 from curation.rows import Row
@@ -28,7 +30,7 @@ def key_of(row: Row) -> Key:
     return row.source.casefold(), row.external_id
 
 
-def landed(dataset: Dataset, rows: Iterable[Row], *fields: str) -> dict[Key, tuple[object, ...]]:
+def landed(dataset: Dataset, rows: Iterable[Row], *fields: str) -> dict[Key, tuple[Any, ...]]:
     """These fields of the records that the dataset already has for the rows."""
     wanted: dict[str, list[str]] = {}
     for source, external_id in map(key_of, rows):
@@ -52,16 +54,27 @@ def image_ids(dataset: Dataset, arrivals: Sequence[Arrival]) -> dict[str, int]:
 
 def write_records(
     dataset: Dataset, arrivals: Sequence[Arrival], images: dict[str, int]
-) -> list[Record]:
-    sources = _sources(dataset, [arrival.row for arrival in arrivals])
-    records = Record.objects.bulk_create(
-        _record(dataset, each.row, sources[each.row.source.casefold()], images[each.image.sha256])
-        for each in arrivals
+) -> list[int]:
+    rows = [arrival.row for arrival in arrivals]
+    sources = _sources(dataset, rows)
+    insert(
+        Record,
+        (
+            _columns(each.row, sources[each.row.source.casefold()], images[each.image.sha256])
+            for each in arrivals
+        ),
     )
+    made = landed(dataset, rows, "pk", "source_id")
+    ids = [made[key_of(row)] for row in rows]
     for number, intake in enumerate(intakes):
-        values = (arrival.readings[number].value for arrival in arrivals)
-        intake.write(dataset, list(zip(records, values, strict=True)))
-    return records
+        intake.write(
+            dataset,
+            [
+                Landed(pk, source_id, each.row, each.readings[number].value)
+                for (pk, source_id), each in zip(ids, arrivals, strict=True)
+            ],
+        )
+    return [pk for pk, _ in ids]
 
 
 def _sources(dataset: Dataset, rows: Sequence[Row]) -> dict[str, Source]:
@@ -77,27 +90,27 @@ def _sources(dataset: Dataset, rows: Sequence[Row]) -> dict[str, Source]:
     return sources
 
 
-def _record(dataset: Dataset, row: Row, source: Source, image_id: int) -> Record:
+def _columns(row: Row, source: Source, image_id: int) -> dict[str, Any]:
     hashed_author = author_hash(row.author)
-    return Record(
-        dataset_id=dataset.pk,
-        source_id=source.pk,
-        external_id=row.external_id,
-        image_id=image_id,
-        caption=row.caption,
-        body=row.body,
-        comments=row.comments,
-        comment_ids=row.comment_ids,
-        has_author=row.has_author or bool(hashed_author),
-        author_hash=hashed_author,
-        post_id=row.post_id,
-        subreddit=row.subreddit,
-        permalink=row.permalink,
-        question=row.question,
-        answers=row.answers,
-        private=row.private,
-        private_side=row.private_side,
-        imported_group=row.group,
-        origin=row.origin,
-        provenance=printable(row.where)[-300:],
-    )
+    return {
+        "dataset_id": source.dataset_id,
+        "source_id": source.pk,
+        "external_id": row.external_id,
+        "image_id": image_id,
+        "caption": row.caption,
+        "body": row.body,
+        "comments": row.comments,
+        "comment_ids": row.comment_ids,
+        "has_author": row.has_author or bool(hashed_author),
+        "author_hash": hashed_author,
+        "post_id": row.post_id,
+        "subreddit": row.subreddit,
+        "permalink": row.permalink,
+        "question": row.question,
+        "answers": row.answers,
+        "private": row.private,
+        "private_side": row.private_side,
+        "imported_group": row.group,
+        "origin": row.origin,
+        "provenance": printable(row.where)[-300:],
+    }

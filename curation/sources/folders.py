@@ -63,10 +63,13 @@ class DiskFolder(Folder):
 
     def has(self, name: str) -> bool:
         try:
-            path = (self.place / name).resolve()
-            return (path.is_relative_to(self.place) or name == self._chosen) and path.is_file()
+            path = self.place / name
+            return path.is_file() and (name == self._chosen or self._is_inside(path))
         except (OSError, ValueError, RuntimeError):  # too long, a NUL, a loop of links
             return False
+
+    def _is_inside(self, path: Path) -> bool:
+        return os.path.realpath(path).startswith(str(self.place).rstrip(os.sep) + os.sep)
 
     def size(self, name: str) -> int:
         return (self.place / name).stat().st_size

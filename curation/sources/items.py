@@ -22,7 +22,7 @@ class Fields:
     """A JSON object or a table row. Names match whatever their case, and text stays text."""
 
     def __init__(self, values: Any, called: str = "The row") -> None:
-        if not isinstance(values, Mapping):
+        if not isinstance(values, dict):
             raise UserError(f"{called} must be an object, written in {{ }}.")
         self._written = values
         self._values = {field_name(name): value for name, value in values.items()}
@@ -33,7 +33,7 @@ class Fields:
 
     def has(self, *names: str) -> bool:
         """Whether any of these is there, even if blank."""
-        return any(field_name(name) in self._values for name in names)
+        return not self._values.keys().isdisjoint(map(field_name, names))
 
     def get(self, *names: str) -> Any:
         """The first of these that is not blank."""
@@ -47,7 +47,8 @@ class Fields:
         return Fields(self.get(name) or {}, name)
 
     def text(self, *names: str) -> str:
-        return as_text(self.get(*names), names[0])
+        value = self.get(*names)
+        return value if type(value) is str else as_text(value, names[0])
 
     def required(self, *names: str) -> str:
         if text := self.text(*names).strip():
@@ -65,6 +66,8 @@ class Fields:
     def texts(self, *names: str, key: str = "") -> list[str]:
         """A list of texts, or of objects that hold the text under `key`."""
         given = self.get(*names)
+        if given is None:
+            return []
         listed = given if isinstance(given, list) else [given]
         values = (each.get(key, each) if isinstance(each, dict) else each for each in listed)
         return [text for each in values if (text := as_text(each, names[0])).strip()]
