@@ -1,0 +1,64 @@
+"""Who may use each route. A route that is not listed here fails the tests."""
+
+OPEN = {"health", "readiness", "accounts:sign-in", "accounts:set-password"}
+SIGNED_IN = {
+    *("start", "datasets", "datasets-api", "schema", "api-docs"),
+    *("accounts:sign-out", "accounts:account", "accounts:change-password", "accounts:revoke-token"),
+}
+_TABLE = {
+    "annotator researcher admin": """
+        home  imports-api:image
+        audits:index,detail,items,item  audits-api:audits,audit,items,item
+    """,
+    "annotator admin": """
+        review:screen,amend
+        review-api:next,preload,open,queue,unskip,recent,submit,check,skip,exclude,flag,vote
+        audits:judge,step  audits-api:next,verdict,skip
+    """,
+    "researcher admin": """
+        overview:statistics,jobs,job,cancel-job,retry-job
+        overview-api:statistics,jobs,job,cancel-job,retry-job
+        browse:records,record  browse-api:records,record
+        proposals:index,estimate,run,pause,resume,cancel
+        proposals-api:proposals,estimate,runs,run,failures,pause,resume,cancel
+        audits-api:report
+        releases:index,detail,download,splits,compare,delete
+        releases-api:releases,release,download,splits,compare
+        training:index,compare,start,run,report,file,cancel,retry,delete
+        training-api:runs,run,cancel,retry,file
+    """,
+    "admin": """
+        overview:settings,access-log  overview-api:settings,access-log
+        people:index,change  people-api:people,person,link
+        imports:index,upload,sources,source,duplicates
+        imports-api:uploads,upload,sources,source,duplicates
+        reddit:index,recheck  reddit-api:crawls,crawl,rechecks,omissions
+        erasure:index,confirm  erasure-api:erasures
+        proposals:prompt  proposals-api:prompt
+        review:flags,resolve  review-api:flags,resolve
+        quality:index  quality-api:figures,shares
+        audits:new,change,decide,decision  audits-api:decision
+        training:scoring,queue-order,remove-scores  training-api:scoring
+    """,
+}
+# Writes that only admins may make, on a route that others may read.
+ADMIN_WRITES = {
+    ("audits-api:audits", "post"),
+    ("audits-api:audit", "patch"),
+    ("audits-api:audit", "delete"),
+    ("releases:delete", "post"),
+    ("releases-api:release", "delete"),
+}
+
+
+def _names(entry):
+    namespace, colon, names = entry.rpartition(":")
+    return [f"{namespace}{colon}{name}" for name in names.split(",")]
+
+
+ROLES = {
+    name: set(roles.split())
+    for roles, entries in _TABLE.items()
+    for entry in entries.split()
+    for name in _names(entry)
+}
