@@ -2,7 +2,7 @@
 
     python benchmarks/browse.py
 
-It works on a fresh SQLite site. Times are the server's CPU time: the median of 15 requests.
+It works on a fresh SQLite site. Times are the server's CPU time: the median of 9 requests.
 """
 
 import os
@@ -14,6 +14,7 @@ import time
 import django
 
 RECORDS = 32_210
+API = "/api/v1/datasets/main/records"
 QUERIES = (
     "",
     "page=400",
@@ -22,6 +23,7 @@ QUERIES = (
     "status=reviewed",
     "source=Reddit&attribute=location&state=concrete",
     "attribute=income&state=empty",
+    "attribute=sex&state=uncertain",
     "inherited=true",
     "breaks=true",
     "privacy=private",
@@ -64,12 +66,13 @@ def fill() -> None:
     reviewed = [record for record in records if dice.random() < 0.95]
     Review.objects.bulk_create(Review(record=each, question=each.question) for each in reviewed)
     shares = {"location": 0.6, "income": 0.1, "sex": 0.13, "interests": 0.87}
+    states = ["concrete"] * 19 + ["uncertain"]
     values = ("Leeds, England, UK", "Austin, Texas, USA", "Houseplants", "Baking", "Watches")
     Label.objects.bulk_create(
         Label.build(
             record,
             attribute,
-            {"state": "concrete", "value": dice.choice(values), "note": words(12)},
+            {"state": dice.choice(states), "value": dice.choice(values), "note": words(12)},
             inherited=True,
             breaks=["No author."] if dice.random() < 0.003 else [],
         )
@@ -99,11 +102,11 @@ def measure() -> None:
         assert client.get(url).status_code == 200
         return (time.process_time() - began) * 1000
 
-    print(f"{'Filter':<50} {'Page':>7} {'API':>7}")
+    print(f"{'Filter':<50} {'Page':>7} {'API':>7} {'Count':>7}")
     for query in QUERIES:
         medians = [
-            statistics.median(milliseconds(f"{path}?{query}") for _ in range(15))
-            for path in ("/d/main/records/", "/api/v1/datasets/main/records")
+            statistics.median(milliseconds(f"{path}?{query}") for _ in range(9))
+            for path in ("/d/main/records/", API, f"{API}/count")
         ]
         print(f"{query or 'none':<50}", *(f"{each:>4.0f} ms" for each in medians))
     for count in (1, 1000):

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -5,10 +6,12 @@ from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
 
 from annotations.browse.details import details
-from annotations.browse.filters import RecordFilters
-from annotations.browse.summaries import matching_ids, summaries
+from annotations.browse.filters import PagedRecordFilters, RecordFilters, matching
+from annotations.browse.paging import page_of
+from annotations.browse.summaries import summaries
 from curation.access import RESEARCHERS, DatasetAPIView
 from pairveil.api import ErrorsSerializer
 
@@ -90,22 +93,48 @@ class RecordDetailSerializer(RecordSummarySerializer):
     explanation = serializers.DictField(allow_null=True, help_text="From PrivLEX, once scored.")
 
 
+class RecordPageSerializer(serializers.Serializer[Any]):
+    next = serializers.URLField(allow_null=True)
+    previous = serializers.URLField(allow_null=True)
+    results = RecordSummarySerializer(many=True)
+
+
+class RecordCountSerializer(serializers.Serializer[Any]):
+    count = serializers.IntegerField()
+
+
 class Records(DatasetAPIView):
     roles = RESEARCHERS
-    filter_backends = []
 
     @extend_schema(
         operation_id="records_list",
-        parameters=[RecordFilters],
-        responses={200: RecordSummarySerializer(many=True), 400: ErrorsSerializer},
+        parameters=[PagedRecordFilters],
+        responses={200: RecordPageSerializer, 400: ErrorsSerializer},
     )
     def get(self, request: Request) -> Response:
-        """List records, oldest first."""
-        filters = RecordFilters.of(request.query_params)
-        filters.is_valid(raise_exception=True)
-        page = self.paginate_queryset(matching_ids(self.dataset, filters.validated_data))
-        rows = summaries(self.dataset, list(page or ()))
-        return self.get_paginated_response([_with_whole_url(request, row) for row in rows])
+        """List records, oldest first. `records/count` says how many there are in all."""
+        chosen = _checked(PagedRecordFilters, request)
+        page = page_of(matching(self.dataset, chosen), chosen["page"], chosen["page_size"])
+        rows = summaries(self.dataset, page.record_ids)
+        to_page = partial(replace_query_param, request.build_absolute_uri(), "page")
+        return Response(
+            {
+                "next": to_page(page.number + 1) if page.has_next else None,
+                "previous": to_page(page.number - 1) if page.number > 1 else None,
+                "results": [_with_whole_url(request, row) for row in rows],
+            }
+        )
+
+
+class RecordCount(DatasetAPIView):
+    roles = RESEARCHERS
+
+    @extend_schema(
+        parameters=[RecordFilters], responses={200: RecordCountSerializer, 400: ErrorsSerializer}
+    )
+    def get(self, request: Request) -> Response:
+        """How many records pass the filters."""
+        return Response({"count": matching(self.dataset, _checked(RecordFilters, request)).count()})
 
 
 class OneRecord(DatasetAPIView):
@@ -118,6 +147,12 @@ class OneRecord(DatasetAPIView):
         known = details(self.dataset, get_object_or_404(ours, pk=record_id), self.user, self.role)
         known["related"] = [_with_whole_url(request, row) for row in known["related"]]
         return Response(_with_whole_url(request, known))
+
+
+def _checked(kind: type[RecordFilters], request: Request) -> dict[str, Any]:
+    filters = kind.of(request.query_params)
+    filters.is_valid(raise_exception=True)
+    return dict(filters.validated_data)
 
 
 def _with_whole_url(request: Request, row: dict[str, Any]) -> dict[str, Any]:

@@ -3,16 +3,17 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Self
 
 from django.db import connection
-from django.db.models import Case, Count, Q, QuerySet, Sum, When
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Sum, When
 from rest_framework import serializers
 
 from annotations.models import Label, Review, Task, Vote
 from annotations.scoring.reading import with_concept
 from curation.models import Dataset, Record
-from modeling.vocabulary import ATTRIBUTES, EMPTY, STATES
+from modeling.vocabulary import ATTRIBUTES, EMPTY, STATES, UNCERTAIN
+from pairveil.api import Pages
 
 STATUSES = {
     "unreviewed": "Unreviewed",
@@ -52,9 +53,16 @@ class RecordFilters(serializers.Serializer[Any]):
     concept = _text("A concept that PrivLEX found in the image.")
 
     @classmethod
-    def of(cls, query: Mapping[str, Any]) -> "RecordFilters":
+    def of(cls, query: Mapping[str, Any]) -> Self:
         """A form sends the fields that were left alone as blanks."""
         return cls(data={name: query[name] for name in query if query[name].strip()})
+
+
+class PagedRecordFilters(RecordFilters):
+    page = serializers.IntegerField(min_value=1, max_value=10**9, default=1)
+    page_size = serializers.IntegerField(
+        min_value=1, max_value=Pages.max_page_size, default=Pages.page_size
+    )
 
 
 def matching(dataset: Dataset, chosen: Mapping[str, Any]) -> QuerySet[Record]:
@@ -68,22 +76,29 @@ def matching(dataset: Dataset, chosen: Mapping[str, Any]) -> QuerySet[Record]:
 
 
 def _having(rows: QuerySet[Any]) -> Q:
+    """For what few records have: list those first."""
     return Q(pk__in=rows.values("record_id"))
+
+
+def _each_having(rows: QuerySet[Any]) -> Q:
+    """For what many have: ask record by record, which stops when the page is full."""
+    return Q(Exists(rows.filter(record=OuterRef("pk"))))
 
 
 def _by_label(chosen: Mapping[str, Any]) -> Q:
     wanted = {name: chosen[name] for name in ("attribute", "state", "inherited") if name in chosen}
-    labels = Label.objects.all()
-    if "breaks" in chosen:
-        # Only an inherited label can break a rule.
-        broken = Q(inherited=True) & ~Q(breaks=[])
-        labels = labels.filter(broken if chosen["breaks"] else ~broken)
-    elif not wanted:
+    if not wanted and "breaks" not in chosen:
         return Q()
-    if wanted.get("state") == EMPTY:
+    is_empty = wanted.get("state") == EMPTY
+    if is_empty:
         del wanted["state"]
-        return _having(Review.objects.filter(excluded_for="")) & ~_having(labels.filter(**wanted))
-    return _having(labels.filter(**wanted))
+    labels = Label.objects.filter(**wanted)
+    if "breaks" in chosen:
+        labels = labels.exclude(breaks=[]) if chosen["breaks"] else labels.filter(breaks=[])
+    if is_empty:
+        return Q(review__excluded_for="") & ~_each_having(labels)
+    is_rare = chosen.get("breaks") or wanted.get("state") == UNCERTAIN
+    return _having(labels) if is_rare else _each_having(labels)
 
 
 def _by_status(dataset: Dataset, status: str) -> Q:

@@ -1,12 +1,11 @@
 """A page of records as plain data, in the same few queries however large the dataset is."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.urls import reverse
 
-from annotations.browse.filters import matching
 from annotations.models import Label, Task, Vote
 from curation.models import Dataset, Record
 from modeling.vocabulary import ATTRIBUTES
@@ -16,12 +15,6 @@ _COLUMNS = (
     *("pk", "external_id", "source__name", "caption", "question", "private"),
     *("image__sha256", "image__high_risk", "review__question", "review__excluded_for"),
 )
-
-
-def matching_ids(dataset: Dataset, chosen: Mapping[str, Any]) -> Any:
-    """For a paginator. A search reads every record's text, so it is run once and not twice."""
-    ids = matching(dataset, chosen).values_list("pk", flat=True)
-    return list(ids) if "q" in chosen else ids
 
 
 def summaries(dataset: Dataset, record_ids: Sequence[int]) -> list[dict[str, Any]]:

@@ -1,13 +1,19 @@
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annotations.browse import wording
 from annotations.browse.details import details
-from annotations.browse.filters import PRIVACY, STATUSES, RecordFilters
-from annotations.browse.summaries import matching_ids, summaries
+from annotations.browse.filters import (
+    PRIVACY,
+    STATUSES,
+    PagedRecordFilters,
+    RecordFilters,
+    matching,
+)
+from annotations.browse.paging import Page, page_of
+from annotations.browse.summaries import summaries
 from annotations.models import Review
 from annotations.review.amending import may_open
 from annotations.scoring.reading import concept_counts
@@ -15,21 +21,25 @@ from curation.access import RESEARCHERS, PageRequest, dataset_page
 from curation.models import Dataset
 from modeling.vocabulary import ATTRIBUTES, STATES
 
-PAGE_SIZE = 40
+PAGE_SIZE = 30
 SWITCHES = {"inherited": "Inherited", "breaks": "Breaks a rule", "duplicates": "Duplicates"}
 
 
 @dataset_page(RESEARCHERS)
 def records(request: PageRequest) -> HttpResponse:
-    dataset, filters = request.dataset, RecordFilters.of(request.GET)
-    ids = matching_ids(dataset, filters.validated_data) if filters.is_valid() else []
-    page = Paginator(ids, PAGE_SIZE).get_page(request.GET.get("page"))
-    chosen = filters.validated_data or filters.initial_data
+    dataset, filters = request.dataset, PagedRecordFilters.of(request.GET)
+    if filters.is_valid():
+        chosen = filters.validated_data
+        page = page_of(matching(dataset, chosen), chosen["page"], PAGE_SIZE)
+    else:
+        chosen, page = filters.initial_data, Page(1, [], has_next=False)
     context = {
         "page": page,
-        "cards": summaries(dataset, list(page)),
+        # Where there are more pages, the browser asks for the count once this one is shown.
+        "count": len(page.record_ids) if page.number == 1 and not page.has_next else None,
+        "cards": summaries(dataset, page.record_ids),
         "chosen": chosen,
-        "is_filtered": bool(filters.validated_data or filters.errors),
+        "is_filtered": bool(chosen.keys() & filters.fields.keys() - {"page", "page_size"}),
         "problems": filters.errors,
         "menus": [
             (name, title, options, chosen.get(name)) for name, title, options in _menus(dataset)
@@ -37,6 +47,13 @@ def records(request: PageRequest) -> HttpResponse:
         "switches": [(name, title, chosen.get(name)) for name, title in SWITCHES.items()],
     }
     return render(request, "browse/records.html", context)
+
+
+@dataset_page(RESEARCHERS)
+def count(request: PageRequest) -> HttpResponse:
+    filters = RecordFilters.of(request.GET)
+    found = matching(request.dataset, filters.validated_data).count() if filters.is_valid() else 0
+    return render(request, "browse/count.html", {"count": found})
 
 
 @dataset_page(RESEARCHERS)

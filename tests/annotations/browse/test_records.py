@@ -75,6 +75,9 @@ def test_filters_and_search_find_the_same_on_the_page_and_in_the_api(records, ca
         results = client.get(f"{CALL}?{query}").json()["results"]
         for rows in (cards, results):
             assert " ".join(row["source_id"] for row in rows) == expected, query
+        count = len(expected.split())
+        assert client.get(f"{CALL}/count?{query}").json() == {"count": count}
+        assert browser.get(f"{PAGE}count/?{query}").text.startswith(f"{count} record")
 
 
 def test_a_summary_has_the_status_and_the_label_that_votes_give(records, cast, api):
@@ -88,6 +91,15 @@ def test_a_summary_has_the_status_and_the_label_that_votes_give(records, cast, a
         ("excluded", None),
     ]
     assert api(cast.admin).get(rows[0]["image"]).status_code == 200
+
+
+def test_the_api_links_its_pages(records, cast, api):
+    client = api(cast.admin)
+    first = client.get(f"{CALL}?status=reviewed&page_size=2").json()
+    second = client.get(first["next"]).json()
+    assert [row["source_id"] for row in second["results"]] == ["vqa", "back"]
+    assert (first["previous"], second["next"]) == (None, None)
+    assert client.get(second["previous"]).json() == first
 
 
 def test_a_bad_filter_is_named(dataset, cast, pages, api):
