@@ -1,6 +1,7 @@
 """Hand out seats. Nobody is assigned in advance, so anyone eligible can step in for anyone."""
 
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -12,87 +13,90 @@ from audits.models import Audit, Item, Seat
 from pairveil.accounts.models import User
 
 
+class Sighting(NamedTuple):
+    """A seat as it was read. It can be taken only while it is still so."""
+
+    pk: int
+    user: int | None
+    lease_until: datetime | None
+
+
 def next_seat(audit: Audit, user: User) -> Seat | None:
     """The same seat until the person judges or skips it, or someone takes it after it expires."""
+    with_records = Seat.objects.select_related("item__record__image", "item__record__source")
     while not audit.closed:
-        seat = _held(audit, user) or _first_free(audit, user)
-        if seat is None:
+        seen = _held(audit, user) or _first_free(audit, user)
+        if seen is None:
             return None
-        mine = Seat.objects.filter(pk=seat).select_related(
-            "item__record__image", "item__record__source"
-        )
         # An erasure may remove the seat at any time.
-        if _take(audit, seat, user) and (taken := mine.first()):
-            return taken
+        if _take(seen, user) and (seat := with_records.filter(pk=seen.pk).first()):
+            return seat
     return None
 
 
 @transaction.atomic
 def skip(seat: Seat, user: User) -> None:
     """Give the seat up. Its item comes back when the person has nothing else left."""
-    if Seat.objects.filter(pk=seat.pk, user=user, judged_at=None).update(
-        user=None, lease_until=None
-    ):
+    mine = Seat.objects.filter(pk=seat.pk, user=user, judged_at=None)
+    if mine.update(user=None, lease_until=None):
         seat.item.skipped_by.add(user)
 
 
 def upcoming(audit: Audit, user: User) -> Item | None:
     """The item that is likely to follow the one that the person holds. It is not claimed."""
-    seats = free_seats(audit, user).exclude(item__skipped_by=user)
-    seat = seats.select_related("item__record__image").order_by("pk").first()
-    return seat.item if seat else None
+    item = _not_skipped(_free_seats(audit, user), user).order_by("pk").values("item")[:1]
+    return Item.objects.select_related("record__image").filter(pk=item).first()
 
 
 def items_left(audit: Audit, user: User) -> int:
     """How many items the person could judge now."""
     if audit.closed:
         return 0
-    return free_seats(audit, user).values("item").distinct().count() + bool(_held(audit, user))
+    return _free_seats(audit, user).values("item").distinct().count() + bool(_held(audit, user))
 
 
-def free_seats(audit: Audit, user: User) -> QuerySet[Seat]:
+def _free_seats(audit: Audit, user: User) -> QuerySet[Seat]:
     """An erased item has no unfilled seats, so the items need not be read."""
-    seats = Seat.objects.filter(_is_free(audit), audit=audit, judged_at=None)
-    seats = seats.filter(~Exists(Seat.objects.filter(item=OuterRef("item"), user=user)))
+    has_left = ~Q(user__in=staffing.auditors(audit.dataset_id))
+    is_free = Q(user=None) | Q(lease_until__lt=timezone.now()) | has_left
+    sits_there = Exists(Seat.objects.filter(item=OuterRef("item"), user=user))
+    seats = Seat.objects.filter(is_free, ~sits_there, audit=audit, judged_at=None)
     if audit.own_labels:
         return seats
     wrote = Item.writers.through.objects.filter(item=OuterRef("item"), user=user)
     return seats.filter(~Exists(wrote))
 
 
-def _is_free(audit: Audit) -> Q:
-    has_left = ~Q(user__in=staffing.auditors(audit.dataset_id).values("user"))
-    return Q(user=None) | Q(lease_until__lt=timezone.now()) | has_left
+def _not_skipped(seats: QuerySet[Seat], user: User) -> QuerySet[Seat]:
+    skipped = Item.skipped_by.through.objects.filter(item=OuterRef("item"), user=user)
+    return seats.filter(~Exists(skipped))
 
 
-def _held(audit: Audit, user: User) -> int | None:
+def _held(audit: Audit, user: User) -> Sighting | None:
     return _first(Seat.objects.filter(audit=audit, user=user, judged_at=None))
 
 
-def _first_free(audit: Audit, user: User) -> int | None:
-    skips = Item.skipped_by.through.objects.filter(user=user)
-    seats = free_seats(audit, user)
-    if seat := _first(seats.filter(~Exists(skips.filter(item=OuterRef("item"))))):
+def _first_free(audit: Audit, user: User) -> Sighting | None:
+    seats = _free_seats(audit, user)
+    if seat := _first(_not_skipped(seats, user)):
         return seat
-    if skips.filter(item__audit=audit).delete()[0]:
+    if Item.skipped_by.through.objects.filter(user=user, item__audit=audit).delete()[0]:
         return _first(seats)
     # The same person's other request may just have taken the last one.
     return _held(audit, user)
 
 
-def _first(seats: QuerySet[Seat]) -> int | None:
-    return seats.order_by("pk").values_list("pk", flat=True).first()
+def _first(seats: QuerySet[Seat]) -> Sighting | None:
+    row = seats.order_by("pk").values_list("pk", "user", "lease_until").first()
+    return Sighting(*row) if row else None
 
 
-def _take(audit: Audit, seat: int, user: User) -> bool:
-    mine_or_free = Seat.objects.filter(Q(user=user) | _is_free(audit), pk=seat, judged_at=None)
+def _take(seen: Sighting, user: User) -> bool:
+    until = timezone.now() + timedelta(seconds=settings.SEAT_LEASE_SECONDS)
+    unchanged = Seat.objects.filter(judged_at=None, **seen._asdict())
     try:
         with transaction.atomic():
-            return bool(mine_or_free.update(user=user, lease_until=_lease_end()))
+            return bool(unchanged.update(user=user, lease_until=until))
     except IntegrityError:
         # The same person's other request took a seat first.
         return False
-
-
-def _lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.SEAT_LEASE_SECONDS)

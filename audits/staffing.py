@@ -3,22 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Set
 
-from django.db.models import QuerySet
-
 from audits.models import SEATS, Audit, Item
 from curation.access import LABELLERS
 from curation.models import Membership
 
 
-def auditors(dataset_id: int) -> QuerySet[Membership]:
-    return Membership.objects.filter(
-        dataset_id=dataset_id, role__in=LABELLERS, user__is_active=True
-    )
+def auditors(dataset_id: int) -> set[int]:
+    members = Membership.objects.filter(dataset_id=dataset_id, role__in=LABELLERS)
+    return set(members.filter(user__is_active=True).values_list("user", flat=True))
 
 
 def shortage(dataset_id: int, items: Iterable[tuple[Set[int], Set[int]]], own_labels: bool) -> str:
     """What to do if items cannot be filled, else "". An item is (its writers, who judged it)."""
-    team = set(auditors(dataset_id).values_list("user", flat=True))
+    team = auditors(dataset_id)
     missing, own_labels_would_do = [], True
     for writers, judges in items:
         available = judges | (team if own_labels else team - writers)
