@@ -29,8 +29,8 @@ class Settings(BaseModel):
     scale_update: bool = True
     gate_max: PositiveFloat = 0.16
 
-    epochs: PositiveInt = 2
-    batch_size: PositiveInt = 4
+    epochs: PositiveInt = 1
+    batch_size: PositiveInt = 2
     learning_rate: PositiveFloat = 3e-3
     weight_decay: NonNegativeFloat = 1e-4
     warmup_steps: NonNegativeInt = 8
