@@ -12,7 +12,7 @@ from curation.images import files, likeness
 from curation.importing.turns import take_turn
 from curation.models import Dataset, Image
 
-_PICTURES_IN_MEMORY = 128
+_DETAILS_IN_MEMORY, _OUTLINES_IN_MEMORY = 128, 8192
 _CHUNK = 900
 
 
@@ -46,16 +46,21 @@ def dissolve_groups(dataset: Dataset, leaving: Collection[str]) -> None:
 
 
 def _judge() -> Callable[[int, int], bool]:
-    @lru_cache(_PICTURES_IN_MEMORY)
-    def detail(pk: int) -> PIL.Image.Image | None:
-        try:
-            return likeness.detail(files.read(Image.objects.get(pk=pk)))
-        except (Image.DoesNotExist, FileNotFoundError):  # erased meanwhile
-            return None
+    @lru_cache(_DETAILS_IN_MEMORY)
+    def detail(pk: int) -> PIL.Image.Image:
+        return likeness.detail(files.read(Image.objects.get(pk=pk)))
+
+    @lru_cache(_OUTLINES_IN_MEMORY)
+    def outline(pk: int) -> likeness.Outline:
+        return likeness.outline(detail(pk))
 
     def alike(left: int, right: int) -> bool:
-        first, second = detail(left), detail(right)
-        return first is not None and second is not None and likeness.look_alike(first, second)
+        try:
+            if likeness.plainly_differ(outline(left), outline(right)):
+                return False
+            return likeness.look_alike(detail(left), detail(right))
+        except (Image.DoesNotExist, OSError):  # erased meanwhile, or damaged in the store
+            return False
 
     return alike
 

@@ -5,7 +5,7 @@ A fingerprint finds candidates. It cannot tell two pages of one form apart, so t
 
 import io
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from PIL import Image, ImageChops, ImageFilter
 
@@ -18,6 +18,7 @@ _PATCH = 4
 # The most that one patch may differ on average, out of 255, in shade and in colour. Another word
 # on a page changes less than a crude resize changes a photograph, so pages get a tighter limit.
 _PAGE_GAPS, _PHOTO_GAPS = (14, 14), (52, 26)
+_PAGE_OUTLINE_GAP = 11
 _PAPER_SHADE, _FLAT_RANGE = 170, 16
 
 
@@ -49,13 +50,38 @@ def detail(content: bytes) -> Image.Image:
         return picture.convert("RGB").resize(size, Image.Resampling.LANCZOS)
 
 
+class Outline(NamedTuple):
+    """A few kilobytes of a detail, so that thousands of pages of one form fit in memory."""
+
+    size: tuple[int, int]
+    is_page: bool
+    patches: Any
+
+
+def outline(picture: Image.Image) -> Outline:
+    import numpy
+
+    soft = _softened(picture, picture.size)
+    patches = numpy.asarray(soft.getchannel("Y").reduce(_PATCH))
+    return Outline(picture.size, _is_page(soft), patches)
+
+
+def plainly_differ(first: Outline, second: Outline) -> bool:
+    """Settles most pairs in a small part of the time that `look_alike` takes."""
+    if first.size != second.size:
+        return False
+    limit = _PAGE_OUTLINE_GAP if first.is_page or second.is_page else _PHOTO_GAPS[0]
+    return bool(abs(first.patches.astype("int16") - second.patches).max() > limit)
+
+
+def _softened(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
+    return picture.resize(size, Image.Resampling.LANCZOS).filter(_SOFTEN).convert("YCbCr")
+
+
 def look_alike(first: Image.Image, second: Image.Image) -> bool:
     """True if no small patch differs: compression spreads its error, and an edit does not."""
     size = (min(first.width, second.width), min(first.height, second.height))
-    softened = [
-        each.resize(size, Image.Resampling.LANCZOS).filter(_SOFTEN).convert("YCbCr")
-        for each in (first, second)
-    ]
+    softened = [_softened(first, size), _softened(second, size)]
     shade, *colours = ImageChops.difference(*softened).split()
     max_shade, max_colour = _PAGE_GAPS if any(map(_is_page, softened)) else _PHOTO_GAPS
     return _worst(shade, _PATCH) <= max_shade and all(

@@ -2,8 +2,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from curation.importing.screening import printable
 from curation.rows import Refusal
+
+_MAX_SHOWN = 1000
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Outcome:
     created_ids: list[int] = field(default_factory=list)
 
     def refuse(self, where: str, reason: object) -> None:
-        self.refused.append(Refusal(printable(where), printable(str(reason))))
+        self.refused.append(Refusal(_shown(where), _shown(str(reason))))
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -36,3 +37,10 @@ class Outcome:
             "refused": [vars(each) for each in self.refused],
             "breaks": [vars(each) for each in self.breaks],
         }
+
+
+def _shown(text: str) -> str:
+    """A reason quotes its file, which must not flood a report or steer a terminal."""
+    if len(text) > _MAX_SHOWN:
+        text = f"{text[: _MAX_SHOWN // 2]}…{text[-_MAX_SHOWN // 2 :]}"
+    return text if text.isprintable() else "".join(c if c.isprintable() else "?" for c in text)

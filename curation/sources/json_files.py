@@ -39,7 +39,9 @@ def _is_row(line: str) -> bool:
         value = _DECODER.decode(line) if line.startswith("{") else None
     except (ValueError, RecursionError):
         return False
-    return isinstance(value, dict) and not any(isinstance(value.get(k), list) for k in LIST_KEYS)
+    if not isinstance(value, dict):
+        return False
+    return "datapoint" in value or not any(isinstance(value.get(key), list) for key in LIST_KEYS)
 
 
 def read_lines(file: File) -> Iterator[Item | Refusal]:

@@ -1,0 +1,73 @@
+"""Limits, and names that try to leave their folder."""
+
+import stat
+import zipfile
+
+import pytest
+
+from curation.sources import folders, limits
+from tests import factories
+from tests.curation.importing.samples import (
+    jsonl,
+    only_reason,
+    paper_file,
+    paper_row,
+    pictures,
+    refusals,
+    stored,
+    write,
+    zipped,
+)
+
+
+def test_no_path_in_a_file_leaves_its_folder(cli, tmp_path):
+    secret = pictures(tmp_path, "secret.jpg") / "secret.jpg"
+    inside = pictures(tmp_path / "set", "images/0.jpg")
+    (inside / "link.jpg").symlink_to(secret)
+    (inside / "up").symlink_to(tmp_path)
+    paths = ["../secret.jpg", "..\\secret.jpg", "images/../../secret.jpg", str(secret)]
+    paths += [secret.as_uri(), "link.jpg", "up/secret.jpg"]
+    rows = [paper_row(number, image_url=path) for number, path in enumerate(paths)]
+    result = cli("import", paper_file(inside, rows), "--images", inside, status=1)
+    assert len(result["refused"]) == len(paths) and not stored("pk")
+    assert "outside the file's folder" in result["refused"][0]["reason"]
+    assert list(refusals(cli("import", inside, "--format=images", status=1))) == ["link.jpg"]
+
+
+def test_no_entry_leaves_its_zip(cli, tmp_path):
+    link = zipfile.ZipInfo("link.jpg")
+    link.external_attr = stat.S_IFLNK << 16
+    picture = factories.jpeg()
+    entries = {"../out.jpg": picture, f"{tmp_path}/abs.jpg": picture, link: "x", "ok.jpg": picture}
+    result = cli("import", write(tmp_path / "in/a.zip", zipped(entries)), status=1)
+    assert stored("external_id") == ["ok.jpg"] and len(result["refused"]) == 3
+    assert not list(tmp_path.rglob("*.jpg"))
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "reason"),
+    [("FREE_BYTES", 1000, "unpacks to"), ("MAX_ARCHIVE_FILES", 1, "holds over")],
+)
+def test_an_oversized_zip_is_refused_unread(cli, tmp_path, monkeypatch, limit, value, reason):
+    monkeypatch.setattr(folders, limit, value)
+    file = write(tmp_path / "a.zip", zipped({"a.jpg": bytes(3_000_000), "b.jpg": ""}))
+    assert reason in only_reason(cli("import", file, status=1))
+
+
+@pytest.mark.parametrize(
+    ("caption", "reason"),
+    [
+        ('"' + "x" * limits.MAX_ROW + '"', "characters long"),
+        ("[" * 100 + "]" * 100, "nested"),
+        ("[" * 100_000 + "]" * 100_000, "nested"),
+        ("9" * 10_000, "number that is too long"),
+    ],
+    ids=["long", "deep", "very deep", "number"],
+)
+def test_an_oversized_row_is_refused(cli, tmp_path, caption, reason):
+    row = f'{{"datapoint": {{"caption": {caption}}}}}'
+    result = cli("import", paper_file(tmp_path, [row, paper_row(0)]), status=1)
+    assert result["created"] == 1 and reason in only_reason(result)
+    array = write(tmp_path / "array.json", f"[{jsonl([paper_row(1)])},{row}]")
+    result = cli("import", array, status=1)
+    assert result["created"] == 1 and reason in only_reason(result)
