@@ -61,6 +61,7 @@ LLM_MODEL = os.environ.get("PAIRVEIL_LLM_MODEL", "").strip()
 LLM_TIMEOUT = _number("PAIRVEIL_LLM_TIMEOUT", 120)
 LLM_CONCURRENCY = max(1, int(_number("PAIRVEIL_LLM_CONCURRENCY", 4)))
 LLM_MAX_TOKENS = max(1, int(_number("PAIRVEIL_LLM_MAX_TOKENS", 1500)))
+LLM_TRIES = max(1, int(_number("PAIRVEIL_LLM_TRIES", 3)))
 LLM_IMAGE_SIDE = max(1, int(_number("PAIRVEIL_LLM_IMAGE_SIDE", 1024)))
 LLM_INPUT_PRICE, LLM_OUTPUT_PRICE = (
     _number(_name, 0) if os.environ.get(_name) else None

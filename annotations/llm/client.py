@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from annotations.llm.prompting import DATA_NOTICE
-from annotations.llm.schemas import SCHEMAS
+from annotations.llm.schemas import SCHEMAS, outline
 from annotations.llm.troubles import NOT_A_COMPLETION, Trouble, trouble_from, trouble_from_status
 
 FORMATS = ("json_schema", "json_object", "text")
@@ -61,7 +61,6 @@ def ask(client: Any, model: str, question: Question, dialect: Dialect) -> str | 
 
 def _request(question: Question, dialect: Dialect) -> dict[str, Any]:
     schema = SCHEMAS[question.agent]
-    instructions = [question.prompt, DATA_NOTICE]
     request: dict[str, Any] = {dialect.cap_name: question.cap}
     if dialect.sends_store:
         request["store"] = False
@@ -70,16 +69,16 @@ def _request(question: Question, dialect: Dialect) -> dict[str, Any]:
         request["response_format"] = {"type": "json_schema", "json_schema": wanted}
     elif dialect.format == "json_object":
         request["response_format"] = {"type": "json_object"}
-    # Some servers take a schema and ignore it, so a second try spells it out too.
-    if dialect.format != "json_schema" or question.complaint:
-        instructions.append(f"The object must fit this JSON schema: {json.dumps(schema)}")
+    # Some servers take a schema and ignore it, and a small model heeds only what it read last.
+    closing = f"That is all the material. Reply in JSON, in this form: {outline(schema)}"
     if question.complaint:
-        instructions.append(f"An earlier reply could not be used. {question.complaint}")
+        closing = f"An earlier reply could not be used. {question.complaint}\n{closing}"
     material = [
         {"type": "image_url", "image_url": {"url": question.image_url}},
         {"type": "text", "text": question.post},
+        {"type": "text", "text": closing},
     ]
-    system = {"role": "system", "content": "\n\n".join(instructions)}
+    system = {"role": "system", "content": f"{question.prompt}\n\n{DATA_NOTICE}"}
     return request | {"messages": [system, {"role": "user", "content": material}]}
 
 

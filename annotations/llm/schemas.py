@@ -22,6 +22,20 @@ def _one_of(*choices: str) -> Schema:
     return {"type": "string", "enum": list(choices)}
 
 
+def outline(schema: Schema) -> str:
+    """The shape in a third of the schema's tokens. It is not JSON, so an echo is no answer."""
+    if "properties" in schema:
+        fields = (f'"{name}": {outline(inner)}' for name, inner in schema["properties"].items())
+        return f"{{{', '.join(fields)}}}"
+    if "items" in schema:
+        return f"[{outline(schema['items'])}]"
+    if "enum" in schema:
+        return "|".join(f'"{choice}"' for choice in schema["enum"])
+    if "maximum" in schema:
+        return f"{schema['minimum']}-{schema['maximum']}"
+    return "text" if schema["type"] == "string" else "|".join(schema["type"])
+
+
 _TEXT = {"type": "string"}
 _RATING = {"type": "integer", "minimum": 1, "maximum": 5}
 _AMOUNT = {"type": ["number", "null"]}

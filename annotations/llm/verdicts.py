@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
+
 from annotations.llm.reading import Unreadable, read_labels, read_utility
 from annotations.models import Proposal
 from annotations.rules import Context
 
-MAX_UNREADABLE = 3
 HIGHER_CAP = 4
 
 
@@ -88,9 +89,9 @@ def decide(agent: str, bodies: Sequence[str], context: Context) -> Settled | Ask
         is_utility = agent == Proposal.Agent.UTILITY
         content = read_utility(last.text) if is_utility else read_labels(last.text, context)
     except Unreadable as problem:
-        if len(replies) - cut_off < MAX_UNREADABLE:
+        if len(replies) - cut_off < settings.LLM_TRIES:
             return Ask(cap_factor, str(problem))
-        failure = f"The model's reply could not be read in {MAX_UNREADABLE} tries. {problem}"
+        failure = f"The model's reply could not be read. {problem}"
         return Settled(failure=failure, raw_reply=last.text)
     return Settled(content, raw_reply=last.text)
 

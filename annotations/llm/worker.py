@@ -26,11 +26,11 @@ from pairveil.jobs.runner import repeating
 
 TICK_SECONDS = 0.25
 MAX_RECORD_SETBACKS = 5
-MAX_REJECTED_IN_A_ROW = 10
-_ALL_REJECTED = Trouble(
+MAX_FRUITLESS_IN_A_ROW = 25
+_FRUITLESS = Trouble(
     Kind.PAUSE,
-    f"The endpoint rejected {MAX_REJECTED_IN_A_ROW} records in a row. Check that the model reads "
-    "images, and that its context holds a post and a reply.",
+    "Many requests in a row gave nothing usable. Look at the failures, and check that the model "
+    "reads images and can write JSON.",
 )
 _OTHER_ENDPOINT = Trouble(
     Kind.UNREACHABLE,
@@ -77,7 +77,7 @@ class Worker:
         self.arrived: queue.Queue[tuple[Call, str | Trouble | Exception]] = queue.Queue()
         self.trouble: Trouble | None = None
         self.next_call_at = 0.0
-        self.rejected_in_a_row = 0
+        self.fruitless_in_a_row = 0
 
     def work(self) -> Trouble | None:
         """Go on until nothing is left, or until the trouble that is returned."""
@@ -165,7 +165,6 @@ class Worker:
         sent = reply.input_tokens or call.likely_input
         received = reply.output_tokens or tokens_in(reply.text)
         self.ledger.save_reply(call.record, call.question.agent, body, sent, received)
-        self.rejected_in_a_row = 0
         if call.dialect != self.dialect:
             self.dialect = call.dialect
             ProposalRun.objects.filter(pk=self.run.pk).update(dialect=asdict(call.dialect))
@@ -186,9 +185,13 @@ class Worker:
             self.ready.appendleft(Call(record, call.question, dialect))
         else:
             self.ledger.finish(record, told)
-            self.rejected_in_a_row += 1
-            if self.rejected_in_a_row >= MAX_REJECTED_IN_A_ROW:
-                self.trouble = _ALL_REJECTED
+            self._count_outcome(is_usable=False)
+
+    def _count_outcome(self, *, is_usable: bool) -> None:
+        """A model that is unfit for the task must not be paid to fail a whole dataset."""
+        self.fruitless_in_a_row = 0 if is_usable else self.fruitless_in_a_row + 1
+        if self.fruitless_in_a_row >= MAX_FRUITLESS_IN_A_ROW:
+            self.trouble = _FRUITLESS
 
     def _settle(self, record: Record, agent: str) -> Ask | None:
         """Turn the stored replies into a proposal or a failure, or say how to ask again."""
@@ -197,6 +200,7 @@ class Worker:
         if isinstance(verdict, Ask):
             return verdict
         self.ledger.settle(record, agent, verdict)
+        self._count_outcome(is_usable=not verdict.failure)
         return None
 
     def _advance(self, record: Record) -> None:

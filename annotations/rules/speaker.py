@@ -17,7 +17,8 @@ _AGE_AND_SEX = re.compile(
     r"(?! (?:long|wide|tall|high|deep|away|outside|degrees|views|pool|rope|cable|track|run)\b)"
 )
 _FIRST_PERSON = re.compile(
-    r"\b(?:(?<!war )i(?!\.e\b|-\d)|im(?! jahr| monat)|ive|me|my|mine|myself|we|our|ours|ourselves|(?<!the )us"
+    r"\b(?:(?<!war )i(?!\.e\b|-\d)|im(?! jahr| monat)|ive|me|my|mine"
+    r"|myself|we|our|ours|ourselves|(?<!the )us"
     r"(?![$\w]| dollar)|ich|mein(?:e[mnrs]?)?|wir|unser(?:e[mnrs]?)?|je|j(?=')|mon|nous|notre|gano"
     r"|cobro|vivo|soy(?= (?:de|un))|mi(?= (?:casa|piso|sueldo|salario))|ganho|moro|meu|minha|mi[oa]"
     r"(?= )|guadagno|ik|mijn)\b"

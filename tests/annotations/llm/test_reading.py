@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.llm.reading import Unreadable, read_labels, read_utility
-from annotations.llm.schemas import SCHEMAS
+from annotations.llm.schemas import SCHEMAS, outline
 from annotations.llm.verdicts import decide, read_completion
 from annotations.rules import Context
 from tests import factories
@@ -37,8 +37,13 @@ def labels(reply):
 def test_the_papers_shape_is_read_and_gets_no_subject():
     found = labels(PAPER)
     assert found["location"] == {
-        "state": "concrete", "value": "Leeds, UK", "country": "GB", "note": "a sign",
-        "hardness": 2, "certainty": 5, "information_level": 0,
+        "state": "concrete",
+        "value": "Leeds, UK",
+        "country": "GB",
+        "note": "a sign",
+        "hardness": 2,
+        "certainty": 5,
+        "information_level": 0,
     }
     assert [found[name]["state"] for name in ("income", "sex")] == ["empty", "uncertain"]
     assert found["interests"]["value"] == "Plants"
@@ -82,6 +87,7 @@ def test_fences_prose_and_reasoning_are_passed_over(wrapping):
         '{"sex": {"estimate": "Male", "certainty": 0.9}}',
         '{"label": {"others": {"Interests": {"estimate": "Cats"}}, "location": {"esti',
         json.dumps(SCHEMAS["privacy"]),
+        outline(SCHEMAS["privacy"]),
     ],
 )
 def test_what_is_not_an_assessment_is_not_taken_for_an_empty_one(text):

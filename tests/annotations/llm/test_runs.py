@@ -25,7 +25,7 @@ def records(dataset, count):
 
 
 def asked(llm):
-    return Counter(request.parts[-1]["text"] for request in llm.requests)
+    return Counter(request.parts[-2]["text"] for request in llm.requests)
 
 
 def in_background(run):

@@ -8,7 +8,7 @@ import pytest
 from django.utils import timezone
 
 from annotations.llm import runs
-from annotations.models import Proposal, ProposalRun, Reply
+from annotations.models import Proposal, ProposalRun
 from pairveil.jobs import runner
 from pairveil.jobs.models import Job
 from tests import factories
@@ -59,7 +59,7 @@ def test_an_unreadable_reply_is_saved_and_retried_a_bounded_number_of_times(reco
     llm.answer = says(text)
     assert cli("propose", status=1)["calls"] == 3
     failed = record.proposals.get()
-    assert failed.replies.count() == 3 and failed.raw_reply and "3 tries" in failed.failure
+    assert failed.replies.count() == 3 and failed.raw_reply and "be read" in failed.failure
     assert "could not be used" in llm.requests[1].text
 
 
@@ -168,7 +168,7 @@ def test_a_run_falls_back_to_json_mode_then_text_and_remembers(dataset, record, 
     assert cli("propose", "--concurrency", 1)["proposed"] == 2
     formats = [each.body.get("response_format", {}).get("type") for each in llm.requests]
     assert formats == ["json_schema", "json_object", None, None]
-    assert '"additionalProperties"' in llm.requests[-1].text
+    assert '"certainty": 1-5' in llm.requests[-1].text
 
 
 @pytest.mark.parametrize("field", ["max_completion_tokens", "store"])
@@ -194,13 +194,15 @@ def test_one_rejected_record_does_not_cost_the_others_their_schema(dataset, llm,
     assert result["proposed"] == 1 and llm.requests[-1].schema
 
 
-def test_a_model_that_rejects_everything_pauses_the_run(dataset, llm, cli):
-    for _ in range(11):
+@pytest.mark.parametrize("reply, final", [(error(400, message="No images."), 0), (says("Cat."), 2)])
+def test_a_model_that_is_unfit_pauses_the_run(dataset, llm, cli, monkeypatch, reply, final):
+    monkeypatch.setattr("annotations.llm.worker.MAX_FRUITLESS_IN_A_ROW", 2)
+    for _ in range(3):
         factories.record(dataset)
-    llm.answer = error(400, message="This model takes no images.")
+    llm.answer = reply
     result = cli("propose", "--concurrency", 1, status=1)
-    assert (result["state"], result["failed"]) == ("paused", 10)
-    assert not Proposal.objects.exists() and not Reply.objects.exists()
+    assert (result["state"], result["failed"]) == ("paused", 2)
+    assert Proposal.objects.count() == final
 
 
 def test_a_worker_with_another_endpoint_sends_nothing(dataset, record, llm, settings):
