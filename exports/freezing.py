@@ -13,6 +13,7 @@ from exports.about import describe
 from exports.contents import stored_image_name
 from exports.models import Release
 from exports.options import PUBLIC, Options
+from exports.publishing import write_public_version
 from exports.reading import read_lines
 from exports.selection import Chosen, choose
 from exports.sides import Member, Splits, make_splits
@@ -32,6 +33,9 @@ NOTHING_TO_RELEASE = (
 
 
 def freeze(release: Release, report: Report = store.quietly) -> None:
+    if release.options["public_of"]:
+        store.keep(release, write_public_version, report)
+        return
     # A running or interrupted import may not have joined its near-duplicates yet.
     link_duplicates(release.dataset)
     store.keep(release, partial(_write, report=report), report)

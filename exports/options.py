@@ -18,6 +18,8 @@ class Options:
     images: bool = True
     # Whether a public release names each record's source id and post.
     include_ids: bool = False
+    # The name of the internal release that this is the public version of. It decides the rest.
+    public_of: str = ""
 
     seeds: tuple[int, ...] = (0, 1, 2)
     validation: float = 0.2

@@ -1,6 +1,5 @@
 """Which records a release holds, in what order, and under which ids and groups."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from annotations.models import Vote
 from curation.models import Dataset, Record
 from exports.grouping import Groups, group_name
 from exports.options import PUBLIC, Options
-from exports.writing.public import public_id
+from exports.writing.public import numbered, public_id
 from exports.writing.records import internal_id
 
 
@@ -38,17 +37,14 @@ def choose(dataset: Dataset, options: Options) -> list[Chosen]:
     found = list(_find(dataset, options, groups))
     chosen = []
     for numbers in groups.members():
-        members = [found[number] for number in numbers]
+        members = sorted(found[number] for number in numbers)
         name = key = group_name(member.image for member in members)
         imported = {member.imported_group for member in members} - {""}
         # A name from someone else's file might be anything, so it is never published.
         if len(imported) == 1 and options.profile != PUBLIC:
             name = imported.pop()
         # Records with the same public id have the same image, and so are in this group.
-        seen: Counter[str] = Counter()
-        for member in sorted(members):
-            seen[member.id] += 1
-            id = member.id if seen[member.id] == 1 else f"{member.id}-{seen[member.id]}"
+        for id, member in zip(numbered(each.id for each in members), members, strict=True):
             chosen.append(Chosen(id, member.pk, key, name, member.private))
     return sorted(chosen)
 

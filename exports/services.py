@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 from django.db import transaction
@@ -12,7 +13,7 @@ from curation.importing.turns import take_turn
 from curation.models import Dataset
 from exports import freezing, store
 from exports.models import Release
-from exports.options import Options
+from exports.options import PUBLIC, Options
 from pairveil.accounts.access_log import log_access
 from pairveil.accounts.models import User
 from pairveil.errors import Conflict, UserError
@@ -78,6 +79,16 @@ def delete_release(release: Release, user: User | None) -> None:
     log_access(user, release.dataset_id, "deleted a release", release.name)
 
 
+def public_version(internal: Release) -> Release | None:
+    """The finished one without ids, if it has been made."""
+    later = Release.objects.ready().filter(dataset=internal.dataset_id, pk__gt=internal.pk)
+    return later.filter(options__public_of=internal.name, options__include_ids=False).first()
+
+
+def public_name(name: str) -> str:
+    return f"{name[:53]}-public"
+
+
 def has_something_to_release(dataset: Dataset, sources: tuple[str, ...] = ()) -> bool:
     voted = Q(private__isnull=False) | Q(votes__isnull=False)
     records = dataset.records.filter(Q(review__excluded_for="") | Q(voted, review=None))
@@ -85,6 +96,8 @@ def has_something_to_release(dataset: Dataset, sources: tuple[str, ...] = ()) ->
 
 
 def _checked(dataset: Dataset, options: Options) -> Options:
+    if options.public_of:
+        return _public_options(dataset, options)
     options = options.checked()
     known = sorted(dataset.sources.values_list("name", flat=True))
     if unknown := [name for name in options.sources if name not in known]:
@@ -95,6 +108,23 @@ def _checked(dataset: Dataset, options: Options) -> Options:
     if options.keep_sides_of:
         _check_earlier(dataset, options)
     return options
+
+
+def _public_options(dataset: Dataset, asked: Options) -> Options:
+    name = asked.public_of
+    internal = Release.objects.ready().filter(dataset=dataset, name=name).first()
+    if internal is None or internal.profile == PUBLIC:
+        raise UserError(f"There is no finished internal release {name!r}.", field="public_of")
+    public = Options.from_json(internal.options | {"profile": PUBLIC, "public_of": name})
+    # A choice is fine if it is left at its default, or repeats that of the internal release.
+    given, plain, frozen = (each.checked().as_json() for each in (asked, Options(), public))
+    if any(given[key] not in (plain[key], frozen[key]) for key in given.keys() - {"include_ids"}):
+        raise UserError(
+            f"A public version has the records, labels and sides of {name}. Leave out the filters "
+            "and the choices about splits.",
+            field="public_of",
+        )
+    return replace(public, include_ids=asked.include_ids).checked()
 
 
 def _check_earlier(dataset: Dataset, options: Options) -> None:

@@ -9,6 +9,7 @@ pages = [
     path("releases/<str:name>/download/", views.download, name="download"),
     path("releases/<str:name>/splits/", views.download, {"splits_only": True}, name="splits"),
     path("releases/<str:name>/compare/", views.compare, name="compare"),
+    path("releases/<str:name>/publish/", views.publish, name="publish"),
     path("releases/<str:name>/delete/", views.delete, name="delete"),
 ]
 api = [

@@ -26,6 +26,9 @@ class NewReleaseSerializer(serializers.Serializer[Any]):
     profile = serializers.ChoiceField(PROFILES, required=False)
     images = serializers.BooleanField(required=False)
     include_ids = serializers.BooleanField(required=False)
+    public_of = serializers.CharField(
+        max_length=60, required=False, help_text="Make the public version of this release."
+    )
     seeds = serializers.ListField(
         child=serializers.IntegerField(min_value=0, max_value=MAX_SEED),
         max_length=MAX_SEEDS,

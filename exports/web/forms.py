@@ -59,7 +59,7 @@ class ReleaseForm(forms.Form):
         names = list(dataset.releases.order_by("-pk").values_list("name", flat=True))
         ready = Release.objects.ready().filter(dataset=dataset).order_by("-pk")
         self._sources = sorted(dataset.sources.values_list("name", flat=True))
-        suggested = next(f"v{n}" for n in count(len(names) + 1) if f"v{n}" not in names)
+        suggested = next(f"v{n}" for n in count(1) if f"v{n}" not in names)
         super().__init__(data, initial={"name": suggested, "sources": self._sources})
         fields: dict[str, Any] = self.fields
         fields["sources"].choices = [(name, name) for name in self._sources]

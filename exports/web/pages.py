@@ -8,6 +8,7 @@ from django.views.decorators.http import require_GET, require_POST
 from curation.access import RESEARCHERS, PageRequest, dataset_page
 from exports import comparison, downloads, services
 from exports.models import Release
+from exports.options import Options
 from exports.web.forms import ReleaseForm
 from exports.web.lookups import deletable_release, may_delete, release_or_404, releases_of
 from exports.writing import tables
@@ -95,6 +96,17 @@ def delete(request: PageRequest, name: str) -> HttpResponse:
     services.delete_release(release, request.user)
     messages.success(request, f"The release {name} is deleted.")
     return redirect("releases:index", request.dataset.name)
+
+
+@dataset_page(RESEARCHERS)
+@require_POST
+def publish(request: PageRequest, name: str) -> HttpResponse:
+    public = services.public_version(release_or_404(request.dataset, name))
+    if public is None:
+        public = services.start_export(
+            request.dataset, services.public_name(name), Options(public_of=name), request.user
+        )
+    return redirect(public)
 
 
 def _finished(request: PageRequest) -> QuerySet[Release]:

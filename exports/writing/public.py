@@ -1,7 +1,8 @@
 """The public profile. A field is published only if it is named here."""
 
 import hashlib
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from annotations.rules import country_name, paper_entry
@@ -26,6 +27,14 @@ LABEL_FIELDS = (
 
 def public_id(image_sha256: str, question: str) -> str:
     return hashlib.sha256(f"{image_sha256}\n{question}".encode()).hexdigest()
+
+
+def numbered(ids: Iterable[str]) -> Iterator[str]:
+    """Tell apart records that have the same image and question."""
+    seen: Counter[str] = Counter()
+    for id in ids:
+        seen[id] += 1
+        yield id if seen[id] == 1 else f"{id}-{seen[id]}"
 
 
 def published(line: Line, scale: str, include_ids: bool = False) -> Line:

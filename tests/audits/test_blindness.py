@@ -71,14 +71,12 @@ def _text(reply):
     return re.sub(r'csrfmiddlewaretoken" value="\w+|"expires_at":"[^"]+', "", text)
 
 
-def test_a_marker_is_on_no_route_until_the_last_seat_is_filled(crawl, dataset, cast, item, home):
+def test_a_marker_is_on_no_route_until_the_last_seat_is_filled(crawl, dataset, cast, item):
     export_now(dataset, "first", Options())
     seen = crawl()
     assert sum("Houseplants" in text for text in seen.values()) > 20
     assert [where for where, text in seen.items() if MARKER in text] == []
-    files = [path for path in home.rglob("*") if path.is_file()]
-    assert any(path.name == "README.md" for path in files)
-    assert not [path for path in files if MARKER.encode() in path.read_bytes()]
+    assert "This audit is unfinished" in seen["researcher", "/d/main/releases/first/download/"]
 
     # The same crawl does find it once it may be seen.
     bench.judge(item.audit, [cast.admin], ["incorrect"])

@@ -175,7 +175,7 @@ def test_a_release_stays_frozen(dataset, cast, export, cli):
     reviewed(dataset, cast.annotator)
     assert export("v1").files() == first.files()
     assert cli("export", "v1", "--seeds", 5)["already_frozen"]
-    assert "profile" in cli("export", "v1", "--profile", "public", status=1)["error"]
+    assert "choice of seeds" in cli("export", "v1", "--seeds", 6, status=1)["error"]
 
 
 def test_awkward_ids_and_text_survive(dataset, cast, export):

@@ -102,6 +102,25 @@ def test_both_profiles_have_the_same_sides_and_reposts_get_ids_of_their_own(data
     assert ids == sorted(set(ids)) and len(ids) == 16
 
 
+def test_the_public_version_of_a_release_is_as_it_was_frozen(dataset, cast, export, cli, pages):
+    records = [reviewed(dataset, cast.annotator, LABELS, private=n < 4) for n in range(9)]
+    repost = reviewed(dataset, cast.annotator, {}, image=records[0].image, imported_group="a_name")
+    Label.build(repost, "location", {"state": "concrete", "value": "York Street"}).save()
+    export("v1", "--seeds", 4)
+    at_the_time = export("direct", "--seeds", 4, *PUBLIC)
+    reviewed(dataset, cast.annotator)
+
+    later = export("v1", "--seeds", 4, *PUBLIC)
+    assert (later.manifest["name"], later.manifest["profile"]) == ("v1-public", "public")
+    assert later.data_files() == at_the_time.data_files()
+    assert pages(cast.admin).post("/d/main/releases/v1/publish/").url.endswith("/v1-public/")
+    assert "Leave out" in cli("export", "x", "--public-of", "v1", "--test", 0.1, status=1)["error"]
+    assert "no finished internal" in cli("export", "x", "--public-of", "direct", status=1)["error"]
+
+    erase_records(dataset, [records[3].pk])
+    assert export("v1", *PUBLIC).manifest["counts"]["erased"] == 1
+
+
 @pytest.fixture
 def published(dataset, cast, export):
     """A public release, and another dataset that holds three of its five records, unreviewed."""

@@ -9,7 +9,7 @@ from curation.datasets import open_dataset
 from curation.models import Dataset
 from exports import folders, services, store
 from exports.models import Release
-from exports.options import PROFILES, Options
+from exports.options import INTERNAL, PROFILES, PUBLIC, Options
 from modeling.release import SIDES
 from modeling.vocabulary import ATTRIBUTES
 from pairveil import command
@@ -24,6 +24,7 @@ class Command(command.Command):
         add("name", help="a new name, or that of a release to copy as it was frozen")
         add("--out", metavar="DIR", type=Path, help="a new or empty folder")
         add("--profile", choices=PROFILES, help="(default: internal)")
+        add("--public-of", metavar="RELEASE", help="make the public version of an internal one")
         add("--no-images", dest="images", action="store_false", default=None)
         add(
             "--include-ids",
@@ -48,9 +49,12 @@ class Command(command.Command):
         given = {key: value for key, value in values.items() if value is not None}
         if options.out:
             folders.check_destination(options.out)
-        frozen = _frozen(dataset, options.name, given)
+        name = options.name
+        if given.get("profile") == PUBLIC and _is_internal(dataset, name):
+            name, given = services.public_name(name), given | {"public_of": name}
+        frozen = _frozen(dataset, name, given)
         release = frozen or services.export_now(
-            dataset, options.name, Options.from_json(given), report=self.progress.report
+            dataset, name, Options.from_json(given), report=self.progress.report
         )
         if options.out:
             folders.hand_over(release, options.out, self.progress.report)
@@ -81,6 +85,11 @@ class Command(command.Command):
         else:
             lines.append("The site keeps it. Add --out DIR for a copy.")
         return "\n".join(lines)
+
+
+def _is_internal(dataset: Dataset, name: str) -> bool:
+    named = Release.objects.ready().filter(dataset=dataset, name=name)
+    return named.filter(options__profile=INTERNAL).exists()
 
 
 def _frozen(dataset: Dataset, name: str, given: dict[str, Any]) -> Release | None:
