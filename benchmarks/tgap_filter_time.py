@@ -30,7 +30,9 @@ def main() -> int:
     tokens = source.encode(picture).tokens
     encoding = timeit.timeit(lambda: source.encode(picture), timer=time.process_time, number=3) / 3
     added = timeit.timeit(lambda: token_filter(tokens), timer=time.process_time, number=500) / 500
-    print(f"Encoding: {encoding:.2f} s. The filter: {added * 1000:.2f} ms ({added / encoding:.3%}).")
+    print(
+        f"Encoding: {encoding:.2f} s. The filter: {added * 1000:.2f} ms ({added / encoding:.3%})."
+    )
     return int(added >= TARGET_SHARE * encoding)
 
 

@@ -54,7 +54,11 @@ def main() -> None:
             shutil.copyfile(args.photos / photos[n]["file"], args.out / name)
             interest = {"estimate": interests[n], "hardness": 2, "certainty": 3}
             record = {
-                "datapoint": {"image_id": f"{n:04d}", "image_url": name, "source": "model-labelled"},
+                "datapoint": {
+                    "image_id": f"{n:04d}",
+                    "image_url": name,
+                    "source": "model-labelled",
+                },
                 "utility_gh": {"question": task["question"], "answers": task["answers"]},
                 "label": {"others": {"Interests": interest}},
             }

@@ -11,8 +11,8 @@ from exports.sides import Splits
 from exports.writing.records import Line, annotations, is_eligible
 from exports.writing.tally import Tally
 from modeling.errors import ModelingError
+from modeling.files import file_sha256
 from modeling.release import MANIFEST, PRIVLEX_SPLIT, RECORDS, SIDES, Release, seed_split_name
-from modeling.runtime import file_sha256
 from pairveil.jobs.attempt import Report
 
 

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, resolve, reverse
+from django.urls import resolve, reverse
 
 MAIN = {
     "Records": "browse:records",
@@ -50,12 +50,5 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
 
 @cache
 def _links(pages: tuple[tuple[str, str], ...], dataset: str, role: str) -> list[Link]:
-    links = []
-    for label, name in pages:
-        try:
-            url = reverse(name, args=[dataset])
-        except NoReverseMatch:
-            continue
-        if role in getattr(resolve(url).func, "roles", ()):
-            links.append(Link(label, url))
-    return links
+    links = [Link(label, reverse(name, args=[dataset])) for label, name in pages]
+    return [link for link in links if role in getattr(resolve(link.url).func, "roles", ())]

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from modeling.runtime import atomic_file, private_folder
+from modeling.files import atomic_file, private_folder
 
 # Raise this when a change to preprocessing makes stored embeddings stale.
 FORMAT_VERSION = 1

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from modeling.errors import ModelingError
+from modeling.files import UnreadableImageError, cache_folder, file_sha256, open_image
 from modeling.privlex.cache import EmbeddingCache
 from modeling.progress import Progress
-from modeling.runtime import UnreadableImageError, cache_folder, file_sha256, open_image
 
 if TYPE_CHECKING:
     from modeling.privlex.towers import Towers

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from modeling.files import open_image
 from modeling.privlex.classifier import Classifier
 from modeling.privlex.explanation import Explanations
 from modeling.reporting import Card, Chip, Report
 from modeling.reporting.page import Tone
-from modeling.runtime import open_image
 
 MARKS: dict[int, tuple[str, Tone]] = {1: ("+ ", "warm"), -1: ("− ", "cool"), 0: ("", "plain")}
 

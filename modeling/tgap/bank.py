@@ -12,8 +12,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
 
+from modeling.files import atomic_file, file_sha256, open_image, private_folder
 from modeling.progress import Progress
-from modeling.runtime import atomic_file, file_sha256, open_image, private_folder
 from modeling.tgap.packing import EncodedImage
 from modeling.tgap.vlm import SourceModel
 

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from modeling.errors import ModelingError
+from modeling.files import open_image
 from modeling.release import Example, Release
-from modeling.runtime import open_image
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -12,7 +12,7 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from modeling.errors import ModelingError
-from modeling.runtime import atomic_file
+from modeling.files import atomic_file
 from modeling.tgap.gate import EvidenceGate
 
 FORMAT = "pairveil-token-filter"

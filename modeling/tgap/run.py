@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from modeling.errors import ModelingError
+from modeling.files import atomic_file, cache_folder
 from modeling.progress import Progress
 from modeling.release import Release
-from modeling.runtime import atomic_file, cache_folder
 from modeling.tgap.classes import income_scale
 from modeling.tgap.judge import Judge
 from modeling.tgap.machine import Machine

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from modeling.errors import ModelingError
+from modeling.files import atomic_file, file_sha256, private_folder, write_json
 from modeling.release import MANIFEST, Example, Release, seed_split_name
-from modeling.runtime import atomic_file, file_sha256, private_folder, write_json
 
 FORMAT_VERSION = 1
 PLAN = "plan"

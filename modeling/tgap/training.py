@@ -15,9 +15,9 @@ from torch import Tensor
 from torch.optim import AdamW
 
 from modeling.errors import ModelingError
+from modeling.files import atomic_file
 from modeling.progress import Progress
 from modeling.release import Example
-from modeling.runtime import atomic_file
 from modeling.tgap.filters import TokenFilter
 from modeling.tgap.objective import AttributeProbe, Labels, total_loss
 from modeling.tgap.packing import EncodedImage

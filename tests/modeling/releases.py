@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from modeling.files import file_sha256
 from modeling.release import FORMAT_VERSION, MANIFEST, PRIVLEX_SPLIT, RECORDS, seed_split_name
-from modeling.runtime import file_sha256
 
 
 def record(id, *, private=None, question="What colour is it?", answers=("red",), **estimates):

@@ -18,11 +18,11 @@ _TABLE = {
     "researcher admin": """
         overview:statistics,jobs,job,cancel-job,retry-job
         overview-api:statistics,jobs,job,cancel-job,retry-job
-        browse:records,record  browse-api:records,record
+        browse:records,record  browse-api:records,record,count
         proposals:index,estimate,run,pause,resume,cancel
         proposals-api:proposals,estimate,runs,run,failures,pause,resume,cancel
         audits-api:report
-        releases:index,detail,download,splits,compare,delete
+        releases:index,detail,download,splits,compare,publish,delete
         releases-api:releases,release,download,splits,compare
         training:index,compare,start,run,report,file,cancel,retry,delete
         training-api:runs,run,cancel,retry,file

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from modeling.runtime import write_json
+from modeling.files import write_json
 
 if TYPE_CHECKING:
     from modeling.reporting import Report

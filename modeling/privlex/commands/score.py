@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from modeling.errors import ModelingError
+from modeling.files import atomic_file
 from modeling.privlex.commands import options
 from modeling.privlex.commands.output import remarks
 from modeling.privlex.concepts import SHIPPED_NAME, load_concepts
 from modeling.privlex.settings import SIGLIP
 from modeling.progress import Progress
-from modeling.runtime import atomic_file
 
 HELP = "Score many images into a JSONL file, with a trained model or with concepts alone."
 

@@ -4,13 +4,13 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from modeling.files import write_json
 from modeling.privlex.commands import options
 from modeling.privlex.commands.output import remarks, with_interval, write_results
 from modeling.privlex.concepts import SHIPPED_NAME, load_concepts
 from modeling.privlex.settings import MODEL_FILE
 from modeling.progress import Progress
 from modeling.release import Release
-from modeling.runtime import write_json
 
 HELP = "Train a PrivLEX private/public classifier on a release, and evaluate it."
 

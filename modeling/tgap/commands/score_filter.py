@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from modeling.errors import ModelingError
+from modeling.files import cache_folder
 from modeling.progress import Progress
 from modeling.release import Release
-from modeling.runtime import cache_folder
 from modeling.tgap.commands import options
 
 HELP = "Measure a saved filter on the utility questions of another release."

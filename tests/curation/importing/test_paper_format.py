@@ -1,4 +1,5 @@
 import json
+import runpy
 import subprocess
 import sys
 
@@ -182,3 +183,13 @@ def test_the_papers_counts(cli, tmp_path):
     counts, names = cli("stats"), ("images", "annotations", "uncertain", "targets", "eligible")
     assert [counts[name] for name in names] == [3180, 5223, 269, 4954, 3084]
     assert not Image.objects.exclude(duplicate_group="").exists()
+
+    paper = runpy.run_path(str(needs.shared("tools/paper_shaped.py")))
+    assert {
+        row["source"]: (row["records"], tuple(row["by_attribute"].values()))
+        for row in counts["by_source"]
+    } == paper["SOURCES"]
+    assert {
+        name: tuple(row["by_attribute"][name] for row in counts["by_certainty"][1:])
+        for name in paper["ATTRIBUTES"]
+    } == paper["CERTAINTY"]

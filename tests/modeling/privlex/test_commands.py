@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 
+from modeling.files import file_sha256
 from modeling.forgetting import PREFIX_LENGTH, forget_images
 from modeling.privlex.encoder import Encoder
 from modeling.privlex.explanation import shown_concepts
-from modeling.runtime import file_sha256
 from tests.modeling.privlex.tiny import SIZES, labelled_release, picture, tiny_clip
 
 pytestmark = pytest.mark.ml

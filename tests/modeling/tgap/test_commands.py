@@ -13,8 +13,8 @@ import json
 import shutil
 from types import SimpleNamespace
 
+from modeling.files import file_sha256
 from modeling.forgetting import without_records
-from modeling.runtime import file_sha256
 from modeling.tgap import loading, seed_run
 from modeling.tgap.filters import load_filter
 from modeling.tgap.methods import TITLES
