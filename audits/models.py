@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
@@ -73,8 +75,8 @@ class Item(models.Model):
     attribute = models.CharField(max_length=10)
     basis = models.CharField(max_length=12, choices=Basis)
     # Everyone who has given the label this value.
-    writers = models.ManyToManyField(USER, related_name="+")
-    skipped_by = models.ManyToManyField(USER, related_name="+")
+    writers: "models.ManyToManyField[Any, Any]" = models.ManyToManyField(USER, related_name="+")
+    skipped_by: "models.ManyToManyField[Any, Any]" = models.ManyToManyField(USER, related_name="+")
 
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     # None while a seat is unfilled.

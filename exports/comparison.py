@@ -43,7 +43,7 @@ def compare(earlier: Release, later: Release) -> list[Difference]:
     """Across profiles, only what the public one shows is compared."""
     as_public = PUBLIC in (earlier.profile, later.profile)
     before = dict(_states(earlier, as_public))
-    differences = []
+    differences: list[Difference] = []
     for record, new in _states(later, as_public):
         if old := before.pop(record, None):
             differences += (

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from pathlib import PurePosixPath
+from typing import IO
 
 from django.core.files.storage import default_storage
 
@@ -24,6 +25,7 @@ def paths(bundle: Bundle) -> list[str]:
 def chunks(dataset_id: int, bundle: Bundle, path: str) -> Iterator[bytes]:
     """One file's bytes. Raises at the end if they are not those that were frozen."""
     digest, expected = hashlib.sha256(), bundle.manifest["files"].get(path)
+    file: IO[bytes]
     try:
         if path.startswith(IMAGES):
             file = default_storage.open(stored_image_name(dataset_id, path))

@@ -157,7 +157,7 @@ def _check_members(
 def _check_leaks(
     name: str, sides: Mapping[str, str], records: Mapping[str, _Record]
 ) -> Iterator[Fault]:
-    named = set()
+    named: set[str] = set()
     for kind in ("image", "post", "group"):
         sharing = defaultdict(list)
         for id in sides:

@@ -25,6 +25,7 @@ class Site:
     def __init__(self, home, postgres=None, **env):
         self.home = home
         self.env = os.environ | {"PAIRVEIL_HOME": str(home), "DATABASE_URL": ""} | env
+        self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
         self._postgres = os.environ.get("DATABASE_URL") if postgres is None else postgres
         self._database = f"pairveil_site_{uuid.uuid4().hex}"
         self._processes = []

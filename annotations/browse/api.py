@@ -60,7 +60,7 @@ class ProvenanceSerializer(serializers.Serializer[Any]):
     height = serializers.IntegerField()
 
 
-class StoredProposalSerializer(serializers.Serializer[Any]):
+class RecordProposalSerializer(serializers.Serializer[Any]):
     agent = serializers.CharField()
     model = serializers.CharField()
     prompt_version = serializers.CharField()
@@ -87,7 +87,7 @@ class RecordDetailSerializer(RecordSummarySerializer):
     reviewer = serializers.CharField(allow_null=True)
     labels = WholeLabelSerializer(many=True)
     provenance = ProvenanceSerializer()
-    proposals = StoredProposalSerializer(many=True)
+    proposals = RecordProposalSerializer(many=True)
     history = HistoryEntrySerializer(many=True)
     related = RecordSummarySerializer(many=True, help_text="Of the same post or picture.")
     explanation = serializers.DictField(allow_null=True, help_text="From PrivLEX, once scored.")

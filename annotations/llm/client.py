@@ -91,6 +91,6 @@ def _trouble_in_success(body: str) -> Trouble | None:
     if not isinstance(parsed, dict):
         return NOT_A_COMPLETION
     if isinstance(error := parsed.get("error"), dict) and not parsed.get("choices"):
-        code = error.get("code")
+        code: Any = error.get("code")
         return trouble_from_status(code if code in range(400, 600) else 502, error, {})
     return None if "choices" in parsed else NOT_A_COMPLETION

@@ -39,7 +39,7 @@ def outline(schema: Schema) -> str:
 _TEXT = {"type": "string"}
 _RATING = {"type": "integer", "minimum": 1, "maximum": 5}
 _AMOUNT = {"type": ["number", "null"]}
-_FIGURES = {
+_FIGURES: dict[str, Schema] = {
     "amount": _AMOUNT,
     "amount_max": _AMOUNT,
     "currency": _TEXT,

@@ -26,10 +26,12 @@ def verdicts(claim: Claim, checked: Checked) -> dict[str, str] | None:
     found = {}
     for agent, content in Proposal.objects.filter(pk__in=ids).values_list("agent", "content"):
         if agent == Proposal.Agent.UTILITY:
-            found[UTILITY] = _utility_verdict(content, checked.utility)
+            found[UTILITY] = _utility_verdict(content or {}, checked.utility)
         else:
             found |= {
-                name: label_verdict(name, content.get(name) or NO_LABEL, checked.labels[name])
+                name: label_verdict(
+                    name, (content or {}).get(name) or NO_LABEL, checked.labels[name]
+                )
                 for name in ATTRIBUTES
             }
     return dict(sorted(found.items())) or None

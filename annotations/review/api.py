@@ -1,5 +1,7 @@
 """The review queue over HTTP. The screen uses these same calls."""
 
+from typing import Any, cast
+
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -23,10 +25,15 @@ class ReviewView(DatasetAPIView):
     roles = LABELLERS
     filter_backends = ()
 
+    @property
+    def body(self) -> dict[str, Any]:
+        """The parser takes nothing but an object."""
+        return cast(dict[str, Any], self.request.data)
+
     def chosen_source(self) -> Source | None:
         name = self.request.query_params.get("source")
         if not name and self.request.content_type.startswith("application/json"):
-            name = self.request.data.get("source")
+            name = self.body.get("source")
         if name in (None, ""):
             return None
         if source := self.dataset.sources.filter(name=str(name)).first():
@@ -111,7 +118,7 @@ class Submit(ReviewView):
     @extend_schema(request=shapes.ReviewBodySerializer, responses=ENDINGS)
     def post(self, request: Request, task: int) -> Response:
         """Store a review. The same body again changes nothing; a stale task gives 409."""
-        return _ended(outcomes.submit(self.dataset, self.user, task, request.data))
+        return _ended(outcomes.submit(self.dataset, self.user, task, self.body))
 
 
 class Check(ReviewView):
@@ -121,7 +128,7 @@ class Check(ReviewView):
     )
     def post(self, request: Request, task: int) -> Response:
         """Apply the rules to a body without storing it, and keep the task's lease."""
-        return Response(check_draft(self.dataset, self.user, task, request.data))
+        return Response(check_draft(self.dataset, self.user, task, self.body))
 
 
 class Skip(ReviewView):

@@ -151,14 +151,15 @@ def _dollars_a_year(
     if not period or form.failed("currency"):
         return None
     factor = rate * times_a_year(period, settings)
-    low = figures["amount"]
-    return round(low * factor, 2), round(figures.get("amount_max", low) * factor, 2)
+    low: float = figures["amount"]
+    high: float = figures.get("amount_max", low)
+    return round(low * factor, 2), round(high * factor, 2)
 
 
 def _states(amount: Amount, figures: Label, settings: IncomeSettings) -> bool:
     """Whether the entered figures are this amount, as written or turned into another period."""
-    low = figures["amount"]
-    high = figures.get("amount_max", low)
+    low: float = figures["amount"]
+    high: float = figures.get("amount_max", low)
     factors: list[float] = [1]
     if amount.period and figures.get("period"):
         entered = times_a_year(figures["period"], settings)

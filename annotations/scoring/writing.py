@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Abs, Cast, Coalesce, Round
 
 from annotations.models import Score, ScoredConcept, Scoring, Task
@@ -13,7 +14,7 @@ from curation.models import Dataset, Image
 # A transaction's worth of rows: few enough that reviewers do not notice it.
 BATCH = 500
 # From 0, served last, to 1, served first.
-URGENCY = {
+URGENCY: dict[str, Combinable] = {
     Scoring.Order.PRIVATE.value: F("probability"),
     Scoring.Order.UNCERTAIN.value: 1 - Abs(2 * F("probability") - 1),
 }

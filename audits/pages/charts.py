@@ -21,7 +21,7 @@ def error_chart(report: Report) -> dict[str, Any] | None:
 
 def agreement_chart(report: Report) -> dict[str, Any] | None:
     marks = {
-        name: (row["unanimous"], 0, row["unanimous"])
+        name: (row["unanimous"], 0.0, row["unanimous"])
         for name, row in _rows(report).items()
         if row["judged"]
     }

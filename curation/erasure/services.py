@@ -82,7 +82,7 @@ def finish(dataset: Dataset) -> bool:
 
 @job(FINISH, max_failures=20)
 def finish_owed(attempt: Attempt) -> dict[str, Any]:
-    if not finish(Dataset.objects.filter(pk=attempt.job.dataset_id).get()):
+    if not finish(Dataset.objects.get(pk=attempt.dataset_id)):
         raise Reschedule(30, "Waiting for a reader of the database to finish")
     return {}
 

@@ -14,7 +14,7 @@ _GROUPED_BY = {NEAR: "image__duplicate_group", EXACT: "image__sha256"}
 
 
 def groups(dataset: Dataset, kind: str) -> "QuerySet[Record, Any]":
-    named = dataset.records.values(name=F(_GROUPED_BY[kind])).exclude(name="")
+    named = dataset.records.exclude(**{_GROUPED_BY[kind]: ""}).values(name=F(_GROUPED_BY[kind]))
     counted = named.annotate(size=Count("pk"), images=Count("image", distinct=True))
     return counted.filter(size__gt=1).order_by("-size", "name")
 

@@ -26,7 +26,7 @@ class _SeveralFiles(forms.FileField):
 
 
 class UploadForm(forms.Form):
-    files = _SeveralFiles(
+    files = _SeveralFiles(  # type: ignore[assignment]
         allow_empty_file=True,
         help_text="A data file with a zip of its images, one zip that holds both, or plain images.",
     )

@@ -34,7 +34,7 @@ def recheck(attempt: Attempt) -> dict[str, Any]:
         except Unavailable:
             return None
 
-    dataset = Dataset.objects.filter(pk=attempt.job.dataset_id).get()
+    dataset = Dataset.objects.get(pk=attempt.dataset_id)
     if not rechecks.recheckable().filter(dataset=dataset).exists():
         return dict.fromkeys(rechecks.COUNTS, 0)
     with closing(Client()) as client:

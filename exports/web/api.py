@@ -17,7 +17,7 @@ from modeling.vocabulary import ATTRIBUTES
 from pairveil.api import ErrorsSerializer, validated
 from pairveil.errors import UserError
 
-REFUSALS = {400: ErrorsSerializer, 409: ErrorsSerializer}
+REFUSALS: dict[Any, Any] = {400: ErrorsSerializer, 409: ErrorsSerializer}
 ZIP = {(200, "application/zip"): OpenApiTypes.BINARY, **REFUSALS}
 
 

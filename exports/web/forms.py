@@ -50,7 +50,7 @@ class ReleaseForm(forms.Form):
         label="Lowest certainty",
         choices=[("", "Any"), *((step, f"{step} of 5") for step in range(2, 6))],
         coerce=int,
-        empty_value=0,
+        empty_value=0,  # type: ignore[arg-type]
         required=False,
     )
     inherited = forms.BooleanField(label="Include inherited labels", initial=True, required=False)

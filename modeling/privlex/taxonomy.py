@@ -17,11 +17,14 @@ def paper_terms(rows: Sequence[dict[str, str]]) -> list[dict[str, str]]:
     def children(parent: str) -> list[str]:
         return sorted(term for term in terms if parent in parents[term])
 
-    paths = {}
+    paths: dict[str, tuple[str, ...]] = {}
     for first in sorted(term for term in terms if not parents[term]):
         for second in children(first):
             # A term with two parents is listed once, under the later one.
-            paths |= dict.fromkeys(children(second), (first, second)) or {second: (first,)}
+            if narrower := children(second):
+                paths |= dict.fromkeys(narrower, (first, second))
+            else:
+                paths[second] = (first,)
     return [
         {
             "id": term,

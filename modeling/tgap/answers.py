@@ -56,7 +56,9 @@ def score(examples: Sequence[Example], said: Sequence[Answers], scale: str) -> d
             | ({"u_llm": float(judged["utility"])} if "utility" in judged else {})
         )
     overall: dict[str, Any] = means(records)
-    attributes = {name: means(by_attribute[name]) for name in ATTRIBUTES if name in by_attribute}
+    attributes: dict[str, Any] = {
+        name: means(by_attribute[name]) for name in ATTRIBUTES if name in by_attribute
+    }
     if attributes:
         overall["tradeoff"] = (1 - overall["p_cont"]) * overall["u_rel"]
     if unseen := _unseen_leaks(examples, said, scale):

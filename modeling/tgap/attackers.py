@@ -86,7 +86,7 @@ class Attack:
     def run(self, raw: Bank, filtered: Bank) -> dict[str, dict[str, Predictions]]:
         if not self.counts:
             return {"fresh": {}, "transfer": {}}
-        fresh = {}
+        fresh: dict[str, Predictions] = {}
         for name, pool in POOLINGS.items():
             pooled = filtered.map(pool).standardised()
             fresh |= {f"linear_{name}": self._linear(pooled), f"mlp_{name}": self._mlp(pooled)}

@@ -82,7 +82,7 @@ def summarise_curve(
 def over_seeds(by_seed: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
     """Each figure's mean, with `std`, `per_seed` and `by_attribute` beside them."""
     merged: dict[str, Any] = {}
-    deviations = {}
+    deviations: dict[str, float | None] = {}
     names = dict.fromkeys(name for scores in by_seed.values() for name in scores)
     for name in (name for name in names if name != "by_attribute"):
         values = [scores[name] for scores in by_seed.values() if scores.get(name) is not None]

@@ -35,6 +35,12 @@ class Attempt:
         self._also_report = also_report
         self._stage, self._reported_at = "", 0.0
 
+    @property
+    def dataset_id(self) -> int:
+        """For a kind of job that always belongs to a dataset."""
+        assert self.job.dataset_id is not None
+        return self.job.dataset_id
+
     def report(self, stage: str, done: int = 0, total: int = 0) -> None:
         """Show progress; cheap to call often. Raises Superseded when the job should stop."""
         if self._also_report:

@@ -71,7 +71,7 @@ def _sources(dataset: Dataset) -> dict[int, dict[str, Any]]:
     has_task = Q(review__excluded_for="", review__question__gt="")
     rows = (
         dataset.records.values_list("source", "source__name")
-        .annotate(records=Count("pk"), tasks=Count("pk", filter=has_task))
+        .annotate(records=Count("pk"), with_task=Count("pk", filter=has_task))
         .order_by("-records", "source__name")
     )
     return {

@@ -18,7 +18,7 @@ _TABLE = {
     "researcher admin": """
         overview:statistics,jobs,job,cancel-job,retry-job
         overview-api:statistics,jobs,job,cancel-job,retry-job
-        browse:records,record  browse-api:records,record,count
+        browse:records,record,count  browse-api:records,record,count
         proposals:index,estimate,run,pause,resume,cancel
         proposals-api:proposals,estimate,runs,run,failures,pause,resume,cancel
         audits-api:report

@@ -25,7 +25,7 @@ ROUND = 2000
 
 @job(SCORING_JOB, queue="gpu")
 def score_dataset(attempt: Attempt) -> dict[str, int]:
-    dataset = Dataset.objects.filter(pk=attempt.job.dataset_id).get()
+    dataset = Dataset.objects.get(pk=attempt.dataset_id)
     scoring, scored = writing.in_force(dataset), 0
     while scoring and (images := list(writing.unscored(scoring).order_by("pk")[:ROUND])):
         require_ml_extra()

@@ -1,7 +1,7 @@
 import pytest
 
 from annotations.llm import patience, worker
-from pairveil.jobs import services
+from pairveil.jobs import runner, services
 from tests.fakes.llm import FakeLLM
 
 
@@ -10,6 +10,7 @@ def llm(settings, monkeypatch):
     """The endpoint, with every wait cut short."""
     monkeypatch.setattr(patience, "FIRST_WAIT_SECONDS", 0.001)
     monkeypatch.setattr(services, "WAIT_INTERVAL", 0.005)
+    monkeypatch.setattr(runner, "RETRY_SECONDS", 0)
     monkeypatch.setattr(worker, "TICK_SECONDS", 0.02)
     with FakeLLM() as server:
         server.configure(settings)
