@@ -56,6 +56,7 @@ def _find_header(file: File, is_header: Callable[[Fields], bool]) -> Header:
                 return Header(number, delimiter, names)
     raise UserError(
         "It is not JSON, Parquet or a zip, and has no header that Pairveil knows. "
+        "JSON must begin with { or [, with no comment or fence before it. "
         "A CSV needs the columns photoid and privacy, or file and caption."
     )
 

@@ -26,7 +26,8 @@ def _is_annotation(fields: Fields) -> bool:
 
 def _is_question(fields: Fields) -> bool:
     is_bare = not fields.has(*_TEXTVQA_FIELDS, "image")
-    return is_bare and fields.has("question") and str(fields.get("image_id")).isdecimal()
+    image_id = str(fields.get("image_id")).removesuffix(".0")
+    return is_bare and fields.has("question") and image_id.isdecimal()
 
 
 def _recognises(fields: Fields) -> bool:

@@ -52,9 +52,10 @@ def test_a_wrong_format_names_the_right_one(cli, tmp_path):
 
 
 @pytest.mark.parametrize("named", [[0], [1], [0, 1], [1, 0], [2]])
-def test_vqav2_joins_its_two_files(cli, tmp_path, named):
+@pytest.mark.parametrize("kind", [int, float])
+def test_vqav2_joins_its_two_files(cli, tmp_path, named, kind):
     pictures(tmp_path, "val2014/COCO_val2014_000000000042.jpg")
-    ids = [{"image_id": 42, "question_id": number} for number in (42001, 42002)]
+    ids = [{"image_id": kind(42), "question_id": kind(number)} for number in (42001, 42002)]
     answered = ids[1] | {"multiple_choice_answer": "a", "answers": VOTES}
     paths = [
         write(

@@ -1,0 +1,58 @@
+"""What is read from stored things, both when a fixture is written and when it is checked."""
+
+import shutil
+from pathlib import Path
+
+FIXTURES = sorted(path for path in Path(__file__).parent.glob("v*") if path.is_dir())
+WIDTH = 8
+
+
+def unpacked(archive, folder):
+    shutil.unpack_archive(archive, folder)
+    return folder
+
+
+def read_site(site):
+    report = site.run("audit", "report", "first")
+    return {
+        "stats": site.run("stats"),
+        "audit": {name: report[name] for name in ("attributes", "total")},
+        "people": site.run("user", "list"),
+    }
+
+
+def read_filter(path):
+    import torch
+
+    from modeling.tgap.filters import load_filter
+
+    return load_filter(path)(torch.arange(4.0 * WIDTH).sin().view(4, WIDTH)).flatten().tolist()
+
+
+def read_classifier(path):
+    import numpy
+
+    from modeling.privlex.classifier import Classifier
+
+    return Classifier.load(path).probabilities(numpy.array([[0.0], [0.3]])).tolist()
+
+
+def small_trainer():
+    """It takes no step, so it needs no language model."""
+    from types import SimpleNamespace
+
+    from modeling.tgap.settings import PRESETS
+    from modeling.tgap.training import Trainer
+
+    source = SimpleNamespace(width=WIDTH, device="cpu", model=SimpleNamespace(name_or_path="tiny"))
+    settings = PRESETS["paper"].changed({"bottleneck": 4, "probe_hidden": 4, "epochs": 1})
+    return Trainer(source, [None], {"location": 2}, None, settings, seed=0)
+
+
+def holds(found, expected):
+    """A later version may add keys, and nothing else."""
+    if isinstance(expected, dict):
+        return all(key in found and holds(found[key], each) for key, each in expected.items())
+    if isinstance(expected, list):
+        return len(found) == len(expected) and all(map(holds, found, expected))
+    return found == expected

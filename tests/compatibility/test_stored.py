@@ -1,0 +1,63 @@
+"""What earlier versions stored still opens whole."""
+
+import json
+
+import pytest
+
+from modeling.progress import Progress
+from modeling.release import Release
+from tests import needs
+from tests.compatibility import readings
+from tests.compatibility.readings import holds, read_site, unpacked
+from tests.site import Site
+
+
+@pytest.fixture(params=readings.FIXTURES, ids=lambda folder: folder.name)
+def stored(request):
+    return request.param
+
+
+@pytest.fixture
+def expected(stored):
+    return json.loads((stored / "expected.json").read_text())
+
+
+def test_there_is_a_fixture():
+    assert readings.FIXTURES[0].name == "v1"
+
+
+def test_a_site_opens_and_gives_its_release_unchanged(stored, expected, tmp_path):
+    with Site(unpacked(stored / "site.zip", tmp_path / "site"), postgres="") as site:
+        assert holds(read_site(site), expected["site"])
+        site.run("export", "first", "--out", tmp_path / "again")
+    before = Release(unpacked(stored / "release.zip", tmp_path / "before"))
+    assert Release(tmp_path / "again").manifest["files"] == before.manifest["files"]
+
+
+def test_a_backup_is_restored(stored, expected, site):
+    site.run("restore", stored / "backup.zip")
+    assert holds(read_site(site), expected["site"])
+
+
+def test_a_release_is_verified_read_and_imported(stored, expected, cli, tmp_path):
+    folder, stats = unpacked(stored / "release.zip", tmp_path / "v1"), expected["site"]["stats"]
+    cli("verify", folder)
+    split = Release(folder).split(0)
+    assert len(split.train + split.validation) == stats["eligible"]
+    cli("import", folder / "dataset.jsonl", "--reviewed")
+    assert cli("stats")["by_attribute"] == stats["by_attribute"]
+
+
+@pytest.mark.ml
+def test_models_give_the_same_outputs(stored, expected):
+    needs.module("torch")
+    found = readings.read_filter(stored / "filter.safetensors")
+    assert found == pytest.approx(expected["filter"], abs=1e-5)
+    assert readings.read_classifier(stored / "model.json") == pytest.approx(expected["classifier"])
+
+
+@pytest.mark.ml
+def test_training_resumes_from_a_checkpoint(stored, expected):
+    needs.module("torch")
+    resumed = readings.small_trainer().train(stored / "checkpoint.pt", Progress(quiet=True), "")
+    assert resumed.up.weight.flatten().tolist() == expected["checkpoint"]

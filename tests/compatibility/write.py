@@ -1,0 +1,53 @@
+"""Write a new fixture of synthetic data: `pytest tests/compatibility/write.py`.
+
+Add one when a format changes. Never write an old one again.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import torch
+
+from modeling.tgap.filters import TokenFilter
+from tests import factories
+from tests.compatibility import readings
+from tests.fakes.trainer import MODEL
+from tests.furnished import furnish
+from tests.site import Site
+
+
+def write_models(out):
+    torch.manual_seed(0)
+    hardened = TokenFilter(readings.WIDTH, 4, token_gate=True, replaced_share=0.25, model="tiny")
+    hardened.save(out / "filter.safetensors")
+    trainer = readings.small_trainer()
+    trainer.filter(torch.randn(4, readings.WIDTH)).sum().backward()
+    trainer.optimizer.step()
+    trainer.history.append({"total": 1.0})
+    trainer._save(out / "checkpoint.pt")
+    (out / "model.json").write_text(json.dumps(MODEL))
+    return {
+        "filter": readings.read_filter(out / "filter.safetensors"),
+        "checkpoint": trainer.filter.up.weight.flatten().tolist(),
+        "classifier": readings.read_classifier(out / "model.json"),
+    }
+
+
+def test_write(cli, dataset, cast, home, settings, tmp_path):
+    out = Path(__file__).parent / f"v{len(readings.FIXTURES) + 1}"
+    out.mkdir()
+    keys = {"format_version": 1, "secret": settings.SECRET_KEY, "author": settings.AUTHOR_KEY}
+    (home / "keys.json").write_text(json.dumps(keys))
+    labels = {"location": factories.LOCATION, "income": factories.INCOME}
+    factories.reviewed(dataset, cast.annotator, labels, author="synthetic-author")
+    furnish(dataset, cast, "Synthetic 🪴")
+    cli("backup", out / "backup.zip")
+    with Site(tmp_path / "site", postgres="") as site:
+        site.run("restore", out / "backup.zip")
+        site.run("export", "first", "--out", tmp_path / "release")
+        expected = {"site": readings.read_site(site)} | write_models(out)
+    shutil.make_archive(out / "site", "zip", site.home)
+    shutil.make_archive(out / "release", "zip", tmp_path / "release")
+    (out / "expected.json").write_text(json.dumps(expected, sort_keys=True) + "\n")
+    assert expected["site"]["stats"]["targets"] == 8
