@@ -14,7 +14,7 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from curation.models import Dataset, Membership, Role
+from curation.models import Dataset, Role
 from pairveil.accounts.models import User
 from pairveil.errors import UserError
 
@@ -26,6 +26,13 @@ MEMBERS: Roles = frozenset(Role.values)
 
 View = Callable[..., HttpResponseBase]
 
+# Written out, as every request runs it and the ORM takes longer to build it than to run it.
+_MEMBERSHIP = """
+    SELECT dataset.*, member.role AS member_role
+    FROM curation_dataset dataset JOIN curation_membership member ON member.dataset_id = dataset.id
+    WHERE member.user_id = %s AND dataset.name = %s
+"""
+
 
 class PageRequest(HttpRequest):
     """The request that a `dataset_page` receives. Templates get `dataset` and `role` from it."""
@@ -35,14 +42,11 @@ class PageRequest(HttpRequest):
     role: str
 
 
-def membership(user: User, dataset_name: str) -> Membership:
-    """A dataset that is not yours looks the same as one that does not exist."""
-    try:
-        return Membership.objects.select_related("dataset").get(
-            user=user, dataset__name=dataset_name
-        )
-    except Membership.DoesNotExist:
-        raise Http404("You are not part of a dataset with this name.") from None
+def membership(user: User, dataset_name: str) -> tuple[Dataset, str]:
+    """The dataset, and the role in it. One that is not yours looks as if it did not exist."""
+    for dataset in Dataset.objects.raw(_MEMBERSHIP, [user.pk, dataset_name]):
+        return dataset, dataset.member_role  # type: ignore[attr-defined]
+    raise Http404("You are not part of a dataset with this name.")
 
 
 def require(role: str, roles: Roles) -> None:
@@ -57,9 +61,8 @@ def dataset_page(roles: Roles) -> Callable[[View], View]:
     def guard(view: View) -> View:
         @wraps(view)
         def guarded(request: PageRequest, dataset: str, **kwargs: Any) -> HttpResponseBase:
-            member = membership(request.user, dataset)
-            request.dataset, request.role = member.dataset, member.role
-            require(member.role, roles)
+            request.dataset, request.role = membership(request.user, dataset)
+            require(request.role, roles)
             try:
                 return view(request, **kwargs)
             except UserError as error:
@@ -90,9 +93,8 @@ class DatasetAPIView(GenericAPIView[Any]):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         self.user = cast(User, request.user)
-        member = membership(self.user, self._dataset_name)
-        self.dataset, self.role = member.dataset, member.role
-        require(member.role, self.roles)
+        self.dataset, self.role = membership(self.user, self._dataset_name)
+        require(self.role, self.roles)
 
     def paged(self, rows: QuerySet[Any]) -> Response:
         """The page of `rows` that was asked for, filtered and serialized as the view declares."""

@@ -22,7 +22,7 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
     stored = labels_in_sight(claim)
     form = offer.proposal or _form_without_proposal(claim, stored)
     votes = Vote.objects.filter(record=record, user_id=claim.user_id)
-    vote = votes.values_list("private", flat=True).first()
+    vote = next(iter(votes.values_list("private", flat=True)), None)
     return {
         "task": claim.pk,
         "kind": Claim.Kind.FIRST if is_check else claim.kind,

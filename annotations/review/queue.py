@@ -29,11 +29,13 @@ def restore_skipped(dataset: Dataset, user: User) -> int:
 def next_offer(dataset: Dataset, user: User, source: Source | None = None) -> offers.Offer | None:
     """The same claim until it ends, or until its lease has run out and someone else took it."""
     claims.lock_reviewer(dataset, user)
-    for claim in _line(dataset, user, source):
+    unsettled = _unsettled(dataset, user)
+    for claim in _line(dataset, user, source) if Claim.Outcome.OPEN in unsettled else ():
         if claim.task is None or leases.renew(claim.task, user):
             return offers.start(claim)
         claims.drop(claim, user)
-    fresh = _claim(dataset, user, source, preloaded=False)
+    has_skipped = Claim.Outcome.SKIPPED in unsettled
+    fresh = _claim(dataset, user, source, preloaded=False, has_skipped=has_skipped)
     return offers.start(fresh) if fresh else None
 
 
@@ -50,6 +52,13 @@ def preload(dataset: Dataset, user: User, source: Source | None = None) -> Claim
     return fresh
 
 
+def _unsettled(dataset: Dataset, user: User) -> set[str]:
+    """Whether this person has open or skipped claims. Mostly not, which spares larger queries."""
+    outcomes = (Claim.Outcome.OPEN, Claim.Outcome.SKIPPED)
+    mine = Claim.objects.filter(dataset_id=dataset.pk, user_id=user.pk, outcome__in=outcomes)
+    return set(mine.values_list("outcome", flat=True).distinct())
+
+
 def _line(dataset: Dataset, user: User, source: Source | None) -> list[Claim]:
     """This person's claims that still stand, begun ones first. The others are dropped."""
     line = []
@@ -64,13 +73,21 @@ def _line(dataset: Dataset, user: User, source: Source | None) -> list[Claim]:
     return sorted(line, key=lambda claim: (claim.started_at is None, claim.pk))
 
 
-def _claim(dataset: Dataset, user: User, source: Source | None, *, preloaded: bool) -> Claim | None:
+def _claim(
+    dataset: Dataset,
+    user: User,
+    source: Source | None,
+    *,
+    preloaded: bool,
+    has_skipped: bool = True,
+) -> Claim | None:
     """Take the first free task, and return its claim unsaved."""
     # Another person's preloaded task is taken only to work on, and only when nothing else is left.
     others = leases.unheld(user) & ~Q(holder=user)
     pools = [others] if preloaded else [leases.unheld(user), Q(preloaded=True)]
+    waiting = _waiting(dataset, user, source) if has_skipped else _open(dataset, source)
     for pool in pools:
-        while task := _first(_waiting(dataset, user, source).filter(pool)):
+        while task := _first(waiting.filter(pool)):
             task.record.dataset = dataset
             if check := plant_instead_of(task, dataset, user, source):
                 return check
@@ -94,8 +111,12 @@ def _waiting(dataset: Dataset, user: User, source: Source | None) -> QuerySet[Ta
     skipped = Claim.objects.filter(
         dataset=dataset, user=user, outcome=Claim.Outcome.SKIPPED, task=OuterRef("pk")
     )
+    return _open(dataset, source).filter(~Exists(skipped))
+
+
+def _open(dataset: Dataset, source: Source | None) -> QuerySet[Task]:
     scope = Q(source=source) if source else Q(dataset=dataset)
-    return Task.objects.filter(scope, ~Exists(skipped), state=Task.State.OPEN)
+    return Task.objects.filter(scope, state=Task.State.OPEN)
 
 
 def _first(tasks: QuerySet[Task]) -> Task | None:

@@ -58,7 +58,7 @@ class Form:
         """The value under the first of these spellings that has one."""
         for key in keys:
             value = self.raw.get(key)
-            if not is_blank(value):
+            if value is not None and not is_blank(value):
                 return value
         return None
 
@@ -79,6 +79,8 @@ class Form:
         return ""
 
     def choice(self, key: str, choices: tuple[str, ...]) -> str:
+        if (value := self.raw.get(key)) in choices:
+            return str(value)
         value = fold(self.text(key, limit=MAX_VALUE))
         if value and value not in choices:
             self.error(key, f"unknown_{key}", f"Choose the {key} from: {', '.join(choices)}.")
@@ -88,8 +90,8 @@ class Form:
     def step(self, key: str, *aliases: str, top: int = 5) -> int | None:
         """A whole number up to `top`. For a rating, 0 is the paper's way to say unset."""
         value = self.get(key, *aliases)
-        if value is None:
-            return None
+        if value is None or (type(value) is int and 0 <= value <= top):
+            return value
         if isinstance(value, str) and (digits := _WHOLE_NUMBER.fullmatch(value)):
             value = int(digits[1])
         is_number = isinstance(value, int | float) and not isinstance(value, bool)

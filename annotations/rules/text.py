@@ -119,7 +119,9 @@ def find_quote(quote: str, context: Context) -> QuoteLocation | None:
     if not matches:
         return None
     _, source, index, text, at = min(matches, key=lambda match: match[0])
-    origins = _origins(text)
+    origins = (
+        range(len(text)) if text.isascii() and len(fold(text)) == len(text) else _origins(text)
+    )
     return QuoteLocation(source, index, origins[at], origins[at + len(needle) - 1] + 1)
 
 

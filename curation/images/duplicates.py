@@ -52,7 +52,7 @@ def _judge() -> Callable[[int, int], bool]:
 
     @lru_cache(_OUTLINES_IN_MEMORY)
     def outline(pk: int) -> likeness.Outline:
-        return likeness.outline(detail(pk))
+        return likeness.outline(files.read(Image.objects.get(pk=pk)))
 
     def alike(left: int, right: int) -> bool:
         try:

@@ -43,11 +43,11 @@ def _cosines() -> Any:
     return numpy.rint(1024 * numpy.cos(angles * numpy.pi / SKETCH_SIDE)).astype(numpy.int64)
 
 
-def detail(content: bytes) -> Image.Image:
+def detail(content: bytes, mode: str = "RGB") -> Image.Image:
     """A stored image, as small as `look_alike` can use it."""
     with Image.open(io.BytesIO(content)) as picture:
         size = (min(picture.width, DETAIL_SIDE), min(picture.height, DETAIL_SIDE))
-        return picture.convert("RGB").resize(size, Image.Resampling.LANCZOS)
+        return picture.convert(mode).resize(size, Image.Resampling.LANCZOS)
 
 
 class Outline(NamedTuple):
@@ -58,12 +58,11 @@ class Outline(NamedTuple):
     patches: Any
 
 
-def outline(picture: Image.Image) -> Outline:
+def outline(content: bytes) -> Outline:
     import numpy
 
-    soft = _softened(picture, picture.size)
-    patches = numpy.asarray(soft.getchannel("Y").reduce(_PATCH))
-    return Outline(picture.size, _is_page(soft), patches)
+    soft = detail(content, "L").filter(_SOFTEN)
+    return Outline(soft.size, _is_page(soft), numpy.asarray(soft.reduce(_PATCH)))
 
 
 def plainly_differ(first: Outline, second: Outline) -> bool:

@@ -50,7 +50,13 @@ def prepare(content: bytes) -> Prepared:
         with Image.open(io.BytesIO(content), formats=_DECODERS) as picture:
             if picture.width * picture.height > MAX_PIXELS:
                 raise UserError(_TOO_LARGE)
-            return _describe(_stripped(picture, content) or _encoded_again(picture))
+            stripped = _stripped(picture, content)
+            if stripped and picture.format == "PNG":
+                # Looking for its orientation has decoded it, and these are the stored pixels.
+                return _describe(stripped, picture)
+            stored = stripped or _encoded_again(picture)
+        with Image.open(io.BytesIO(stored), formats=_DECODERS) as picture:
+            return _describe(stored, picture)
     except Image.DecompressionBombError:
         raise UserError(_TOO_LARGE) from None
     except Image.UnidentifiedImageError:
@@ -84,13 +90,12 @@ def _encoded_again(picture: Image.Image) -> bytes:
     return out.getvalue()
 
 
-def _describe(content: bytes) -> Prepared:
+def _describe(content: bytes, picture: Image.Image) -> Prepared:
     digest = hashlib.sha256(content).hexdigest()
-    with Image.open(io.BytesIO(content), formats=_DECODERS) as picture:
-        extension, (width, height) = "png" if picture.format == "PNG" else "jpg", picture.size
-        # Decoding small is quick, and still reads every byte.
-        picture.draft("L", (SKETCH_SIDE * 2, SKETCH_SIDE * 2))
-        return Prepared(content, digest, extension, width, height, fingerprint(picture) or digest)
+    extension, (width, height) = "png" if picture.format == "PNG" else "jpg", picture.size
+    # Decoding small is quick, and still reads every byte.
+    picture.draft("L", (SKETCH_SIDE * 2, SKETCH_SIDE * 2))
+    return Prepared(content, digest, extension, width, height, fingerprint(picture) or digest)
 
 
 def _why_unknown(content: bytes) -> str:

@@ -2,6 +2,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.db import connection
 from django.utils import timezone
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -10,6 +11,12 @@ from pairveil.accounts.models import ApiToken, User
 
 # Noting every use would turn each read into a write.
 USE_RESOLUTION = timedelta(minutes=10)
+# Written out, as every call runs it and the ORM takes longer to build it than to run it.
+_OWNER = """
+    SELECT person.*, token.used_at > %s AS token_used_lately
+    FROM accounts_user person JOIN accounts_apitoken token ON token.user_id = person.id
+    WHERE token.digest = %s AND person.is_active
+"""
 
 
 def issue_token(user: User, name: str) -> str:
@@ -19,16 +26,14 @@ def issue_token(user: User, name: str) -> str:
 
 
 class HashedTokenAuthentication(TokenAuthentication):
-    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        tokens = ApiToken.objects.select_related("user").filter(user__is_active=True)
-        try:
-            token = tokens.get(digest=_digest(key))
-        except ApiToken.DoesNotExist:
-            raise AuthenticationFailed("This token is unknown or was revoked.") from None
+    def authenticate_credentials(self, key: str) -> tuple[User, None]:
         now = timezone.now()
-        if token.used_at is None or now - token.used_at > USE_RESOLUTION:
-            ApiToken.objects.filter(pk=token.pk).update(used_at=now)
-        return token.user, token
+        lately = connection.ops.adapt_datetimefield_value(now - USE_RESOLUTION)
+        for user in User.objects.raw(_OWNER, [lately, _digest(key)]):
+            if not user.token_used_lately:  # type: ignore[attr-defined]
+                ApiToken.objects.filter(digest=_digest(key)).update(used_at=now)
+            return user, None
+        raise AuthenticationFailed("This token is unknown or was revoked.")
 
 
 def _digest(token: str) -> str:

@@ -5,6 +5,7 @@ from django.urls import reverse
 from rest_framework.test import APIClient
 
 from pairveil.accounts.models import AccessEvent, ApiToken, User
+from pairveil.accounts.tokens import USE_RESOLUTION
 from pairveil.first_account import first_account
 from tests import factories
 
@@ -85,3 +86,14 @@ def test_only_a_site_with_nobody_gets_a_first_account(dataset):
     first = first_account(dataset)
     assert User.objects.get().check_password(first["password"])
     assert first_account(dataset) == {}
+
+
+def test_a_tokens_use_is_noted_but_not_on_every_call(cast, api):
+    client, tokens = api(cast.admin), cast.admin.tokens
+    client.get("/api/v1/datasets/")
+    first = tokens.get().used_at
+    client.get("/api/v1/datasets/")
+    assert first is not None and tokens.get().used_at == first
+    tokens.update(used_at=first - 2 * USE_RESOLUTION)
+    client.get("/api/v1/datasets/")
+    assert tokens.get().used_at > first

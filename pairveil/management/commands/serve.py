@@ -1,4 +1,5 @@
 import argparse
+import gc
 import signal
 import sys
 from contextlib import nullcontext
@@ -18,6 +19,9 @@ from pairveil.jobs.threads import running_jobs
 
 LOOPBACK = "127.0.0.1"
 MAX_REQUEST_BYTES = 8 * 1024**3
+# A request that has waited for the database or a socket then waits this long for a busy thread,
+# such as an import's. Python's own 5 ms is as much as the request's whole work.
+SWITCH_SECONDS = 0.0005
 
 
 class Command(command.Command):
@@ -63,6 +67,9 @@ class Command(command.Command):
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         with nullcontext() if settings.REDIS_URL else running_jobs():
             connection.close()
+            # What is loaded by now stays for good, so no request should pause to scan it.
+            gc.freeze()
+            sys.setswitchinterval(SWITCH_SECONDS)
             self._server.run()
 
 
