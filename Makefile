@@ -13,7 +13,7 @@ run: $(VENV)/.app
 	@$(BIN)/pairveil serve --demo --port $(PORT)
 
 test: $(VENV)/.test $(if $(ML),$(VENV)/.ml)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -31,5 +31,5 @@ $(VENV)/.app: pyproject.toml constraints.txt | $(BIN)/python
 	@touch $@
 
 $(VENV)/.test $(VENV)/.ml $(VENV)/.lint: $(VENV)/.%: $(VENV)/.app
-	$(INSTALL) -e '.[$*]'
+	$(INSTALL) --no-compile -e '.[$*]'
 	@touch $@

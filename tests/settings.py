@@ -11,6 +11,8 @@ for _name in list(os.environ):
     if _name.startswith(("PAIRVEIL_", "OPENAI_", "REDDIT_", "REDIS_URL")):
         del os.environ[_name]
 os.environ["PAIRVEIL_HOME"] = _home
+# Test processes run side by side, and torch's threads would fight over the cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Playwright's synchronous API leaves an event loop running in the tests' thread.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 
