@@ -1,5 +1,6 @@
 """The `pairveil` command."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -41,6 +42,8 @@ def _run_with_django(name: str, arguments: list[str]) -> int:
     from django.core import management
     from django.db import OperationalError
 
+    # Imports and exports make many objects and few cycles, and the default scans every 700.
+    gc.set_threshold(20_000)
     os.environ["DJANGO_SETTINGS_MODULE"] = "pairveil.settings"
     django.setup()
     if name in ("", "-h", "--help", "help") and len(arguments) < 2:

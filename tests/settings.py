@@ -27,5 +27,6 @@ if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 else:
     _database["TEST"] = {"NAME": f"pairveil_test_{os.getpid()}"}
+    _database.setdefault("OPTIONS", {})["options"] = "-c synchronous_commit=off"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True
