@@ -16,6 +16,7 @@ from benchmarks.team.server import Server
 
 # PostgreSQL rightly reads a smaller table whole.
 LARGE_TABLE_ROWS = 10_000
+DAILY_JOB_SECONDS = 5
 SCANS = "SELECT relname, seq_scan FROM pg_stat_user_tables WHERE n_live_tup >= %s"
 
 
@@ -48,6 +49,10 @@ def main() -> None:
         annotators = json.loads(server.shortcut(f"add_people({options.annotators})"))
         with psycopg.connect(options.url, autocommit=True) as database:
             database.execute("VACUUM ANALYZE")
+        # The first start runs the daily Reddit recheck, which does read every record.
+        server.start()
+        time.sleep(DAILY_JOB_SECONDS)
+        server.stop()
         before = scans(options.url)
         server.start()
         try:

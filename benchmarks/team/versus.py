@@ -30,7 +30,7 @@ ROWS: dict[str, Callable[[Result], float]] = {
     "Eight annotators, submits/s": lambda r: r["concurrent"]["submits_per_second"],
     "Tasks handed out twice": lambda r: r["concurrent"]["tasks_handed_to_several_people"],
     "List filtered by source, ms": lambda r: r["list_page"]["by_source"]["median_ms"],
-    "List filtered by text, ms": lambda r: list(r["list_page"].values())[1]["median_ms"],
+    "List filtered by a label's value, ms": lambda r: list(r["list_page"].values())[1]["median_ms"],
     "Import, s": lambda r: r["import"]["seconds"],
     "Export without images, s": lambda r: r["export"]["seconds"],
     "Server's peak memory in the export, MB": lambda r: r["export"]["server_peak_mb"],

@@ -10,6 +10,8 @@ from functools import cached_property
 from typing import IO, Any
 from zipfile import ZipFile
 
+from pydantic_core import from_json
+
 from exports.sides import Splits
 from exports.writing import croissant, datasheet
 from exports.writing.records import annotations
@@ -45,7 +47,7 @@ def pack(
     draft.lines.seek(0)
     with closing(TableWriter(table_file, draft.splits)) as table:
         for number, text in enumerate(draft.lines):
-            line = json.loads(text)
+            line = from_json(text)
             entries = annotations(line)
             tally.add(line, entries)
             table.add(line, entries)

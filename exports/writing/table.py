@@ -1,9 +1,10 @@
 """dataset.parquet: one flat row for each record, with its side in every split."""
 
 import io
-import json
 from collections.abc import Iterable
 from typing import IO, Any, NamedTuple
+
+from pydantic_core import to_json
 
 from exports.sides import Splits
 from exports.writing.records import Entries, Line
@@ -75,11 +76,11 @@ class TableWriter:
         self._schema = pyarrow.schema([(each.name, kinds[each.kind]) for each in columns(splits)])
         self._writer = parquet.ParquetWriter(out, self._schema, write_statistics=False)
         self._splits = {_split_column(name): sides for name, sides in splits.items()}
-        self._rows: list[str] = []
+        self._rows: list[bytes] = []
 
     def add(self, line: Line, entries: Entries) -> None:
         sides = {column: sides.get(line["id"]) for column, sides in self._splits.items()}
-        self._rows.append(json.dumps(_row(line, entries) | sides))
+        self._rows.append(to_json(_row(line, entries) | sides))
         if len(self._rows) == ROWS_AT_ONCE:
             self._flush()
 
@@ -92,7 +93,7 @@ class TableWriter:
     def _flush(self) -> None:
         from pyarrow import json as arrow_json
 
-        text, self._rows = "\n".join(self._rows).encode(), []
+        text, self._rows = b"\n".join(self._rows), []
         if text:
             read = arrow_json.ReadOptions(use_threads=False, block_size=len(text) + 1)
             parse = arrow_json.ParseOptions(explicit_schema=self._schema)
