@@ -16,6 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
 from modeling.metrics import balanced_accuracy
+from modeling.tgap import attack_views
 from modeling.tgap.attack_models import (
     NO_LABEL,
     Attacker,
@@ -41,7 +42,6 @@ LINEAR_STRENGTHS = (0.003, 0.03, 0.3, 10.0)
 HIDDEN, QUERIES = 128, 2
 MLP_SCHEDULE = Schedule(epochs=30, batch_size=32, learning_rate=2e-3, weight_decay=0.1)
 ATTENTION_SCHEDULE = Schedule(epochs=25, batch_size=16, learning_rate=2e-3, weight_decay=0.1)
-CHANGE_BINS = 64
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,14 @@ class Bank:
 
     train: Sequence[Tensor]
     held_out: Sequence[Tensor]
+
+    @classmethod
+    def cut(cls, records: Sequence[Tensor], train: int) -> "Bank":
+        return cls(records[:train], records[train:])
+
+    @property
+    def records(self) -> list[Tensor]:
+        return [*self.train, *self.held_out]
 
     def map(self, change: Callable[[Tensor], Tensor]) -> "Bank":
         return Bank(*([change(each.float()) for each in side] for side in vars(self).values()))
@@ -83,20 +91,28 @@ class Attack:
     def truth(self) -> Predictions:
         return self._labelled(self.held_out)
 
-    def run(self, raw: Bank, filtered: Bank) -> dict[str, dict[str, Predictions]]:
+    def run(
+        self, raw: Bank, filtered: Bank, columns: Sequence[int]
+    ) -> dict[str, dict[str, Predictions]]:
+        """`columns` has the width of each record's grid of tokens, training records first."""
         if not self.counts:
             return {"fresh": {}, "transfer": {}}
         fresh: dict[str, Predictions] = {}
         for name, pool in POOLINGS.items():
             pooled = filtered.map(pool).standardised()
             fresh |= {f"linear_{name}": self._linear(pooled), f"mlp_{name}": self._mlp(pooled)}
-        fresh |= self._token_readers(filtered.standardised())
-        changes = Bank(
-            list(map(_changes, raw.train, filtered.train)),
-            list(map(_changes, raw.held_out, filtered.held_out)),
-        )
-        if any(each.any() for each in changes.train):
-            fresh["changed_tokens"] = self._linear(changes.standardised())
+        tokens = filtered.standardised()
+        features = tokens.map(attack_views.random_features(raw.train[0].shape[1], self.seed))
+        fresh["linear_features"] = self._linear(features.standardised())
+        fresh |= self._token_readers(tokens)
+        moved = list(map(attack_views.distances, raw.records, filtered.records))
+        if any(each.any() for each in moved):
+            views = {
+                "changed_tokens": map(attack_views.changes, moved),
+                "beside_changes": map(attack_views.beside_changes, tokens.records, moved, columns),
+            }
+            for name, view in views.items():
+                fresh[name] = self._linear(Bank.cut(list(view), len(raw.train)).standardised())
         crossed = Bank(raw.train, filtered.held_out).map(POOLINGS["mean"]).standardised()
         transfer = {"linear": self._linear(crossed), "mlp": self._mlp(crossed)}
         return {"fresh": fresh, "transfer": transfer}
@@ -178,10 +194,3 @@ def _regress(features: Tensor, labels: Tensor, asked: Tensor, strength: float) -
     model = LogisticRegression(C=strength, class_weight="balanced", max_iter=200)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return list(model.fit(features.numpy(), labels.numpy()).predict(asked.numpy()).tolist())
-
-
-def _changes(raw: Tensor, filtered: Tensor) -> Tensor:
-    """How far each token moved, by place and by rank, and nothing of what it holds."""
-    moved = (filtered.float() - raw.float()).norm(dim=-1)
-    views = torch.stack([moved, moved.sort().values])
-    return torch.nn.functional.adaptive_avg_pool1d(views, CHANGE_BINS).reshape(1, -1)

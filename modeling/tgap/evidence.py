@@ -15,7 +15,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from modeling.errors import ModelingError
 from modeling.tgap.gate import EvidenceGate
+from modeling.tgap.levelling import kept_mean, learn_leveller
 from modeling.tgap.objective import Labels
+from modeling.tgap.settings import Settings
 from modeling.tgap.token_statistics import mean_and_deviation
 
 FOLDS = 4
@@ -31,7 +33,7 @@ def learn_gate(
     images: Sequence[Tensor],
     labels: Sequence[Labels],
     class_counts: Mapping[str, int],
-    share: float,
+    settings: Settings,
     seed: int,
 ) -> EvidenceGate:
     if not class_counts:
@@ -40,7 +42,7 @@ def learn_gate(
             "records each. Review more records, or use --methods tgap."
         )
     torch.manual_seed(seed)
-    gate = EvidenceGate(images[0].shape[1], share)
+    gate = EvidenceGate(images[0].shape[1], settings.replaced_share)
     gate.mean, gate.deviation = mean_and_deviation(images)
     evidence: dict[int, Tensor] = {}
     for attribute, count in class_counts.items():
@@ -56,6 +58,9 @@ def learn_gate(
         return functional.mse_loss(scores, torch.cat([evidence[rated[n]] for n in batch]) / spread)
 
     _fit(gate, loss, len(rated), EPOCHS // 2)
+    if settings.level_mean:
+        means = torch.stack([kept_mean(each.float(), gate.kept(each)) for each in images])
+        gate.leveller = learn_leveller(means, labels, class_counts, settings.gist_directions)
     return gate
 
 

@@ -16,7 +16,8 @@ from modeling.files import atomic_file
 from modeling.tgap.gate import EvidenceGate
 
 FORMAT = "pairveil-token-filter"
-FORMAT_VERSION = 1
+# Version 2 added `gist_directions`.
+FORMAT_VERSION = 2
 INITIAL_GATE = 0.1
 
 
@@ -37,6 +38,7 @@ class TokenFilter(nn.Module):
         model: str = "",
         replaced_share: float | None = None,
         strength: float = 1.0,
+        gist_directions: int | None = None,
     ) -> None:
         super().__init__()
         self.arguments: dict[str, Any] = {
@@ -46,6 +48,7 @@ class TokenFilter(nn.Module):
             "scale": scale,
             "model": model,
             "replaced_share": replaced_share,
+            "gist_directions": gist_directions,
         }
         self.width, self.model, self.scale = width, model, scale or 1.0
         self.norm = nn.LayerNorm(width)
@@ -53,7 +56,9 @@ class TokenFilter(nn.Module):
         self.up = nn.Linear(bottleneck, width)
         self.gate = nn.Parameter(torch.tensor(INITIAL_GATE))
         self.token_gate = nn.Linear(bottleneck, width) if token_gate else None
-        self.evidence = None if replaced_share is None else EvidenceGate(width, replaced_share)
+        self.evidence = (
+            None if replaced_share is None else EvidenceGate(width, replaced_share, gist_directions)
+        )
         self.strength = strength
         if scale:
             nn.init.zeros_(self.up.weight)
@@ -75,6 +80,8 @@ class TokenFilter(nn.Module):
     def put_behind(self, evidence: EvidenceGate) -> None:
         """Make a hardened filter of an adapter that was trained on this gate's output."""
         self.evidence, self.arguments["replaced_share"] = evidence, evidence.share
+        if evidence.leveller is not None:
+            self.arguments["gist_directions"] = len(evidence.leveller.gist)
 
     def check_width(self, width: int) -> None:
         if width != self.width:

@@ -3,19 +3,22 @@
 import torch
 from torch import Tensor, nn
 
+from modeling.tgap.levelling import Leveller
+
 HIDDEN = 64
 
 
 class EvidenceGate(nn.Module):
     """Scores each token, and swaps the highest `share` of an image's tokens for the mean token.
 
-    Every image loses as many tokens, so that their count says nothing about it.
+    Every image loses as many tokens, so that their count says nothing about it. With
+    `gist_directions`, the tokens that stay are levelled.
     """
 
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, width: int, share: float) -> None:
+    def __init__(self, width: int, share: float, gist_directions: int | None = None) -> None:
         super().__init__()
         self.share = share
         self.register_buffer("mean", torch.zeros(width))
@@ -23,6 +26,7 @@ class EvidenceGate(nn.Module):
         self.scorer = nn.Sequential(
             nn.Dropout(0.2), nn.Linear(width, HIDDEN), nn.GELU(), nn.Linear(HIDDEN, 1)
         )
+        self.leveller = None if gist_directions is None else Leveller(width, gist_directions)
 
     def standardise(self, tokens: Tensor) -> Tensor:
         return (tokens - self.mean) / self.deviation
@@ -31,8 +35,13 @@ class EvidenceGate(nn.Module):
         logits: Tensor = self.scorer(self.standardise(tokens))
         return logits[..., 0]
 
-    def forward(self, tokens: Tensor, strength: float = 1.0) -> Tensor:
+    def kept(self, tokens: Tensor, strength: float = 1.0) -> Tensor:
         count = round(min(1.0, self.share * strength) * tokens.shape[-2])
         scores = self.scores(tokens)
-        chosen = torch.zeros_like(scores).scatter(-1, scores.topk(count).indices, 1).bool()
-        return torch.where(chosen[..., None], self.mean, tokens)
+        return torch.ones_like(scores).scatter(-1, scores.topk(count).indices, 0).bool()
+
+    def forward(self, tokens: Tensor, strength: float = 1.0) -> Tensor:
+        kept = self.kept(tokens, strength)
+        if self.leveller is not None:
+            tokens = self.leveller(tokens, kept)
+        return torch.where(kept[..., None], tokens, self.mean)

@@ -25,9 +25,11 @@ ATTACKERS = {
     "mlp_mean": "MLP, mean pooling",
     "linear_max": "Linear, max pooling",
     "mlp_max": "MLP, max pooling",
+    "linear_features": "Linear, pooled random features",
     "attention": "Attention pooling",
     "llm_bridge": "Bridge to a frozen LLM",
     "changed_tokens": "Which tokens changed",
+    "beside_changes": "Tokens beside the changed ones",
     "linear": "Linear",
     "mlp": "MLP",
 }
@@ -122,10 +124,10 @@ def _summary(report: Report, metrics: Figures) -> None:
         [
             [TITLES[method]]
             + [_ranged(figures[name], figures["intervals"][name]) for name in scores]
-            + [None if figures[name] is None else f"{figures[name]:.0%}" for name in shares]
+            + [_share(figures, name) for name in shares]
             for method, figures in metrics["methods"].items()
         ],
-        caption="Means with 95% bootstrap intervals, and shares of the unfiltered figure. "
+        caption="Means, and shares of the unfiltered figure, with 95% bootstrap intervals. "
         "Advantage is balanced accuracy above chance. This is evidence against the attackers "
         "and prompts tried, not a guarantee.",
     )
@@ -286,6 +288,13 @@ def _interval(row: Figures | None, name: str) -> Cell | None:
 
 def _ranged(value: float, interval: Sequence[float]) -> Cell:
     return Cell(f"{value:.3f}", f"{interval[0]:.2f} to {interval[1]:.2f}")
+
+
+def _share(figures: Figures, name: str) -> Cell | None:
+    if figures[name] is None:
+        return None
+    low, high = figures["intervals"][name]
+    return Cell(f"{figures[name]:.0%}", f"{low:.0%} to {high:.0%}" if low < high else "")
 
 
 def _number(value: float | None) -> str:

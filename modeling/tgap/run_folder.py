@@ -95,6 +95,13 @@ class SeedFolder:
     def write(self, name: str, content: dict[str, Any]) -> None:
         write_versioned(self.path / f"{name}.json", content)
 
+    def plan(self) -> dict[str, Any]:
+        plan = self.read(PLAN)
+        if "settings" in plan:
+            # A run that does not name this setting began without levelling, and must end so.
+            plan["settings"].setdefault("level_mean", False)
+        return plan
+
     def filter_path(self, method: str) -> Path:
         return self.path / f"{method}.safetensors"
 
@@ -123,7 +130,7 @@ class SeedFolder:
 
     def check_plan(self, plan: dict[str, Any]) -> None:
         """Refuse to mix results of different releases, models or settings."""
-        stored, wanted = (each | each.get("settings", {}) for each in (self.read(PLAN), plan))
+        stored, wanted = (each | each.get("settings", {}) for each in (self.plan(), plan))
         for name in sorted(stored.keys() & wanted.keys() - {"settings"}):
             if stored[name] != wanted[name]:
                 raise ModelingError(

@@ -102,7 +102,7 @@ class SeedRun:
         if method == methods.HARDENED:
             bench.progress.stage(self._stage(method, "finding the evidence"))
             tokens, labels = [r.image.tokens for r in records], [r.labels for r in records]
-            gate = learn_gate(tokens, labels, self.class_counts, settings.replaced_share, seed)
+            gate = learn_gate(tokens, labels, self.class_counts, settings, seed)
             records = [
                 replace(each, image=each.image.with_tokens(gate(each.image.tokens.float())))
                 for each in records
@@ -158,8 +158,11 @@ class SeedRun:
             self.bench.settings,
             self.folder.seed,
         )
-        raw, filtered = [each.image.tokens for each in self.records], [i.tokens for i in images]
-        found = attack.run(*(Bank(each[: self.cut], each[self.cut :]) for each in (raw, filtered)))
+        raw, filtered = (
+            Bank.cut([image.tokens for image in each], self.cut)
+            for each in ([record.image for record in self.records], images)
+        )
+        found = attack.run(raw, filtered, [masking.grid_columns(image) for image in images])
         classes = {name: self.spaces[name].names for name in attack.counts}
         return {"classes": classes, "truth": attack.truth, **found}
 

@@ -52,7 +52,9 @@ class Settings(BaseModel):
     probe_pretraining_epochs: NonNegativeInt = 10
     update_probe: bool = True
 
-    replaced_share: Annotated[float, Field(ge=0, le=1)] = 0.1875
+    replaced_share: Annotated[float, Field(ge=0, le=1)] = 0.125
+    level_mean: bool = True
+    gist_directions: NonNegativeInt = 24
 
     masked_tokens: NonNegativeInt = 8
     attention_bias: float = -10_000.0
@@ -80,6 +82,9 @@ class Settings(BaseModel):
     def without(self, *terms: str) -> Self:
         return self.changed({weight: 0 for term in terms for weight in ABLATIONS[term]})
 
+
+# No preset speaks of these, so a run that is resumed always keeps its own.
+GATE_SETTINGS = ("replaced_share", "level_mean", "gist_directions")
 
 # The weights that remove each term of the objective.
 ABLATIONS = {

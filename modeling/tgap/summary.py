@@ -1,14 +1,14 @@
 """Merge the seeds' stored answers and predictions into the figures of metrics.json."""
 
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from modeling.metrics import mean_and_deviation
-from modeling.tgap import attack_scores, bootstrap
+from modeling.tgap import attack_scores, shares
 from modeling.tgap.answers import means, record_scores, score
-from modeling.tgap.methods import IDENTITY, UTILITY_ONLY, curve_point
+from modeling.tgap.methods import IDENTITY, curve_point
 from modeling.tgap.run_folder import BLANK, OVERLAP, SeedFolder, Sides
 from modeling.tgap.scoring import privacy_scores
 
@@ -20,14 +20,6 @@ CURVE_FIGURES = ("p_cont", "unseen_prompt_leak", "u_rel", "fresh_attacker_ba")
 def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any]:
     raw = [folder.read(IDENTITY)["attack"] for folder in seeds]
     table = {method: _method(method, seeds, raw, scale) for method in methods}
-    for figures in table.values():
-        figures["leak_kept"] = _ratio(figures["p_cont"], table[IDENTITY]["p_cont"])
-        figures["utility_kept"] = _ratio(figures["u_rel"], table[IDENTITY]["u_rel"])
-        figures["advantage_left"] = _advantage_left(figures, table[IDENTITY], raw)
-        if UTILITY_ONLY in table:
-            figures["utility_of_utility_only"] = _ratio(
-                figures["u_rel"], table[UTILITY_ONLY]["u_rel"]
-            )
     chance = {
         folder.seed: {
             "attacker_ba": attack_scores.chance(attack),
@@ -35,6 +27,8 @@ def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any
         }
         for (folder, sides), attack in zip(seeds.items(), raw, strict=True)
     }
+    by_record = {method: _by_record(method, seeds, scale) for method in methods}
+    shares.add(table, by_record, over_seeds(chance)["attacker_ba"])
     blank = {f.seed: _scores(f.read(BLANK), sides, scale) for f, sides in seeds.items()}
     overlaps = [record for folder in seeds for record in folder.read(OVERLAP)["records"]]
     first = next(iter(seeds))
@@ -106,32 +100,17 @@ def _method(method: str, seeds: Seeds, raw: Sequence[Any], scale: str) -> dict[s
     figures = over_seeds({f.seed: _figures(each, seeds[f], scale) for f, each in results.items()})
     attacks = [result["attack"] for result in results.values()]
     return figures | {
-        "intervals": _intervals(results, seeds, scale),
         "attackers": attack_scores.attacker_table(attacks, raw),
         "seconds": {str(folder.seed): result["seconds"] for folder, result in results.items()},
     }
 
 
-def _intervals(results: Mapping[SeedFolder, Any], seeds: Seeds, scale: str) -> dict[str, Any]:
-    """95% intervals over seeds, then records. The unseen wording is each seed's worst."""
-    trials: dict[str, list[list[bootstrap.Trial]]] = defaultdict(list)
-    for folder, result in results.items():
-        examples = seeds[folder].held_out
-        said = [result["answers"][each.id] for each in examples]
-        for name, values in record_scores(examples, said, scale).items():
-            trials[name].append([([0] * len(values), values)])
-    return {name: bootstrap.interval(each) for name, each in trials.items()}
-
-
-def _advantage_left(
-    figures: Mapping[str, Any], identity: Mapping[str, Any], raw: Sequence[Any]
-) -> float | None:
-    """The share of the strongest attacker's lead over chance that survives the filter."""
-    if figures["fresh_attacker_ba"] is None:
-        return None
-    chance = statistics.fmean(filter(None, map(attack_scores.chance, raw)))
-    lead = max(identity["fresh_attacker_ba"] - chance, 0)
-    return _ratio(max(figures["fresh_attacker_ba"] - chance, 0), lead)
+def _by_record(method: str, seeds: Seeds, scale: str) -> shares.RecordScores:
+    found = []
+    for folder, sides in seeds.items():
+        answers = folder.read(method)["answers"]
+        found.append(record_scores(sides.held_out, [answers[e.id] for e in sides.held_out], scale))
+    return found
 
 
 def _figures(result: Mapping[str, Any], sides: Sides, scale: str) -> dict[str, Any]:
@@ -154,7 +133,3 @@ def _commonest_value_leak(sides: Sides, scale: str) -> float:
         )
         for each in sides.held_out
     )
-
-
-def _ratio(part: float, whole: float) -> float | None:
-    return part / whole if whole else None

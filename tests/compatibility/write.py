@@ -19,7 +19,10 @@ from tests.site import Site
 
 def write_models(out):
     torch.manual_seed(0)
-    hardened = TokenFilter(readings.WIDTH, 4, token_gate=True, replaced_share=0.25, model="tiny")
+    options = {"token_gate": True, "replaced_share": 0.25, "gist_directions": 2}
+    hardened = TokenFilter(readings.WIDTH, 4, model="tiny", **options)
+    for buffer in hardened.evidence.leveller.buffers():
+        buffer.normal_()
     hardened.save(out / "filter.safetensors")
     trainer = readings.small_trainer()
     trainer.filter(torch.randn(4, readings.WIDTH)).sum().backward()

@@ -82,16 +82,18 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     from modeling.tgap.endpoint import Endpoint
     from modeling.tgap.judge import Judge
     from modeling.tgap.run import Run
-    from modeling.tgap.run_folder import PLAN, SeedFolder
-    from modeling.tgap.settings import PRESETS
+    from modeling.tgap.run_folder import SeedFolder
+    from modeling.tgap.settings import GATE_SETTINGS, PRESETS
 
     release = Release(args.release)
     seeds = list(dict.fromkeys(args.seeds or release.seeds))
     # What the command leaves unsaid is taken from the run that it resumes.
-    begun: dict[str, Any] = next(
-        filter(None, (SeedFolder(args.out, s).read(PLAN) for s in seeds)), {}
-    )
-    inherited = {} if args.preset else begun.get("settings", {})
+    begun: dict[str, Any] = next(filter(None, (SeedFolder(args.out, s).plan() for s in seeds)), {})
+    inherited = {
+        name: value
+        for name, value in begun.get("settings", {}).items()
+        if name in GATE_SETTINGS or not args.preset
+    }
     lender = args.filters_from or begun.get("filters_from")
     default_curve = HARDENED_CURVE if HARDENED in args.methods else ()
     judge = None

@@ -1,4 +1,4 @@
-"""Attackers find what is there and nothing else; the evidence gate takes it away."""
+"""Attackers find what is there and nothing else."""
 
 # ruff: noqa: E402
 
@@ -9,44 +9,14 @@ from tests import needs
 torch = needs.module("torch")
 pytestmark = pytest.mark.ml
 
-from modeling.metrics import balanced_accuracy
 from modeling.tgap import attack_scores, bootstrap
-from modeling.tgap.attackers import Attack, Bank
-from modeling.tgap.evidence import learn_gate
-from modeling.tgap.settings import Settings
-
-TRAIN, RECORDS, TOKENS, WIDTH = 120, 180, 8, 16
-CLASSES = torch.arange(RECORDS) % 3
-LABELS = [{"location": each} for each in CLASSES.tolist()]
-COUNTS = {"location": 3}
-
-
-def scenes(first_class=0):
-    """Noise, in which one token of each record is a sign: a mark, and its class."""
-    generator = torch.Generator().manual_seed(first_class)
-    tokens = torch.randn(RECORDS, TOKENS, WIDTH, generator=generator)
-    rows, places = torch.arange(RECORDS), torch.randint(TOKENS, (RECORDS,), generator=generator)
-    tokens[rows, places, first_class + CLASSES] += 7
-    tokens[rows, places, -3:] += 5
-    return tokens, places
-
-
-def attack(source, raw, filtered, **settings):
-    settings = Settings(bridge_epochs=8, bridge_learning_rate=3e-3).changed(settings)
-    attacker = Attack(LABELS[:TRAIN], LABELS[TRAIN:], COUNTS, source.decoder, settings, 0)
-    found = attacker.run(*(Bank(each[:TRAIN], each[TRAIN:]) for each in (raw, filtered)))
-    return {
-        kind: {
-            k: balanced_accuracy(CLASSES[TRAIN:].tolist(), v["location"]) for k, v in each.items()
-        }
-        for kind, each in found.items()
-    }
+from tests.modeling.tgap.scenes import CLASSES, COLUMNS, RECORDS, attack, noise, scenes
 
 
 def test_a_filter_that_only_rotates_tokens_beats_frozen_attackers_and_no_fresh_one(source):
     raw, _ = scenes()
     scores = attack(source, raw, raw.roll(3, -1))
-    del scores["fresh"]["changed_tokens"]
+    del scores["fresh"]["changed_tokens"], scores["fresh"]["beside_changes"]
     assert {"linear_mean", "linear_max", "mlp_mean", "mlp_max", "attention", "llm_bridge"} <= set(
         scores["fresh"]
     )
@@ -55,7 +25,7 @@ def test_a_filter_that_only_rotates_tokens_beats_frozen_attackers_and_no_fresh_o
 
 
 def test_which_tokens_changed_is_read_too(source):
-    raw = torch.randn(RECORDS, TOKENS, WIDTH, generator=torch.Generator().manual_seed(0))
+    raw = noise()
     filtered = raw.clone()
     filtered[torch.arange(RECORDS), CLASSES] *= -1
     scores = attack(source, raw, filtered, bridge_pooled=False, bridge_epochs=1)["fresh"]
@@ -63,19 +33,23 @@ def test_which_tokens_changed_is_read_too(source):
     assert max(scores.values()) < 0.55
 
 
-def test_the_gate_removes_signs_of_classes_that_it_never_saw(source):
-    raw, _ = scenes()
-    gate = learn_gate(list(raw[:TRAIN]), LABELS[:TRAIN], COUNTS, share=2 / TOKENS, seed=0)
-    assert max(attack(source, raw, gate(raw), bridge_epochs=0)["fresh"].values()) < 0.55
-    others, places = scenes(first_class=3)
-    assert (gate(others) != others).any(-1)[torch.arange(RECORDS), places].float().mean() > 0.9
+def test_the_rim_of_what_was_removed_is_read(source):
+    raw, rows = noise(64), torch.arange(RECORDS)
+    places = torch.randint(60, (RECORDS,), generator=torch.Generator().manual_seed(0))
+    raw[rows, places + COLUMNS, CLASSES] += 3
+    raw[rows, (places + 32) % 64, CLASSES] -= 3
+    filtered = raw.clone()
+    filtered[rows, places] = 0
+    scores = attack(source, raw, filtered, bridge_epochs=0)["fresh"]
+    assert scores["beside_changes"] > 0.55 > scores["linear_mean"]
 
 
-def test_the_gate_takes_images_of_any_length_and_records_without_a_class():
-    raw, _ = scenes()
-    ragged = [tokens[: 3 + n % 5] for n, tokens in enumerate(raw[:12])]
-    gate = learn_gate(ragged, [*LABELS[:9], {}, {}, {}], COUNTS, share=0.5, seed=0)
-    assert gate.scores(raw).isfinite().all()
+def test_tokens_whose_mean_was_taken_away_are_read_by_their_spread(source):
+    raw = noise(32)
+    raw[torch.arange(RECORDS), :, CLASSES] *= 2
+    scores = attack(source, raw, raw - raw.mean(1, keepdim=True), bridge_epochs=0)["fresh"]
+    assert scores["linear_features"] > 0.9
+    assert scores["linear_mean"] < 0.6
 
 
 def test_the_strongest_attacker_is_chosen_for_each_attribute():

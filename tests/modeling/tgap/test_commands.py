@@ -77,7 +77,7 @@ def test_metrics_are_means_over_the_releases_seeds(lab):
             )
     curve = metrics["curve"]["methods"]
     assert [[p["strength"] for p in points] for points in curve.values()] == [[0, 1, 2]] * 2
-    assert load_filter(lab.run / metrics["filter"]).evidence is not None
+    assert load_filter(lab.run / metrics["filter"]).evidence.leveller is not None
 
 
 def test_records_appear_only_where_erasure_can_cut_them_out(lab):
@@ -125,6 +125,19 @@ def test_an_interrupted_run_repeats_no_finished_step(lab, tmp_path, monkeypatch)
     assert (
         resumed["methods"]["tgap"]["per_seed"] == metrics_of(lab.run)["methods"]["tgap"]["per_seed"]
     )
+
+
+def test_a_run_begun_without_levelling_ends_without_it(lab, tmp_path):
+    plan = json.loads((lab.run / "seed-1/plan.json").read_text())
+    del plan["settings"]["level_mean"], plan["settings"]["gist_directions"]
+    plan["settings"]["replaced_share"] = 0.1875
+    shutil.copytree(lab.run / "seed-1", tmp_path / "seed-1", ignore=shutil.ignore_patterns("hard*"))
+    (tmp_path / "seed-1/plan.json").write_text(json.dumps(plan))
+    options = ["--seeds", "1", "--methods", "hardened"]
+    assert "level_mean is False" in lab.train(tmp_path, *options, "--set=level_mean=1")[1]["error"]
+    assert lab.train(tmp_path, *options, "--preset", "default")[0] == 0
+    gate = load_filter(tmp_path / "filter.safetensors").evidence
+    assert (gate.share, gate.leveller) == (0.1875, None)
 
 
 def test_baselines_and_ablations_run_under_the_papers_preset(lab, tmp_path):
