@@ -6,7 +6,7 @@ from typing import Any
 
 from modeling.reporting import Cell, Report, Stat
 from modeling.tgap import report_figures
-from modeling.tgap.methods import IDENTITY, LEARNED, TITLES
+from modeling.tgap.methods import HARDENED, IDENTITY, LEARNED, TITLES
 from modeling.tgap.run_folder import OVERLAP, SeedFolder, Sides
 from modeling.tgap.summary import CURVE_FIGURES
 
@@ -102,6 +102,13 @@ def _headline(report: Report, metrics: Figures, method: str) -> None:
             "The information is still in the tokens: an attacker who trains on them does better "
             "than chance, whatever the source model says."
         )
+    if method == HARDENED and not metrics["settings"]["hardened_semantic"]:
+        guessing = max(chance["p_cont"], blank["p_cont"])
+        if after["intervals"]["p_cont"][0] > guessing:
+            report.note(
+                "The model still tells private values from the tokens that are left. Train with "
+                "the setting hardened_semantic=true to quiet it as TGAP does, at a cost in utility."
+            )
     if left_out := max(each["left_out"] for each in metrics["records"].values()):
         report.note(f"Up to {left_out} records of a split were left out for want of an image.")
     report.figure(

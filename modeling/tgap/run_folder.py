@@ -10,6 +10,7 @@ from typing import Any
 from modeling.errors import ModelingError
 from modeling.files import atomic_file, file_sha256, private_folder, write_json
 from modeling.release import MANIFEST, Example, Release, seed_split_name
+from modeling.tgap.settings import UNNAMED_SETTINGS
 
 FORMAT_VERSION = 1
 PLAN = "plan"
@@ -98,8 +99,7 @@ class SeedFolder:
     def plan(self) -> dict[str, Any]:
         plan = self.read(PLAN)
         if "settings" in plan:
-            # A run that does not name this setting began without levelling, and must end so.
-            plan["settings"].setdefault("level_mean", False)
+            plan["settings"] = UNNAMED_SETTINGS | plan["settings"]
         return plan
 
     def filter_path(self, method: str) -> Path:

@@ -100,6 +100,9 @@ class SeedRun:
         bench, records, seed = self.bench, self.records[: self.cut], self.folder.seed
         settings, gate = bench.settings.without(*methods.LEARNED[method]), None
         if method == methods.HARDENED:
+            if not settings.hardened_semantic:
+                # With the evidence gone, "Unknown" spills over onto the utility questions.
+                settings = settings.without("semantic")
             bench.progress.stage(self._stage(method, "finding the evidence"))
             tokens, labels = [r.image.tokens for r in records], [r.labels for r in records]
             gate = learn_gate(tokens, labels, self.class_counts, settings, seed)

@@ -52,9 +52,10 @@ class Settings(BaseModel):
     probe_pretraining_epochs: NonNegativeInt = 10
     update_probe: bool = True
 
-    replaced_share: Annotated[float, Field(ge=0, le=1)] = 0.125
+    replaced_share: Annotated[float, Field(ge=0, le=1)] = 0.1
     level_mean: bool = True
     gist_directions: NonNegativeInt = 24
+    hardened_semantic: bool = False
 
     masked_tokens: NonNegativeInt = 8
     attention_bias: float = -10_000.0
@@ -84,7 +85,9 @@ class Settings(BaseModel):
 
 
 # No preset speaks of these, so a run that is resumed always keeps its own.
-GATE_SETTINGS = ("replaced_share", "level_mean", "gist_directions")
+HARDENED_SETTINGS = ("replaced_share", "level_mean", "gist_directions", "hardened_semantic")
+# What a stored run that does not name one of these was begun with, and must end with.
+UNNAMED_SETTINGS = {"level_mean": False, "hardened_semantic": True}
 
 # The weights that remove each term of the objective.
 ABLATIONS = {

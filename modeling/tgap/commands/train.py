@@ -83,7 +83,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     from modeling.tgap.judge import Judge
     from modeling.tgap.run import Run
     from modeling.tgap.run_folder import SeedFolder
-    from modeling.tgap.settings import GATE_SETTINGS, PRESETS
+    from modeling.tgap.settings import HARDENED_SETTINGS, PRESETS
 
     release = Release(args.release)
     seeds = list(dict.fromkeys(args.seeds or release.seeds))
@@ -92,7 +92,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     inherited = {
         name: value
         for name, value in begun.get("settings", {}).items()
-        if name in GATE_SETTINGS or not args.preset
+        if name in HARDENED_SETTINGS or not args.preset
     }
     lender = args.filters_from or begun.get("filters_from")
     default_curve = HARDENED_CURVE if HARDENED in args.methods else ()

@@ -15,9 +15,12 @@ from types import SimpleNamespace
 
 from modeling.files import file_sha256
 from modeling.forgetting import without_records
+from modeling.release import Release
 from modeling.tgap import loading, seed_run
 from modeling.tgap.filters import load_filter
 from modeling.tgap.methods import TITLES
+from modeling.tgap.report import write_report
+from modeling.tgap.run_folder import SeedFolder, sides_of
 from modeling.tgap.vlm import SourceModel
 from tests.fakes.llm import FakeLLM, says
 from tests.modeling.releases import record, write_release
@@ -65,6 +68,10 @@ def lab(tmp_path_factory, checkpoint):
 
 def metrics_of(run):
     return json.loads((run / "metrics.json").read_text())
+
+
+def first_step(result):
+    return json.loads(result.read_text())["history"][0]
 
 
 def test_metrics_are_means_over_the_releases_seeds(lab):
@@ -127,9 +134,10 @@ def test_an_interrupted_run_repeats_no_finished_step(lab, tmp_path, monkeypatch)
     )
 
 
-def test_a_run_begun_without_levelling_ends_without_it(lab, tmp_path):
+def test_a_run_begun_before_a_setting_existed_ends_as_it_began(lab, tmp_path):
     plan = json.loads((lab.run / "seed-1/plan.json").read_text())
-    del plan["settings"]["level_mean"], plan["settings"]["gist_directions"]
+    for name in ("level_mean", "gist_directions", "hardened_semantic"):
+        del plan["settings"][name]
     plan["settings"]["replaced_share"] = 0.1875
     shutil.copytree(lab.run / "seed-1", tmp_path / "seed-1", ignore=shutil.ignore_patterns("hard*"))
     (tmp_path / "seed-1/plan.json").write_text(json.dumps(plan))
@@ -138,6 +146,17 @@ def test_a_run_begun_without_levelling_ends_without_it(lab, tmp_path):
     assert lab.train(tmp_path, *options, "--preset", "default")[0] == 0
     gate = load_filter(tmp_path / "filter.safetensors").evidence
     assert (gate.share, gate.leveller) == (0.1875, None)
+    assert "semantic" in first_step(tmp_path / "seed-1/hardened.json")
+    assert "semantic" not in first_step(lab.run / "seed-1/hardened.json")
+
+
+@pytest.mark.parametrize(("least_leak", "advised"), [(0.0, False), (0.9, True)])
+def test_the_report_advises_when_a_hardened_model_still_tells(lab, tmp_path, least_leak, advised):
+    metrics = metrics_of(lab.run)
+    metrics["methods"]["hardened"]["intervals"]["p_cont"] = (least_leak, 1.0)
+    seeds = {SeedFolder(lab.run, 0): sides_of(Release(lab.release), 0)}
+    write_report(tmp_path / "report.html", metrics, seeds)
+    assert ("hardened_semantic=true" in (tmp_path / "report.html").read_text()) == advised
 
 
 def test_baselines_and_ablations_run_under_the_papers_preset(lab, tmp_path):
@@ -147,7 +166,7 @@ def test_baselines_and_ablations_run_under_the_papers_preset(lab, tmp_path):
     assert status == 0
     assert set(TITLES) - set(metrics["methods"]) == {"tgap", "hardened", "utility_only"}
     assert metrics["settings"]["semantic"] == "negated"
-    step = json.loads((tmp_path / "seed-0/tgap_without_image.json").read_text())["history"][0]
+    step = first_step(tmp_path / "seed-0/tgap_without_image.json")
     assert set(step) == {"utility", "semantic", "identity", "total"}
 
 
