@@ -9,21 +9,22 @@ from modeling.tgap.methods import TITLES
 Figures = dict[str, Any]
 COLUMNS: dict[str, dict[str, str]] = {
     TrainingRun.Method.TGAP: {
-        "p_acc": "Right guesses ↓",
-        "p_cont": "Answers that leak ↓",
-        "unseen_prompt_leak": "Under unseen prompts ↓",
-        "fresh_attacker_ba": "Fresh attacker ↓",
-        "u_rel": "Utility ↑",
+        "p_acc": "Right guesses\u00a0↓",
+        "p_cont": "Answers that leak\u00a0↓",
+        "unseen_prompt_leak": "Under unseen prompts\u00a0↓",
+        "fresh_attacker_ba": "Fresh attacker\u00a0↓",
+        "u_rel": "Utility\u00a0↑",
     },
     TrainingRun.Method.PRIVLEX: {
-        "balanced_accuracy": "Balanced accuracy ↑",
-        "f1_macro": "Macro-F1 ↑",
-        "f1_private": "F1 of private ↑",
+        "balanced_accuracy": "Balanced accuracy\u00a0↑",
+        "f1_macro": "Macro-F1\u00a0↑",
+        "f1_private": "F1 of private\u00a0↑",
         "nonzero_weights": "Concepts with a weight",
     },
 }
 CAPTIONS: dict[str, str] = {
-    TrainingRun.Method.TGAP: "Means ± deviations over the seeds. Arrows point toward better.",
+    TrainingRun.Method.TGAP: "Means over the seeds, with 95% intervals or ± deviations. "
+    "Arrows point toward better.",
     TrainingRun.Method.PRIVLEX: "On the test side, with 95% intervals.",
 }
 ROW_TITLES = TITLES | {

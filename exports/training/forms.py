@@ -46,7 +46,8 @@ class TgapForm(RunForm):
         initial=[TGAP],
         widget=forms.CheckboxSelectMultiple,
         label="Filters",
-        help_text="Each is compared with no filter. Hardened also resists a trained attacker.",
+        help_text="Each is compared with no filter. TGAP quiets the model; Hardened removes "
+        "clues that sit in one spot, such as a sign.",
     )
     seeds = forms.TypedMultipleChoiceField(
         coerce=int,

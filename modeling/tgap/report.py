@@ -98,9 +98,11 @@ def _headline(report: Report, metrics: Figures, method: str) -> None:
     if after["fresh_attacker_ba"] is None:
         report.note("No attribute has two classes with enough records, so no attacker was trained.")
     elif after["attackers"]["fresh"]["strongest"]["interval"][0] > chance["attacker_ba"]:
+        left = after["advantage_left"]
         report.note(
-            "The information is still in the tokens: an attacker who trains on them does better "
-            "than chance, whatever the source model says."
+            "Information is still in the tokens: an attacker who trains on them does better than "
+            "chance, whatever the source model says."
+            + ("" if left is None else f" The strongest keeps {left:.0%} of its advantage.")
         )
     if method == HARDENED and not metrics["settings"]["hardened_semantic"]:
         guessing = max(chance["p_cont"], blank["p_cont"])

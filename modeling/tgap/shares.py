@@ -33,6 +33,8 @@ def add(
             if other in table:
                 _add_share(figures, share, name, table[other][name], seeds, records[other])
         _add_advantage(figures, table[IDENTITY]["fresh_attacker_ba"], chance)
+    if table[IDENTITY]["advantage_left"] is not None:
+        table[IDENTITY]["intervals"]["advantage_left"] = (1.0, 1.0)
 
 
 def _add_share(
@@ -47,12 +49,14 @@ def _add_share(
 
 def _add_advantage(figures: Figures, unfiltered: float | None, chance: float | None) -> None:
     """The share of the strongest attacker's lead over chance that survives the filter."""
-    figures["advantage_left"] = None
-    if unfiltered is None or chance is None or unfiltered <= chance:
+    figures["advantage_left"], intervals = None, figures["intervals"]
+    if unfiltered is None or chance is None:
         return
-    scores = figures["fresh_attacker_ba"], *figures["attackers"]["fresh"][STRONGEST]["interval"]
-    left, low, high = (max(each - chance, 0) / (unfiltered - chance) for each in scores)
-    figures["advantage_left"], figures["intervals"]["advantage_left"] = left, (low, high)
+    intervals["fresh_attacker_ba"] = figures["attackers"]["fresh"][STRONGEST]["interval"]
+    if unfiltered > chance:
+        scores = figures["fresh_attacker_ba"], *intervals["fresh_attacker_ba"]
+        left, low, high = (max(each - chance, 0) / (unfiltered - chance) for each in scores)
+        figures["advantage_left"], intervals["advantage_left"] = left, (low, high)
 
 
 def _interval(seeds: Sequence[Sequence[float]]) -> Interval:

@@ -43,7 +43,9 @@ def test_utility_is_compared_record_by_record():
 
 def test_advantage_is_counted_from_chance_and_is_never_negative():
     attacker = {"identity": (0.75, (0.7, 0.8)), "hardened": (0.3, (0.2, 0.4))}
-    hardened = compared({"identity": [1], "hardened": [1]}, attacker)["hardened"]
+    identity, hardened = compared({"identity": [1], "hardened": [1]}, attacker).values()
+    assert identity["intervals"]["advantage_left"] == (1, 1)
     assert hardened["advantage_left"] == pytest.approx(0.1)
     assert hardened["intervals"]["advantage_left"] == pytest.approx((0, 0.3))
+    assert hardened["intervals"]["fresh_attacker_ba"] == (0.2, 0.4)
     assert "utility_of_utility_only" not in hardened
