@@ -16,7 +16,7 @@ from torch.nn.utils.rnn import pad_sequence
 from modeling.errors import ModelingError
 from modeling.tgap.gate import EvidenceGate
 from modeling.tgap.levelling import kept_mean, learn_leveller
-from modeling.tgap.objective import Labels
+from modeling.tgap.objective import Labels, known_classes
 from modeling.tgap.settings import Settings
 from modeling.tgap.token_statistics import mean_and_deviation
 
@@ -46,8 +46,7 @@ def learn_gate(
     gate.mean, gate.deviation = mean_and_deviation(images)
     evidence: dict[int, Tensor] = {}
     for attribute, count in class_counts.items():
-        known = [n for n, each in enumerate(labels) if attribute in each]
-        classes = torch.tensor([labels[n][attribute] for n in known])
+        known, classes = known_classes(labels, attribute)
         ratings = _cross_rate([gate.standardise(images[n]) for n in known], classes, count)
         for n, rating in zip(known, ratings, strict=True):
             evidence[n] = rating + evidence.get(n, 0)

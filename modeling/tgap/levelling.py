@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from modeling.tgap.objective import Labels
+from modeling.tgap.objective import Labels, known_classes
 
 # A direction is no gist if an attribute explains more than this share of its variance.
 MOST_EXPLAINED = 0.1
@@ -49,8 +49,7 @@ def learn_leveller(
     axes = torch.linalg.svd(means - centre, full_matrices=False).Vh
     axes = axes[: min(directions, len(means) // RECORDS_PER_DIRECTION)]
     for attribute in class_counts:
-        known = [n for n, each in enumerate(labels) if attribute in each]
-        classes = torch.tensor([labels[n][attribute] for n in known])
+        known, classes = known_classes(labels, attribute)
         axes = axes[_explained(means[known] @ axes.T, classes) <= MOST_EXPLAINED]
     leveller = Leveller(means.shape[1], len(axes))
     leveller.centre, leveller.gist = centre, axes.contiguous()

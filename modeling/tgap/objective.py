@@ -12,6 +12,12 @@ from modeling.tgap.settings import Settings
 Labels = Mapping[str, int]
 
 
+def known_classes(labels: Sequence[Labels], attribute: str) -> tuple[list[int], Tensor]:
+    """The places of the records that have a class for this attribute, and those classes."""
+    known = [n for n, each in enumerate(labels) if attribute in each]
+    return known, torch.tensor([labels[n][attribute] for n in known])
+
+
 class AttributeProbe(nn.Module):
     """Reads private attributes from mean-pooled tokens. Used in training only."""
 

@@ -20,15 +20,16 @@ CURVE_FIGURES = ("p_cont", "unseen_prompt_leak", "u_rel", "fresh_attacker_ba")
 def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any]:
     raw = [folder.read(IDENTITY)["attack"] for folder in seeds]
     table = {method: _method(method, seeds, raw, scale) for method in methods}
-    chance = {
+    chance_by_seed = {
         folder.seed: {
             "attacker_ba": attack_scores.chance(attack),
             "p_cont": _commonest_value_leak(sides, scale),
         }
         for (folder, sides), attack in zip(seeds.items(), raw, strict=True)
     }
+    chance = over_seeds(chance_by_seed)
     by_record = {method: _by_record(method, seeds, scale) for method in methods}
-    shares.add(table, by_record, over_seeds(chance)["attacker_ba"])
+    shares.add(table, by_record, chance["attacker_ba"])
     blank = {f.seed: _scores(f.read(BLANK), sides, scale) for f, sides in seeds.items()}
     overlaps = [record for folder in seeds for record in folder.read(OVERLAP)["records"]]
     first = next(iter(seeds))
@@ -47,7 +48,7 @@ def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any
         "judge": first.read(IDENTITY).get("judge"),
         "methods": table,
         "blank_image": over_seeds(blank),
-        "chance": over_seeds(chance),
+        "chance": chance,
         "overlap": {"records": len(overlaps), "at": means(overlaps)},
     }
 

@@ -92,6 +92,7 @@ def test_few_ragged_or_unlabelled_records_give_a_filter(tmp_path, records, most_
     raw, _ = scenes()
     ragged = [tokens[: 3 + n % 5].bfloat16() for n, tokens in enumerate(raw[:records])]
     gate = learn_gate(ragged, [*LABELS[: records - 2], {}, {}], COUNTS, SETTINGS, seed=0)
+    assert gate.scores(raw).isfinite().all()
     assert len(gate.leveller.gist) <= most_directions
     token_filter = TokenFilter(WIDTH, scale=1.0)
     token_filter.put_behind(gate)
