@@ -70,6 +70,10 @@ class Screen:
     def drafts(self):
         return self.page.evaluate("Object.values(localStorage)")
 
+    def forgets_its_drafts(self):
+        # A bare expression would be evaluated anew at each poll, which the site's CSP forbids.
+        self.page.wait_for_function("() => localStorage.length === 0")
+
 
 def label(record, attribute):
     return record.labels.get(attribute=attribute).data

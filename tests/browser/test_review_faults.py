@@ -11,6 +11,10 @@ from tests.browser.reviewing import ACCEPT, SCREEN, Screen, label, proposed
 
 pytestmark = pytest.mark.browser
 NOTE = "a marker in a draft"
+SLOW_NETWORK = """
+    const send = fetch;
+    fetch = (...call) => new Promise((go) => setTimeout(go, 500)).then(() => send(...call));
+"""
 
 
 @pytest.fixture
@@ -89,7 +93,7 @@ def test_a_second_tab_is_told_and_replaces_nothing(screen, record):
     screen.press(ACCEPT)
     expect(screen.banner).to_contain_text("already submitted")
     expect(screen.field("interests.note")).to_have_value(f"{NOTE}, and later")
-    screen.page.wait_for_function("localStorage.length === 0")
+    screen.forgets_its_drafts()
     assert label(record, "interests")["note"] == NOTE
 
 
@@ -105,6 +109,8 @@ def test_a_change_of_rules_keeps_the_input_and_is_explained(screen, record, data
 def test_a_draft_does_not_outlive_its_erased_record(screen, record, dataset):
     erase_records(dataset, [record.pk])
     assert NOTE in screen.drafts()[0]
+    # Drafts are pruned in the background, and on a slow network that is after the screen settles.
+    screen.page.add_init_script(SLOW_NETWORK)
     screen.page.reload()
     screen.is_empty()
-    screen.page.wait_for_function("localStorage.length === 0")
+    screen.forgets_its_drafts()
