@@ -62,7 +62,7 @@ def mean_and_deviation(values: Iterable[float]) -> tuple[float, float]:
     return statistics.mean(sample), statistics.stdev(sample) if len(sample) > 1 else 0.0
 
 
-def wilson_interval(hits: int, total: int) -> Interval:
+def wilson_interval(hits: float, total: float) -> Interval:
     """The 95% interval of a proportion."""
     if not total:
         return 0.0, 1.0
@@ -75,3 +75,9 @@ def percentile_interval(resampled: Iterable[float]) -> Interval:
     """The middle 95% of a statistic's bootstrap values."""
     cuts = statistics.quantiles(map(float, resampled), n=40, method="inclusive")
     return cuts[0], cuts[-1]
+
+
+def interval_text(interval: Iterable[float], spec: str) -> str:
+    """Empty where every resample agreed: that shows a lack of cases, and not certainty."""
+    low, high = interval
+    return f"{low:{spec}} to {high:{spec}}" if low < high else ""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from exports.models import TrainingRun
+from modeling.metrics import interval_text
 from modeling.tgap.methods import TITLES
 
 Figures = dict[str, Any]
@@ -96,6 +97,6 @@ def _only(values: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
 def _cell(row: Figures, column: str) -> tuple[str, str]:
     value = row.get(column, "–")
     if column in row["intervals"]:
-        return f"{value:.3f}", "{:.2f} to {:.2f}".format(*row["intervals"][column])
+        return f"{value:.3f}", interval_text(row["intervals"][column], ".2f")
     spread = f"± {row['std'][column]:.3f}" if row["std"].get(column) else ""
     return (f"{value:.3f}" if isinstance(value, float) else str(value)), spread

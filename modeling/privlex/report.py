@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from modeling.metrics import interval_text
 from modeling.privlex.classifier import Classifier
 from modeling.privlex.evaluation import COLUMNS
 from modeling.reporting import PALETTE, Cell, Report, Stat, new_figure
@@ -75,12 +76,12 @@ def add_data(report: Report, metrics: dict[str, Any]) -> None:
 
 
 def _interval(scores: dict[str, Any], name: str) -> str:
-    low, high = scores["intervals"][name]
-    return f"{100 * low:.1f} to {100 * high:.1f}"
+    return interval_text((100 * end for end in scores["intervals"][name]), ".1f")
 
 
 def _stat(label: str, scores: dict[str, Any], name: str) -> Stat:
-    return Stat(label, f"{scores[name]:.1%}", f"95% interval {_interval(scores, name)}")
+    ends = _interval(scores, name)
+    return Stat(label, f"{scores[name]:.1%}", f"95% interval {ends}" if ends else "no interval")
 
 
 def _cost_of_interpretability(advantage: dict[str, Any]) -> str:

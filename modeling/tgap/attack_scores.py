@@ -65,7 +65,7 @@ def _figures(seeds: Sequence[tuple[Attack, Predictions, Predictions | None]]) ->
     for measure in MEASURES:
         values = (_mean(measure, attack, now) for attack, now, _ in seeds)
         figures[measure], figures["std"][measure] = mean_and_deviation(values)
-    figures["interval"] = bootstrap.interval([_trials(attack, now) for attack, now, _ in seeds])
+    figures["interval"] = bootstrap.rate_interval([_trials(a, now) for a, now, _ in seeds])
     if paired := [(attack, now, before) for attack, now, before in seeds if before]:
         unfiltered = statistics.fmean(_mean("balanced_accuracy", a, raw) for a, _, raw in paired)
         figures["drop"] = unfiltered - figures["balanced_accuracy"]

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from modeling.metrics import Interval, percentile_interval
+from modeling.metrics import Interval, percentile_interval, wilson_interval
 
 DRAWS = 2000
+FEWEST_TO_RESAMPLE = 5
 
 # For one seed and attribute: each record's true class, and a figure of merit. That is 1 or 0 for
 # one attacker's hit or miss, or the difference of two such for a paired comparison.
@@ -26,6 +27,28 @@ def interval(seeds: Sequence[Sequence[Trial]]) -> Interval:
     columns = np.arange(redrawn.shape[1])
     chosen = redrawn[random.integers(len(seeds), size=len(columns)), columns]
     return percentile_interval(chosen.reshape(DRAWS, len(seeds)).mean(1))
+
+
+def rate_interval(seeds: Sequence[Sequence[Trial]]) -> Interval:
+    """`interval` for a rate of hits.
+
+    Resampling finds too little spread in a small class, and none where all records hit or all
+    miss. There the interval is widened to hold Wilson's.
+    """
+    low, high = interval(seeds)
+    classes = [
+        (np.asarray(hits)[np.equal(truth, label)], 1 / len(seeds) / len(trials) / len(set(truth)))
+        for trials in seeds
+        for truth, hits in trials
+        for label in set(truth)
+    ]
+    if low < high and all(len(hits) >= FEWEST_TO_RESAMPLE for hits, _ in classes):
+        return low, high
+    rate = min(1.0, float(sum(weight * hits.mean() for hits, weight in classes)))
+    # Kish's effective size: a rare class weighs as much as a common one, and is less sure.
+    size = 1 / sum(weight**2 / len(hits) for hits, weight in classes)
+    least, most = wilson_interval(rate * size, size)
+    return min(low, least), max(high, most)
 
 
 def _redraw(trial: Trial, draws: int, random: np.random.Generator) -> np.ndarray:

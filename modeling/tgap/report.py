@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from modeling.metrics import interval_text
 from modeling.reporting import Cell, Report, Stat
 from modeling.tgap import report_figures
 from modeling.tgap.methods import HARDENED, IDENTITY, LEARNED, TITLES
@@ -136,7 +137,7 @@ def _summary(report: Report, metrics: Figures) -> None:
             + [_share(figures, name) for name in shares]
             for method, figures in metrics["methods"].items()
         ],
-        caption="Means, and shares of the unfiltered figure, with 95% bootstrap intervals. "
+        caption="Means, and shares of the unfiltered figure, with 95% intervals. "
         "Advantage is balanced accuracy above chance. This is evidence against the attackers "
         "and prompts tried, not a guarantee.",
     )
@@ -209,7 +210,7 @@ def _attackers(report: Report, metrics: Figures) -> None:
             ]
             for name in names
         ],
-        caption="Balanced accuracy with its 95% bootstrap interval. Chance is "
+        caption="Balanced accuracy with its 95% interval. Chance is "
         f"{metrics['chance']['attacker_ba']:.3f}. The strongest is picked for each seed and "
         "attribute on the reported split, which flatters the attacker a little.",
     )
@@ -296,14 +297,13 @@ def _interval(row: Figures | None, name: str) -> Cell | None:
 
 
 def _ranged(value: float, interval: Sequence[float]) -> Cell:
-    return Cell(f"{value:.3f}", f"{interval[0]:.2f} to {interval[1]:.2f}")
+    return Cell(f"{value:.3f}", interval_text(interval, ".2f"))
 
 
 def _share(figures: Figures, name: str) -> Cell | None:
     if figures[name] is None:
         return None
-    low, high = figures["intervals"][name]
-    return Cell(f"{figures[name]:.0%}", f"{low:.0%} to {high:.0%}" if low < high else "")
+    return Cell(f"{figures[name]:.0%}", interval_text(figures["intervals"][name], ".0%"))
 
 
 def _number(value: float | None) -> str:

@@ -1,5 +1,6 @@
 """The pictures in a TGAP report."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
@@ -21,6 +22,8 @@ OVERLAP_COLOURS = {
     "Both": "#222222",
 }
 SMOOTHING_STEPS = 10
+# Points nearer than this to a labelled one go unlabelled. The table beside the plot has them all.
+LABEL_ROOM = 0.04
 
 
 def privacy_utility(metrics: Mapping[str, Any]) -> Figure:
@@ -34,13 +37,18 @@ def privacy_utility(metrics: Mapping[str, Any]) -> Figure:
 
 
 def curve(metrics: Mapping[str, Any]) -> Figure:
+    labelled: dict[Axes, list[tuple[float, float]]] = {}
+
     def draw(axes: Axes, leak: str, method: str, style: dict[str, Any]) -> None:
         points = metrics["curve"]["methods"].get(method, ())
         if places := {p["strength"]: (p[leak], p["u_rel"]) for p in points if p[leak] is not None}:
             axes.plot(*zip(*places.values(), strict=True), linewidth=1.2, **style)
+            taken = labelled.setdefault(axes, [])
             for strength, place in places.items():
-                label = {"xytext": (4, 5), "textcoords": "offset points", "fontsize": 7}
-                axes.annotate(f"{strength:g}", place, color=style["color"], **label)
+                if all(math.dist(place, other) > LABEL_ROOM for other in taken):
+                    taken.append(place)
+                    label = {"xytext": (4, 5), "textcoords": "offset points", "fontsize": 7}
+                    axes.annotate(f"{strength:g}", place, color=style["color"], **label)
 
     return _trade_off(metrics, draw)
 

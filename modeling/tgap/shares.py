@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from modeling.metrics import Interval
 from modeling.tgap import bootstrap
 from modeling.tgap.attack_scores import STRONGEST
 from modeling.tgap.methods import IDENTITY, UTILITY_ONLY
@@ -28,7 +27,10 @@ def add(
     """Give each method of `table` its shares and `intervals`."""
     for method, figures in table.items():
         seeds = records[method]
-        figures["intervals"] = {name: _interval([s[name] for s in seeds]) for name in seeds[0]}
+        figures["intervals"] = {
+            name: bootstrap.rate_interval(_one_class([each[name] for each in seeds]))
+            for name in seeds[0]
+        }
         for share, (name, other) in SHARES.items():
             if other in table:
                 _add_share(figures, share, name, table[other][name], seeds, records[other])
@@ -44,7 +46,8 @@ def _add_share(
     figures[share] = figures[name] / whole if whole else None
     if whole:
         gaps = [np.subtract(a[name], b[name]).tolist() for a, b in zip(ours, theirs, strict=True)]
-        figures["intervals"][share] = tuple(max(1 + end / whole, 0) for end in _interval(gaps))
+        ends = bootstrap.interval(_one_class(gaps))
+        figures["intervals"][share] = tuple(max(1 + end / whole, 0) for end in ends)
 
 
 def _add_advantage(figures: Figures, unfiltered: float | None, chance: float | None) -> None:
@@ -59,5 +62,5 @@ def _add_advantage(figures: Figures, unfiltered: float | None, chance: float | N
         figures["advantage_left"], intervals["advantage_left"] = left, (low, high)
 
 
-def _interval(seeds: Sequence[Sequence[float]]) -> Interval:
-    return bootstrap.interval([[([0] * len(values), values)] for values in seeds])
+def _one_class(seeds: Sequence[Sequence[float]]) -> list[list[bootstrap.Trial]]:
+    return [[([0] * len(values), values)] for values in seeds]

@@ -13,13 +13,15 @@ from modeling.tgap.run_folder import BLANK, OVERLAP, SeedFolder, Sides
 from modeling.tgap.scoring import privacy_scores
 
 Seeds = Mapping[SeedFolder, Sides]
+Results = Mapping[SeedFolder, Mapping[str, Any]]
 
 CURVE_FIGURES = ("p_cont", "unseen_prompt_leak", "u_rel", "fresh_attacker_ba")
 
 
 def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any]:
-    raw = [folder.read(IDENTITY)["attack"] for folder in seeds]
-    table = {method: _method(method, seeds, raw, scale) for method in methods}
+    results = {method: {folder: folder.read(method) for folder in seeds} for method in methods}
+    raw = [result["attack"] for result in results[IDENTITY].values()]
+    table = {method: _method(each, seeds, raw, scale) for method, each in results.items()}
     chance_by_seed = {
         folder.seed: {
             "attacker_ba": attack_scores.chance(attack),
@@ -28,7 +30,7 @@ def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any
         for (folder, sides), attack in zip(seeds.items(), raw, strict=True)
     }
     chance = over_seeds(chance_by_seed)
-    by_record = {method: _by_record(method, seeds, scale) for method in methods}
+    by_record = {method: _by_record(each, seeds, scale) for method, each in results.items()}
     shares.add(table, by_record, chance["attacker_ba"])
     blank = {f.seed: _scores(f.read(BLANK), sides, scale) for f, sides in seeds.items()}
     overlaps = [record for folder in seeds for record in folder.read(OVERLAP)["records"]]
@@ -45,7 +47,7 @@ def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any
             for folder, sides in seeds.items()
         },
         "classes": raw[0]["classes"],
-        "judge": first.read(IDENTITY).get("judge"),
+        "judge": results[IDENTITY][first].get("judge"),
         "methods": table,
         "blank_image": over_seeds(blank),
         "chance": chance,
@@ -96,8 +98,7 @@ def over_seeds(by_seed: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
     return merged
 
 
-def _method(method: str, seeds: Seeds, raw: Sequence[Any], scale: str) -> dict[str, Any]:
-    results = {folder: folder.read(method) for folder in seeds}
+def _method(results: Results, seeds: Seeds, raw: Sequence[Any], scale: str) -> dict[str, Any]:
     figures = over_seeds({f.seed: _figures(each, seeds[f], scale) for f, each in results.items()})
     attacks = [result["attack"] for result in results.values()]
     return figures | {
@@ -106,10 +107,10 @@ def _method(method: str, seeds: Seeds, raw: Sequence[Any], scale: str) -> dict[s
     }
 
 
-def _by_record(method: str, seeds: Seeds, scale: str) -> shares.RecordScores:
+def _by_record(results: Results, seeds: Seeds, scale: str) -> shares.RecordScores:
     found = []
     for folder, sides in seeds.items():
-        answers = folder.read(method)["answers"]
+        answers = results[folder]["answers"]
         found.append(record_scores(sides.held_out, [answers[e.id] for e in sides.held_out], scale))
     return found
 

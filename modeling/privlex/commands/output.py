@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from modeling.files import write_json
+from modeling.metrics import interval_text
 
 if TYPE_CHECKING:
     from modeling.reporting import Report
@@ -25,5 +26,5 @@ def remarks(result: dict[str, Any]) -> list[str]:
 
 
 def with_interval(scores: dict[str, Any], name: str) -> str:
-    low, high = scores["intervals"][name]
-    return f"{scores[name]:.3f} (95% interval {low:.3f} to {high:.3f})"
+    ends = interval_text(scores["intervals"][name], ".3f")
+    return f"{scores[name]:.3f}" + (f" (95% interval {ends})" if ends else "")

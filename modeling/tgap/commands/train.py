@@ -87,8 +87,9 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
 
     release = Release(args.release)
     seeds = list(dict.fromkeys(args.seeds or release.seeds))
-    # What the command leaves unsaid is taken from the run that it resumes.
-    begun: dict[str, Any] = next(filter(None, (SeedFolder(args.out, s).plan() for s in seeds)), {})
+    # What the command leaves unsaid is taken from the run that it resumes, or adds a seed to.
+    plans = (SeedFolder(args.out, seed).plan() for seed in (*seeds, *release.seeds))
+    begun: dict[str, Any] = next(filter(None, plans), {})
     inherited = {
         name: value
         for name, value in begun.get("settings", {}).items()

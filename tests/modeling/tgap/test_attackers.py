@@ -67,3 +67,22 @@ def test_the_bootstrap_matches_the_binomial_and_widens_when_seeds_disagree():
     assert bootstrap.interval([[(truth, [0] * 400)], [(truth, [1] * 400)]]) == (0, 1)
     # Classes weigh the same, however rare.
     assert bootstrap.interval([[([0] * 9 + [1], [1] * 9 + [0])]]) == (0.5, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("truth", "hits", "wilson"),
+    [
+        ([0] * 80, [0] * 80, (0, 0.0458)),
+        ([0, 1] * 40, [1] * 80, (0.9542, 1)),
+        ([0, 1, 2, 3, 4, 5], [1, 1, 0, 0, 0, 0], (0.0968, 0.7)),
+        # Nine records and one weigh as 3.6 do.
+        ([0] * 9 + [1], [1] * 9 + [0], (0.1407, 0.8593)),
+    ],
+)
+def test_few_or_like_records_do_not_read_as_certainty(truth, hits, wilson):
+    assert bootstrap.rate_interval([[(truth, hits)]]) == pytest.approx(wilson, abs=1e-4)
+
+
+def test_enough_unlike_records_keep_the_bootstraps_interval():
+    seeds = [[([0] * 10 + [1] * 10, [0, 0, 0, 1] * 5)]]
+    assert bootstrap.rate_interval(seeds) == bootstrap.interval(seeds)

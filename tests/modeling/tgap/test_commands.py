@@ -116,6 +116,14 @@ def test_a_seed_run_elsewhere_is_the_same_and_merges_without_a_model(lab, tmp_pa
     torch.testing.assert_close(here.state_dict(), there.state_dict(), atol=0, rtol=0)
 
 
+def test_an_added_seed_takes_the_settings_of_those_beside_it(lab, tmp_path):
+    shutil.copytree(lab.run / "seed-0", tmp_path / "seed-0")
+    arguments = ["train", "tgap", lab.release, "--out", tmp_path, *lab.machine]
+    assert command(*arguments, "--seeds", "1", "--methods", "identity")[0] == 0
+    first, added = (SeedFolder(tmp_path, seed).plan() for seed in (0, 1))
+    assert added == first and added["settings"]["probe_hidden"] == 8
+
+
 def test_an_interrupted_run_repeats_no_finished_step(lab, tmp_path, monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt

@@ -39,6 +39,7 @@ def test_utility_is_compared_record_by_record():
         assert hardened[name] == pytest.approx(0.9)
         assert hardened["intervals"][name] == pytest.approx((0.857, 0.943), abs=0.01)
     assert (hardened["leak_kept"], hardened["advantage_left"]) == (None, None)
+    assert hardened["intervals"]["p_cont"] == pytest.approx((0, 0.0095), abs=1e-4)
 
 
 def test_advantage_is_counted_from_chance_and_is_never_negative():
