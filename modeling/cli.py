@@ -5,6 +5,7 @@ A command is a module that imports nothing heavy at its top and has `HELP`,
 """
 
 import argparse
+import io
 import json
 import os
 import sys
@@ -64,7 +65,14 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def escape_unprintable_output() -> None:
+    """Otherwise a name that the terminal's encoding lacks ends a command in a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    escape_unprintable_output()
     args = build_parser().parse_args(argv)
     if args.supervised:
         threading.Thread(target=_end_with_supervisor, daemon=True).start()

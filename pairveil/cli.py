@@ -17,6 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     name = arguments[0] if arguments else ""
     if name in modeling_cli.GROUPS:
         return modeling_cli.main(arguments)
+    modeling_cli.escape_unprintable_output()
     if name in ("--version", "version"):
         print(__version__)
         return 0
