@@ -14,6 +14,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from modeling.errors import ModelingError
+from modeling.tgap.erasing import learn_eraser
 from modeling.tgap.gate import EvidenceGate
 from modeling.tgap.levelling import kept_mean, learn_leveller
 from modeling.tgap.objective import Labels, known_classes
@@ -60,6 +61,9 @@ def learn_gate(
     if settings.level_mean:
         means = torch.stack([kept_mean(each.float(), gate.kept(each)) for each in images])
         gate.leveller = learn_leveller(means, labels, class_counts, settings.gist_directions)
+    kept = [each[gate.kept(each)] for each in images]
+    if all(map(len, kept)):
+        gate.eraser = learn_eraser(kept, labels, class_counts, settings.erased_directions)
     return gate
 
 

@@ -16,8 +16,8 @@ from modeling.files import atomic_file
 from modeling.tgap.gate import EvidenceGate
 
 FORMAT = "pairveil-token-filter"
-# Version 2 added `gist_directions`.
-FORMAT_VERSION = 2
+# Version 2 added `gist_directions`, and version 3 `eraser_directions`.
+FORMAT_VERSION = 3
 INITIAL_GATE = 0.1
 
 
@@ -26,7 +26,7 @@ class TokenFilter(nn.Module):
 
     With `scale` (the tokens' deviation) the update is in the tokens' own units, and begins at zero.
     A hardened filter has a `replaced_share`, and passes tokens through an evidence gate first.
-    `strength` multiplies that share, or else the update; it may be changed after training.
+    `strength` multiplies what that takes out, or else the update; it may change after training.
     """
 
     def __init__(
@@ -39,6 +39,7 @@ class TokenFilter(nn.Module):
         replaced_share: float | None = None,
         strength: float = 1.0,
         gist_directions: int | None = None,
+        eraser_directions: int | None = None,
     ) -> None:
         super().__init__()
         self.arguments: dict[str, Any] = {
@@ -49,6 +50,7 @@ class TokenFilter(nn.Module):
             "model": model,
             "replaced_share": replaced_share,
             "gist_directions": gist_directions,
+            "eraser_directions": eraser_directions,
         }
         self.width, self.model, self.scale = width, model, scale or 1.0
         self.norm = nn.LayerNorm(width)
@@ -56,9 +58,9 @@ class TokenFilter(nn.Module):
         self.up = nn.Linear(bottleneck, width)
         self.gate = nn.Parameter(torch.tensor(INITIAL_GATE))
         self.token_gate = nn.Linear(bottleneck, width) if token_gate else None
-        self.evidence = (
-            None if replaced_share is None else EvidenceGate(width, replaced_share, gist_directions)
-        )
+        self.evidence: EvidenceGate | None = None
+        if replaced_share is not None:
+            self.evidence = EvidenceGate(width, replaced_share, gist_directions, eraser_directions)
         self.strength = strength
         if scale:
             nn.init.zeros_(self.up.weight)
@@ -82,6 +84,8 @@ class TokenFilter(nn.Module):
         self.evidence, self.arguments["replaced_share"] = evidence, evidence.share
         if evidence.leveller is not None:
             self.arguments["gist_directions"] = len(evidence.leveller.gist)
+        if evidence.eraser is not None:
+            self.arguments["eraser_directions"] = len(evidence.eraser.readers)
 
     def check_width(self, width: int) -> None:
         if width != self.width:

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from modeling.tgap.erasing import Eraser
 from modeling.tgap.levelling import Leveller
 
 HIDDEN = 64
@@ -11,14 +12,20 @@ HIDDEN = 64
 class EvidenceGate(nn.Module):
     """Scores each token, and swaps the highest `share` of an image's tokens for the mean token.
 
-    Every image loses as many tokens, so that their count says nothing about it. With
-    `gist_directions`, the tokens that stay are levelled.
+    Every image loses as many tokens, so that their count says nothing about it. The tokens that
+    stay pass an eraser with `eraser_directions`, and are levelled with `gist_directions`.
     """
 
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, width: int, share: float, gist_directions: int | None = None) -> None:
+    def __init__(
+        self,
+        width: int,
+        share: float,
+        gist_directions: int | None = None,
+        eraser_directions: int | None = None,
+    ) -> None:
         super().__init__()
         self.share = share
         self.register_buffer("mean", torch.zeros(width))
@@ -27,6 +34,7 @@ class EvidenceGate(nn.Module):
             nn.Dropout(0.2), nn.Linear(width, HIDDEN), nn.GELU(), nn.Linear(HIDDEN, 1)
         )
         self.leveller = None if gist_directions is None else Leveller(width, gist_directions)
+        self.eraser = None if eraser_directions is None else Eraser(width, eraser_directions)
 
     def standardise(self, tokens: Tensor) -> Tensor:
         return (tokens - self.mean) / self.deviation
@@ -42,6 +50,8 @@ class EvidenceGate(nn.Module):
 
     def forward(self, tokens: Tensor, strength: float = 1.0) -> Tensor:
         kept = self.kept(tokens, strength)
+        if self.eraser is not None:
+            tokens = self.eraser(tokens, strength)
         if self.leveller is not None:
             tokens = self.leveller(tokens, kept)
         return torch.where(kept[..., None], tokens, self.mean)

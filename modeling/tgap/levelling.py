@@ -1,4 +1,4 @@
-"""The second stage of a hardened filter: take away what all of an image's tokens share.
+"""The last stage of a hardened filter: take away what all of an image's tokens share.
 
 The encoder's attention copies a trace of the evidence into every token. No one token shows it, but
 their mean does. So the tokens are shifted together, until their mean holds only the scene's gist.
@@ -50,13 +50,13 @@ def learn_leveller(
     axes = axes[: min(directions, len(means) // RECORDS_PER_DIRECTION)]
     for attribute in class_counts:
         known, classes = known_classes(labels, attribute)
-        axes = axes[_explained(means[known] @ axes.T, classes) <= MOST_EXPLAINED]
+        axes = axes[explained(means[known] @ axes.T, classes) <= MOST_EXPLAINED]
     leveller = Leveller(means.shape[1], len(axes))
     leveller.centre, leveller.gist = centre, axes.contiguous()
     return leveller
 
 
-def _explained(values: Tensor, classes: Tensor) -> Tensor:
+def explained(values: Tensor, classes: Tensor) -> Tensor:
     """For each column, the share of its variance that lies between classes: adjusted R²."""
     groups = [values[classes == each] for each in classes.unique()]
     within, total = torch.stack([_squares(each) for each in groups]).sum(0), _squares(values)

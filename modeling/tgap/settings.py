@@ -55,6 +55,7 @@ class Settings(BaseModel):
     replaced_share: Annotated[float, Field(ge=0, le=1)] = 0.1
     level_mean: bool = True
     gist_directions: NonNegativeInt = 24
+    erased_directions: NonNegativeInt = 9
     hardened_semantic: bool = False
 
     masked_tokens: NonNegativeInt = 8
@@ -85,9 +86,15 @@ class Settings(BaseModel):
 
 
 # No preset speaks of these, so a run that is resumed always keeps its own.
-HARDENED_SETTINGS = ("replaced_share", "level_mean", "gist_directions", "hardened_semantic")
+HARDENED_SETTINGS = (
+    "replaced_share",
+    "level_mean",
+    "gist_directions",
+    "erased_directions",
+    "hardened_semantic",
+)
 # What a stored run that does not name one of these was begun with, and must end with.
-UNNAMED_SETTINGS = {"level_mean": False, "hardened_semantic": True}
+UNNAMED_SETTINGS = {"level_mean": False, "erased_directions": 0, "hardened_semantic": True}
 
 # The weights that remove each term of the objective.
 ABLATIONS = {

@@ -20,8 +20,8 @@ from tests.site import Site
 def write_models(out):
     torch.manual_seed(0)
     options = {"token_gate": True, "replaced_share": 0.25, "gist_directions": 2}
-    hardened = TokenFilter(readings.WIDTH, 4, model="tiny", **options)
-    for buffer in hardened.evidence.leveller.buffers():
+    hardened = TokenFilter(readings.WIDTH, 4, model="tiny", eraser_directions=2, **options)
+    for buffer in (*hardened.evidence.leveller.buffers(), *hardened.evidence.eraser.buffers()):
         buffer.normal_()
     hardened.save(out / "filter.safetensors")
     trainer = readings.small_trainer()

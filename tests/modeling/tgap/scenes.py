@@ -13,8 +13,8 @@ LABELS = [{"location": each} for each in CLASSES.tolist()]
 COUNTS = {"location": 3}
 
 
-def noise(tokens=TOKENS):
-    return torch.randn(RECORDS, tokens, WIDTH, generator=torch.Generator().manual_seed(0))
+def noise(tokens=TOKENS, seed=0):
+    return torch.randn(RECORDS, tokens, WIDTH, generator=torch.Generator().manual_seed(seed))
 
 
 def scenes(first_class=0):

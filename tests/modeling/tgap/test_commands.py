@@ -144,7 +144,7 @@ def test_an_interrupted_run_repeats_no_finished_step(lab, tmp_path, monkeypatch)
 
 def test_a_run_begun_before_a_setting_existed_ends_as_it_began(lab, tmp_path):
     plan = json.loads((lab.run / "seed-1/plan.json").read_text())
-    for name in ("level_mean", "gist_directions", "hardened_semantic"):
+    for name in ("level_mean", "gist_directions", "erased_directions", "hardened_semantic"):
         del plan["settings"][name]
     plan["settings"]["replaced_share"] = 0.1875
     shutil.copytree(lab.run / "seed-1", tmp_path / "seed-1", ignore=shutil.ignore_patterns("hard*"))
@@ -153,7 +153,7 @@ def test_a_run_begun_before_a_setting_existed_ends_as_it_began(lab, tmp_path):
     assert "level_mean is False" in lab.train(tmp_path, *options, "--set=level_mean=1")[1]["error"]
     assert lab.train(tmp_path, *options, "--preset", "default")[0] == 0
     gate = load_filter(tmp_path / "filter.safetensors").evidence
-    assert (gate.share, gate.leveller) == (0.1875, None)
+    assert (gate.share, gate.leveller, gate.eraser) == (0.1875, None, None)
     assert "semantic" in first_step(tmp_path / "seed-1/hardened.json")
     assert "semantic" not in first_step(lab.run / "seed-1/hardened.json")
 
