@@ -55,6 +55,7 @@ def learn_eraser(
     variances, axes = torch.linalg.eigh(_covariance(each - centre for each in images))
     scales = (variances + RIDGE * variances.mean()).sqrt()
     whiten = axes / scales
+    # First where the classes' means differ, then where each class's tokens spread most.
     between, within = [], []
     for classes in filter(None, groups):
         centres = torch.stack([means[members].mean(0) for members in classes]) @ whiten
@@ -74,10 +75,8 @@ def _classes(means: Tensor, labels: Sequence[Labels], attribute: str) -> list[li
     """The records of each class of a diffuse attribute, and nothing for any other."""
     known, classes = known_classes(labels, attribute)
     variances = means[known].var(0)
-    if (
-        not explained(means[known], classes).nan_to_num() @ variances
-        > DIFFUSE_FROM * variances.sum()
-    ):
+    between = explained(means[known], classes).nan_to_num() @ variances
+    if between <= DIFFUSE_FROM * variances.sum():
         return []
     return [torch.tensor(known)[classes == each].tolist() for each in classes.unique()]
 

@@ -55,7 +55,7 @@ class Settings(BaseModel):
     replaced_share: Annotated[float, Field(ge=0, le=1)] = 0.1
     level_mean: bool = True
     gist_directions: NonNegativeInt = 24
-    erased_directions: NonNegativeInt = 9
+    erased_directions: NonNegativeInt = 4
     hardened_semantic: bool = False
 
     masked_tokens: NonNegativeInt = 8
