@@ -150,7 +150,7 @@ def _curve(report: Report, metrics: Figures) -> None:
     report.figure(
         report_figures.curve(metrics),
         f"Seed {curve['seed']} at each value of the strength setting, where 0 is no filter. It "
-        "multiplies the tokens that are replaced or masked, or TGAP's update.",
+        "multiplies what is replaced, erased or masked, or TGAP's update.",
     )
     report.table(
         ["Method", "Strength", "P.Cont", "Unseen prompts", "U.Rel", "Strongest attacker"],
