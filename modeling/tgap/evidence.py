@@ -58,10 +58,11 @@ def learn_gate(
         return functional.mse_loss(scores, torch.cat([evidence[rated[n]] for n in batch]) / spread)
 
     _fit(gate, loss, len(rated), EPOCHS // 2)
+    masked = [(each, gate.kept(each)) for each in images]
     if settings.level_mean:
-        means = torch.stack([kept_mean(each.float(), gate.kept(each)) for each in images])
+        means = torch.stack([kept_mean(each.float(), mask) for each, mask in masked])
         gate.leveller = learn_leveller(means, labels, class_counts, settings.gist_directions)
-    kept = [each[gate.kept(each)] for each in images]
+    kept = [each[mask] for each, mask in masked]
     if all(map(len, kept)):
         gate.eraser = learn_eraser(kept, labels, class_counts, settings.erased_directions)
     return gate

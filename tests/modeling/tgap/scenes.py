@@ -4,6 +4,7 @@ import torch
 
 from modeling.metrics import balanced_accuracy
 from modeling.tgap.attackers import Attack, Bank
+from modeling.tgap.evidence import learn_gate
 from modeling.tgap.settings import Settings
 
 TRAIN, RECORDS, TOKENS, WIDTH = 120, 180, 8, 16
@@ -11,6 +12,7 @@ COLUMNS = 4
 CLASSES = torch.arange(RECORDS) % 3
 LABELS = [{"location": each} for each in CLASSES.tolist()]
 COUNTS = {"location": 3}
+SETTINGS = Settings(replaced_share=2 / TOKENS, gist_directions=2)
 
 
 def noise(tokens=TOKENS, seed=0):
@@ -37,3 +39,11 @@ def attack(source, raw, filtered, **settings):
         }
         for kind, each in found.items()
     }
+
+
+def gate_for(raw, **changes):
+    return learn_gate(list(raw[:TRAIN]), LABELS[:TRAIN], COUNTS, SETTINGS.changed(changes), seed=0)
+
+
+def strongest(source, raw, filtered):
+    return max(attack(source, raw, filtered, bridge_epochs=0)["fresh"].values())

@@ -12,21 +12,19 @@ pytestmark = pytest.mark.ml
 from modeling.tgap.erasing import learn_eraser
 from modeling.tgap.evidence import learn_gate
 from modeling.tgap.filters import TokenFilter, load_filter
-from modeling.tgap.settings import Settings
 from tests.modeling.tgap.scenes import (
     CLASSES,
     COUNTS,
     LABELS,
     RECORDS,
-    TOKENS,
-    TRAIN,
+    SETTINGS,
     WIDTH,
-    attack,
+    gate_for,
     noise,
     scenes,
+    strongest,
 )
 
-SETTINGS = Settings(replaced_share=2 / TOKENS, gist_directions=2, erased_directions=5)
 UNRELATED = 8
 
 
@@ -38,16 +36,9 @@ def diffuse(seed=0):
     return tokens
 
 
-def gate_for(raw, **changes):
-    return learn_gate(list(raw[:TRAIN]), LABELS[:TRAIN], COUNTS, SETTINGS.changed(changes), seed=0)
-
-
 def test_a_diffuse_class_is_hidden_from_an_attacker_with_records_of_its_own(source):
     raw, others = diffuse(), diffuse(seed=1)
-    scores = [
-        max(attack(source, others, gate(others), bridge_epochs=0)["fresh"].values())
-        for gate in (gate_for(raw, erased_directions=0), gate_for(raw))
-    ]
+    scores = [strongest(source, others, gate_for(raw, erased_directions=n)(others)) for n in (0, 5)]
     assert scores[0] > 0.9 and scores[1] < 0.6
 
 
@@ -55,18 +46,13 @@ def test_strength_sets_how_much_is_erased_and_the_rest_stays():
     raw = diffuse()
     eraser = learn_eraser(list(raw), LABELS, COUNTS, directions=5)
     centred = [(eraser(raw, each) - eraser.centre).flatten(0, 1) for each in (0, 0.4, 1, 2, 9)]
-    assert [int(torch.linalg.matrix_rank(each, rtol=1e-4)) for each in centred] == [
-        16,
-        14,
-        11,
-        6,
-        6,
-    ]
+    ranks = [int(torch.linalg.matrix_rank(each, rtol=1e-4)) for each in centred]
+    assert ranks == [16, 14, 11, 6, 6]
     assert (eraser(raw) - raw)[..., UNRELATED:].square().mean() < 0.02
 
 
 def test_a_sign_that_the_gate_removes_needs_no_eraser():
-    assert gate_for(scenes()[0]).eraser is None
+    assert gate_for(scenes()[0], erased_directions=5).eraser is None
 
 
 @pytest.mark.parametrize(
@@ -80,7 +66,8 @@ def test_ragged_and_partly_labelled_records_give_a_filter_that_loads(tmp_path):
     raw = diffuse()
     ragged = [tokens[: 3 + n % 5].bfloat16() for n, tokens in enumerate(raw)]
     labels = [each | {"sex": n % 2} if n % 7 else {} for n, each in enumerate(LABELS)]
-    gate = learn_gate(ragged, labels, COUNTS | {"sex": 2}, SETTINGS, seed=0)
+    settings = SETTINGS.changed({"erased_directions": 5})
+    gate = learn_gate(ragged, labels, COUNTS | {"sex": 2}, settings, seed=0)
     token_filter = TokenFilter(WIDTH, scale=1.0)
     token_filter.put_behind(gate)
     token_filter.save(tmp_path / "filter")

@@ -12,30 +12,21 @@ pytestmark = pytest.mark.ml
 from modeling.tgap.evidence import learn_gate
 from modeling.tgap.filters import TokenFilter, load_filter
 from modeling.tgap.levelling import learn_leveller
-from modeling.tgap.settings import Settings
 from tests.modeling.tgap.scenes import (
     CLASSES,
     COUNTS,
     LABELS,
     RECORDS,
+    SETTINGS,
     TOKENS,
-    TRAIN,
     WIDTH,
-    attack,
+    gate_for,
     noise,
     scenes,
+    strongest,
 )
 
-SETTINGS = Settings(replaced_share=2 / TOKENS, gist_directions=2)
 GIST = 8
-
-
-def gate_for(raw, **changes):
-    return learn_gate(list(raw[:TRAIN]), LABELS[:TRAIN], COUNTS, SETTINGS.changed(changes), seed=0)
-
-
-def strongest(source, raw, filtered):
-    return max(attack(source, raw, filtered, bridge_epochs=0)["fresh"].values())
 
 
 def with_gist(tokens):
