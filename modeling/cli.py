@@ -16,6 +16,7 @@ from pathlib import Path
 
 from modeling.errors import ModelingError
 from modeling.progress import Progress
+from modeling.versions import require_supported_versions
 
 # A group's name, its help, and the module of each command in it.
 GROUPS = {
@@ -41,6 +42,7 @@ GROUPS = {
         },
     ),
 }
+LOAD_NO_MODEL = {"endpoint", "compare-weights"}
 ML_PACKAGES = {"jinja2", "matplotlib", "optuna", "safetensors", "sklearn", "torch", "transformers"}
 NO_ML_EXTRA = 'This needs the ml extra. In a clone of Pairveil, run: pip install ".[ml]"'
 
@@ -61,7 +63,7 @@ def build_parser() -> argparse.ArgumentParser:
             command.add_argument("--supervised", action="store_true", help=argparse.SUPPRESS)
             # Every Pairveil command takes --dataset; a release already names its own.
             command.add_argument("--dataset", help=argparse.SUPPRESS)
-            command.set_defaults(command=module)
+            command.set_defaults(command=module, loads_model=name not in LOAD_NO_MODEL)
     return parser
 
 
@@ -77,6 +79,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if args.supervised:
         threading.Thread(target=_end_with_supervisor, daemon=True).start()
     try:
+        if args.loads_model:
+            require_supported_versions()
         with Progress(args.status_file) as progress:
             result = args.command.run(args, progress)
     except ModuleNotFoundError as error:
