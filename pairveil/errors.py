@@ -35,3 +35,10 @@ class Conflict(UserError):
 
     status = 409
     default_code = "stale"
+
+
+class Unavailable(Exception):
+    """Redis or the bucket failed. Status 1 in a command, 503 in a request, a retry in a job.
+
+    Neither a UserError nor an OSError, which callers take to mean that one file is bad.
+    """
