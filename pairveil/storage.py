@@ -1,16 +1,51 @@
-"""The default file store: a folder that only the site's user can read."""
+"""The file store: what it holds, what rows need it to hold, and its default backend."""
 
 import os
 import tempfile
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage
+from django.core.files.storage import FileSystemStorage, default_storage
+
+Lister = Callable[[], Iterable[str]]
+_listers: list[Lister] = []
+
+
+def needs_files(lister: Lister) -> Lister:
+    """Register a function that names the files which an app's rows point at."""
+    _listers.append(lister)
+    return lister
+
+
+def needed_files() -> set[str]:
+    return {name for lister in _listers for name in lister()}
+
+
+def stored_files(folder: str = "") -> Iterator[str]:
+    """Every name under `folder`, which is empty or ends in a slash."""
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (folder + name for name in sorted(files))
+    for name in sorted(folders):
+        yield from stored_files(f"{folder}{name}/")
+
+
+def missing_files() -> list[str]:
+    """The files that rows point at and the store lacks. People may go on working meanwhile."""
+    # A file is stored before a row names it, and deleted after, so the rows are read twice.
+    absent = needed_files().difference(stored_files())
+    return sorted(absent & needed_files()) if absent else []
 
 
 class PrivateFolder(FileSystemStorage):
-    """As on S3, saving replaces a file of the same name, and nobody ever reads half a file."""
+    """A folder that only the site's user can read.
+
+    As on S3, saving replaces a file of the same name, and nobody ever reads half a file.
+    """
 
     def __init__(self, location: Path) -> None:
         super().__init__(location, allow_overwrite=True)
