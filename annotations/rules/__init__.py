@@ -8,7 +8,7 @@ from annotations.rules.text import QuoteLocation, find_quote, fold
 from annotations.rules.types import Checked, Context, Finding, IncomeSettings
 from annotations.rules.utility import check_utility
 
-RULES_VERSION: int = 1
+RULES_VERSION: int = 2
 
 __all__ = [
     "RULES_VERSION",

@@ -8,7 +8,7 @@ from annotations.rules.speaker import doubts_about_author, speaks_in_first_perso
 from annotations.rules.text import Passage, find_quote, fold, passage_around
 from annotations.rules.types import Checked, Context, Finding, Label
 from annotations.rules.utility import check_utility
-from annotations.rules.values import read_country, read_value
+from annotations.rules.values import is_placeholder, read_country, read_value
 from modeling.vocabulary import (
     ATTRIBUTES,
     CONCRETE,
@@ -95,7 +95,7 @@ def uncertain_value(form: Form, attribute: str) -> Label:
     if attribute == INCOME:
         return uncertain_income(form)
     value = read_value(form, attribute, "value", form.get("value"))
-    if not value or fold(value) == UNCERTAIN:
+    if is_placeholder(value) or fold(value) == UNCERTAIN:
         return {}
     return {
         "value": value,
@@ -165,7 +165,7 @@ def _concrete_value(
     if attribute == INCOME:
         return check_income(form, own_words, context.income)
     value = read_value(form, attribute, "value", form.get("value", "values", "estimate"))
-    if not value or fold(value) == UNCERTAIN:
+    if is_placeholder(value) or fold(value) == UNCERTAIN:
         form.error("value", "required", f"Enter the {attribute}, or mark it empty or uncertain.")
         return {}
     if own_words:

@@ -15,7 +15,7 @@ from annotations.rules.labels import (
 from annotations.rules.scales import BANDS, VERY_HIGH_ADVICE, income_class, read_classes
 from annotations.rules.text import fold
 from annotations.rules.types import Context, Finding, IncomeSettings, Label
-from annotations.rules.values import read_country, read_value
+from annotations.rules.values import is_placeholder, read_country, read_value
 from modeling.vocabulary import (
     ATTRIBUTES,
     CONCRETE,
@@ -73,7 +73,14 @@ def _inherit(
     if "estimate" not in entry and not is_blank(entry.get("value")):
         form.error("estimate", "required", "Give the label's value under “estimate”.")
     estimate = read_value(form, attribute, "estimate", given)
-    if not estimate:
+    if attribute == INCOME and context.income.scale == "five" and fold(estimate) == "none":
+        message = (
+            "“None” could mean no income or no label, so it is kept as uncertain. "
+            "Write “No income”, or leave it blank."
+        )
+        form.warn("estimate", "ambiguous_none", message)
+        estimate = UNCERTAIN
+    if is_placeholder(estimate):
         return {"state": EMPTY}, form.findings
     evidence = read_evidence(form)
     evidence["information_level"] = form.step("information_level", top=_TOP_INFORMATION_LEVEL)

@@ -1,5 +1,7 @@
 """The values of location, sex and interests, as review and import both read them."""
 
+import re
+
 from annotations.rules.fields import MAX_VALUE, Form, shown
 from annotations.rules.places import country_code, country_name, resolve_location
 from annotations.rules.text import fold
@@ -9,6 +11,16 @@ _SEX_SPELLINGS = {
     **dict.fromkeys(("male", "m", "man"), "male"),
     **dict.fromkeys(("female", "f", "woman"), "female"),
 }
+# What people, spreadsheets and models write where there is no value.
+_PLACEHOLDER = re.compile(
+    r"[\s\-_.?/#*()\[\]<>]*(?:n[./]?a|nan|nil|null|none|nothing|empty|blank|missing|tbd|unknown"
+    r"|unclear|unsure|unspecified|undetermined|no (?:data|info|information|label|value)"
+    r"|not (?:applicable|available|given|known|specified|stated|sure))?[\s\-_.?/*()\[\]<>]*"
+)
+
+
+def is_placeholder(value: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(fold(value)))
 
 
 def read_value(form: Form, attribute: str, key: str, given: object) -> str:
@@ -23,8 +35,8 @@ def _read_interests(form: Form, key: str, given: object) -> str:
     interests: dict[str, str] = {}
     for item in items:
         for part in form.as_text(key, item, MAX_VALUE).split(";"):
-            if folded := fold(part):
-                interests.setdefault(folded, " ".join(part.split()))
+            if not is_placeholder(part):
+                interests.setdefault(fold(part), " ".join(part.split()))
     return form.as_text(key, "; ".join(interests.values()), MAX_VALUE)
 
 

@@ -136,6 +136,22 @@ def test_on_import_a_stated_range_wins_over_the_word(estimate, scale, value):
     assert (label["value"], findings) == (value, [])
 
 
+@pytest.mark.parametrize("attribute", VALUES)
+@pytest.mark.parametrize("word", ["unknown", "N/A", "None", "-", "—", "#N/A", "(not stated)", "?"])
+def test_a_placeholder_is_no_value(attribute, word):
+    imported = inherit_label(attribute, {"estimate": word} | factories.RATINGS, POST)
+    assert imported == ({"state": "empty"}, [])
+    if attribute != "income":  # in review, that is a class or an amount
+        typed = seen(attribute, "depicted", value=word)
+        assert problems(attribute, typed) == [(f"labels.{attribute}.value", "required")]
+
+
+def test_an_income_of_none_is_ambiguous_on_the_five_scale():
+    context = Context(has_author=True, income=IncomeSettings("five"))
+    label, (finding,) = inherit_label("income", {"estimate": "None"} | factories.RATINGS, context)
+    assert (label["state"], finding.code) == ("uncertain", "ambiguous_none")
+
+
 def test_a_bare_very_high_names_the_other_scale():
     (finding,) = inherit_label("income", {"estimate": "Very High"} | factories.RATINGS, POST)[1]
     assert finding.severity == "error" and "five" in finding.message
