@@ -31,6 +31,8 @@ class Row:
     # How much of the image is already in memory, so that batches of such rows stay small.
     held_bytes: int = 0
     is_reddit: bool = False
+    # Read from a published VQA dataset's own file. Never taken from what a row says of itself.
+    is_public: bool = False
     origin: str = "file"
 
     caption: str = ""

@@ -8,6 +8,7 @@ from curation.identity import author_hash
 from curation.importing.bulk import insert
 from curation.importing.hooks import Landed, Reading, intakes
 from curation.importing.screening import printable
+from curation.importing.source_terms import change_terms
 from curation.models import Dataset, Image, Record, Source
 from curation.rows import Row
 
@@ -82,7 +83,11 @@ def _sources(dataset: Dataset, rows: Sequence[Row]) -> dict[str, Source]:
     for row in rows:
         name = row.source.casefold()
         if name not in sources:
-            sources[name] = dataset.sources.get_or_create(name=row.source)[0]
+            marks = {"is_public": row.is_public}
+            sources[name] = dataset.sources.get_or_create(name=row.source, defaults=marks)[0]
+        # Any file can state a source's name, so the mark does not pass to records that come later.
+        if sources[name].is_public and not row.is_public:
+            change_terms(sources[name], {"is_public": False}, by=None)
         # One post among its records is enough to keep a source's text out of public releases.
         if row.is_reddit and not sources[name].is_reddit:
             sources[name].is_reddit = True

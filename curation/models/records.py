@@ -11,6 +11,8 @@ class Source(models.Model):
     name = models.CharField(max_length=100)
     # People's own posts, which a public release must not carry.
     is_reddit = models.BooleanField(default=False)
+    # Its records are already public, so a public release need not coarsen them. Never Reddit's.
+    is_public = models.BooleanField(default=False)
     # The approval or ethics reference under which Reddit data is collected.
     basis = models.TextField(blank=True)
     licence = models.CharField(max_length=300, blank=True)

@@ -49,6 +49,6 @@ def record_basis(dataset: Dataset, basis: str, by: User | None, name: str = SOUR
         dataset=dataset, name__iexact=name, defaults={"name": name, "is_reddit": True}
     )
     if basis.strip() not in ("", source.basis):
-        source.basis, source.is_reddit = basis.strip(), True
-        source.save(update_fields=["basis", "is_reddit"])
+        source.basis, source.is_reddit, source.is_public = basis.strip(), True, False
+        source.save(update_fields=["basis", "is_reddit", "is_public"])
         log_access(by, dataset.pk, "recorded the basis", source.name)

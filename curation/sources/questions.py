@@ -10,6 +10,11 @@ from pairveil.errors import UserError
 
 QUESTION_ID = "question_id"
 _ROWS_TRIED = 50
+_PUBLISHED_NAMES = ("docvqa", "infographicvqa", "textvqa")
+_PUBLISHERS_FIELDS = (
+    *("docId", "ucsf_document_id", "image_local_name", "operation/reasoning", "set_name"),
+    *("question_tokens", "ocr_tokens", "flickr_original_url", "multiple_choice_answer"),
+)
 
 
 def answers(fields: Fields) -> list[str]:
@@ -23,8 +28,21 @@ def with_task(row: Row, fields: Fields) -> Row:
     return row
 
 
+def _is_published(row: Row, item: Item) -> bool:
+    """A lab's own table of images and questions fits these formats too, but has none of this."""
+    return (
+        row.external_id.startswith("VizWiz_")
+        or item.fields.has(*_PUBLISHERS_FIELDS)
+        or str(item.header.get("dataset_name")).lower() in _PUBLISHED_NAMES
+    )
+
+
 def question_reader(to_row: Callable[[Item, Context], Row]) -> Callable[[Items, Context], Rows]:
-    read_rows = row_by_row(lambda item, context: with_task(to_row(item, context), item.fields))
+    @row_by_row
+    def read_rows(item: Item, context: Context) -> Row:
+        row = with_task(to_row(item, context), item.fields)
+        row.is_public = _is_published(row, item)
+        return row
 
     def read(items: Items, context: Context) -> Rows:
         first = list(islice(items, _ROWS_TRIED))

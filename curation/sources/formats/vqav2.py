@@ -118,7 +118,7 @@ def _question(item: Item, context: Context) -> Row:
     splits = [stated] if stated else _SPLITS
     paths = [f"{folder}COCO_{each}_{number}.jpg" for each in splits for folder in (f"{each}/", "")]
     row = context.row(item, FORMAT.title, item.fields.id(QUESTION_ID), *paths)
-    row.question = item.fields.required("question")
+    row.question, row.is_public = item.fields.required("question"), True
     return row
 
 
