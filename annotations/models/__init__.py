@@ -1,4 +1,5 @@
 from annotations.models.claims import Claim
+from annotations.models.flags import Flag
 from annotations.models.labels import Change, Label, Review, Vote
 from annotations.models.proposals import Proposal
 from annotations.models.runs import ProposalRun, Reply, RunItem
@@ -8,6 +9,7 @@ from annotations.models.tasks import Task
 __all__ = [
     "Change",
     "Claim",
+    "Flag",
     "Label",
     "Proposal",
     "ProposalRun",

@@ -49,12 +49,18 @@ class Claim(models.Model):
     utility_proposal = models.ForeignKey(Proposal, models.SET_NULL, null=True, related_name="+")
     privacy_proposal = models.ForeignKey(Proposal, models.SET_NULL, null=True, related_name="+")
     hidden = models.BooleanField(default=False)
+    # The reviewer has edited the form, so a proposal that arrives later is not put to them.
+    drafted = models.BooleanField(default=False)
     # What became of the proposal, by attribute and "utility": accepted, edited or rejected.
     verdicts = models.JSONField(null=True)
 
-    # A planted check's `proposal`, the `attribute` that is wrong in it, and any `vote` on it.
+    # A planted check's `proposal`, the `attribute` that is wrong in it, that attribute's `truth`,
+    # and the task that it came `before`. Then the reviewer's `vote`, `answer` and `excluded_for`,
+    # with a `version` as a review has. An amendment of a check starts from a copy.
     planted = models.JSONField(null=True)
     caught = models.BooleanField(null=True)
+    # When a check was last submitted or excluded: its place among the reviews to go back to.
+    answered_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["dataset", "user", "outcome", "id"])]

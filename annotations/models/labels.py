@@ -62,8 +62,10 @@ class Label(models.Model):
     inherited = models.BooleanField(default=False)
     # The messages of the rules that an inherited label visibly breaks.
     breaks = models.JSONField(default=list)
-    # It failed an audit, and is no target until someone reviews it again.
+    # It failed an audit, and is no target until it is changed, or someone else keeps it.
     awaits_correction = models.BooleanField(default=False)
+    # It was submitted again with the answer that an audit rejected.
+    kept = models.BooleanField(default=False)
     written_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
     )
@@ -118,6 +120,7 @@ class Change(models.Model):
         EXCLUDED = "excluded", "excluded"
         SENT_BACK = "sent_back", "sent back for correction"
         CORRECTED = "corrected", "corrected"
+        KEPT = "kept", "kept what an audit rejected"
         FLAGGED = "flagged", "flagged for an admin"
         ANSWERED = "answered", "flag answered"
         VOTED = "voted", "voted"

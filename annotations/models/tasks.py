@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 
@@ -30,6 +32,10 @@ class Task(models.Model):
     proposed = models.BooleanField(default=False, db_default=False)
     # An admin's answer to a flag, for whoever gets the record next.
     note = models.TextField(blank=True, default="", db_default="")
+    # The writers of a rejected label that was kept. The queue offers it only to others.
+    barred: "models.ManyToManyField[Any, Any]" = models.ManyToManyField(
+        settings.AUTH_USER_MODEL, related_name="+"
+    )
     holder = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
     )
