@@ -51,7 +51,7 @@ class Sources(DatasetAPIView):
     roles = ADMINS
     serializer_class = serializers.SourceSerializer
     queryset = Source.objects.none()
-    filterset_fields = ["name", "is_reddit", "allow_remote_llm"]
+    filterset_fields = ["name", "is_reddit", "allow_remote_llm", "is_public"]
 
     @extend_schema(operation_id="sources_list", responses=serializers.SourceSerializer(many=True))
     def get(self, request: Request) -> Response:
@@ -68,7 +68,7 @@ class OneSource(DatasetAPIView):
         return Response(self.get_serializer(self._source(source_id)).data)
 
     def patch(self, request: Request, source_id: int) -> Response:
-        """Change its basis, its licence, or whether it may go to a remote LLM."""
+        """Change its basis, its licence, whether it may go to a remote LLM, or is public."""
         source = self._source(source_id)
         change_terms(source, validated(serializers.SourceSerializer, request), self.user)
         return Response(self.get_serializer(source).data)

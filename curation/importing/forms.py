@@ -69,3 +69,9 @@ class SourceForm(forms.Form):
     allow_remote_llm = forms.BooleanField(
         required=False, label="Its images and text may be sent to a remote LLM"
     )
+    is_public = forms.BooleanField(
+        required=False,
+        label="Its records are already public",
+        help_text="A public release then keeps their locations and self-descriptions word for "
+        "word. Never for Reddit. Importing more records into the source takes the mark off.",
+    )

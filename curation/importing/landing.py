@@ -35,8 +35,11 @@ def land(
     """Store the rows that are new. Safe to run again, after a crash, or twice at once."""
     report = report or (lambda stage, done, total: None)
     landing = _Landing(dataset, reviewed, dry_run, report)
+    public = list(dataset.sources.filter(is_public=True).values_list("pk", flat=True))
     for batch in _batches(rows):
         landing.land(batch)
+    unmarked = dataset.sources.filter(pk__in=public, is_public=False)
+    landing.outcome.no_longer_public = sorted(unmarked.values_list("name", flat=True))
     if not dry_run:
         for name, count in landing.imageless.items():
             dataset.sources.filter(name__iexact=name).update(private_missing_images=count)

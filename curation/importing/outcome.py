@@ -22,6 +22,8 @@ class Outcome:
     breaks: list[Refusal] = field(default_factory=list)
     # What a source passed over on purpose, by reason.
     skipped: Counter[str] = field(default_factory=Counter)
+    # Sources that were marked as already public until this import added other records to them.
+    no_longer_public: list[str] = field(default_factory=list)
     created_ids: list[int] = field(default_factory=list)
 
     def refuse(self, where: str, reason: object) -> None:
@@ -34,6 +36,7 @@ class Outcome:
             "differing": self.differing,
             "erased": self.erased,
             "skipped": dict(self.skipped),
+            "no_longer_public": self.no_longer_public,
             "refused": [vars(each) for each in self.refused],
             "breaks": [vars(each) for each in self.breaks],
         }

@@ -38,6 +38,9 @@ class ImportCountsSerializer(serializers.Serializer[Any]):
     differing = serializers.IntegerField(help_text="Unchanged, though the file's text differs.")
     breaks = serializers.IntegerField(help_text="Inherited labels that break a rule.")
     skipped = serializers.DictField(child=serializers.IntegerField())
+    no_longer_public = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Sources that lost that mark."
+    )
 
 
 class PlaceSerializer(serializers.Serializer[Any]):
@@ -73,7 +76,10 @@ class SourceSerializer(serializers.ModelSerializer[Source]):
 
     class Meta:
         model = Source
-        fields = ("id", "name", "is_reddit", "records", "basis", "licence", "allow_remote_llm")
+        fields = (
+            *("id", "name", "is_reddit", "records"),
+            *("basis", "licence", "allow_remote_llm", "is_public"),
+        )
         read_only_fields = ("name", "is_reddit")
         extra_kwargs = {"basis": {"max_length": MAX_BASIS}}
 

@@ -73,6 +73,11 @@ class Command(command.Command):
             *_listed("Refused", result["refused"]),
             *_listed("Kept as inherited, although they break a rule", result["breaks"]),
             *(f"Skipped, {reason}: {count:,}" for reason, count in result["skipped"].items()),
+            *(
+                f"{name} has new records, so it is no longer marked as already public. "
+                "If they are public too, mark it again with `pairveil source public`."
+                for name in result["no_longer_public"]
+            ),
         ]
         if result["erased"]:
             lines.append(f"Left out, as they were erased earlier: {result['erased']:,}")
