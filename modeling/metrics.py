@@ -80,4 +80,4 @@ def percentile_interval(resampled: Iterable[float]) -> Interval:
 def interval_text(interval: Iterable[float], spec: str) -> str:
     """Empty where every resample agreed: that shows a lack of cases, and not certainty."""
     low, high = interval
-    return f"{low:{spec}} to {high:{spec}}" if low < high else ""
+    return f"{low:z{spec}} to {high:z{spec}}" if low < high else ""

@@ -53,7 +53,7 @@ def training_report(classifier: Classifier, metrics: dict[str, Any]) -> Report:
 
 
 def score_cells(scores: dict[str, Any], columns: Iterable[str]) -> list[Cell]:
-    return [Cell(f"{100 * scores[name]:.2f}", _interval(scores, name)) for name in columns]
+    return [Cell(f"{100 * scores[name]:z.2f}", _interval(scores, name)) for name in columns]
 
 
 def add_data(report: Report, metrics: dict[str, Any]) -> None:
@@ -145,7 +145,7 @@ def _add_settings(report: Report, metrics: dict[str, Any]) -> None:
             "Saved model": f"fitted on {chosen['fitted_on']}, with a balanced accuracy of "
             f"{saved['balanced_accuracy']:.1%} on test",
             "Seeds": ", ".join(map(str, metrics["seeds"])),
-            "Thresholds (cosine)": "{detection:.3f} detects a concept, "
-            "{risk:.3f} flags a high risk".format(**thresholds),
+            "Thresholds (cosine)": "{detection:z.3f} detects a concept, "
+            "{risk:z.3f} flags a high risk".format(**thresholds),
         }
     )

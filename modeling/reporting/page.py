@@ -137,4 +137,4 @@ def _cell(value: object) -> Cell:
         return value
     if value is None:
         return Cell("–")
-    return Cell(f"{value:.3f}" if isinstance(value, float) else str(value))
+    return Cell(f"{value:z.3f}" if isinstance(value, float) else str(value))

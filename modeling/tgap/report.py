@@ -285,7 +285,7 @@ def _classes(metrics: Figures) -> str:
 
 def _cells(figures: Figures, names: Mapping[str, str] | Sequence[str]) -> list[Cell | None]:
     return [
-        Cell(f"{figures[name]:.3f}", f"± {figures['std'][name]:.3f}") if name in figures else None
+        Cell(f"{figures[name]:z.3f}", f"± {figures['std'][name]:.3f}") if name in figures else None
         for name in names
     ]
 
@@ -297,7 +297,7 @@ def _interval(row: Figures | None, name: str) -> Cell | None:
 
 
 def _ranged(value: float, interval: Sequence[float]) -> Cell:
-    return Cell(f"{value:.3f}", interval_text(interval, ".2f"))
+    return Cell(f"{value:z.3f}", interval_text(interval, ".2f"))
 
 
 def _share(figures: Figures, name: str) -> Cell | None:

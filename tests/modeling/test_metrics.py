@@ -1,4 +1,8 @@
+import pytest
+
 from modeling.metrics import interval_text, percentile_interval
+from modeling.reporting import Report
+from tests import needs
 
 
 def test_resamples_that_all_agree_show_no_interval():
@@ -6,3 +10,20 @@ def test_resamples_that_all_agree_show_no_interval():
     assert (
         interval_text(percentile_interval(n / 1000 for n in range(1001)), ".1%") == "2.5% to 97.5%"
     )
+
+
+@pytest.mark.ml
+def test_no_table_prints_a_negative_zero():
+    needs.module("matplotlib")
+    from modeling.privlex.report import score_cells
+    from modeling.tgap import report as tgap_report
+    from modeling.tgap.commands.options import table
+
+    tiny = -1e-9
+    row = {"drop": tiny, "drop_interval": (tiny, 1), "std": {"drop": 0}}
+    row["intervals"] = {"drop": (tiny, 1)}
+    cells = [*score_cells(row, ["drop"]), *tgap_report._cells(row, ["drop"])]
+    report = Report("Zeros")
+    report.table(list("abcde"), [[tiny, *cells, tgap_report._interval(row, "drop"), -0.5]])
+    assert report.html().partition("<main")[2].count("-0.") == 1
+    assert table({"method": row}, {"drop": "Drop"}).endswith(" 0.000")

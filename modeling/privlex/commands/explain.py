@@ -54,7 +54,7 @@ def describe(result: dict[str, Any]) -> str:
         risks = f"; high-risk: {', '.join(image['risks'])}" if image["high_risk"] else ""
         lines.append(f"{image['image']}: {verdict}, P(private) = {image['probability']:.3f}{risks}")
         lines += [
-            f"  {SIGNS[each['sign']]} {each['name']:<30} {each['score']:6.3f}"
+            f"  {SIGNS[each['sign']]} {each['name']:<30} {each['score']:z6.3f}"
             + ("" if each["detected"] else "  (below the threshold)")
             for each in image["concepts"]
         ]

@@ -55,6 +55,6 @@ def table(rows: Mapping[str, Mapping[str, Any]], columns: Mapping[str, str]) -> 
     first = max(map(len, rows))
     lines = [" " * first + "".join(f"{title:>10}" for title in columns.values())]
     for name, row in rows.items():
-        cells = ("–" if row.get(key) is None else f"{row[key]:.3f}" for key in columns)
+        cells = ("–" if row.get(key) is None else f"{row[key]:z.3f}" for key in columns)
         lines.append(f"{name:<{first}}" + "".join(f"{cell:>10}" for cell in cells))
     return "\n".join(lines)
