@@ -48,6 +48,8 @@ class Classifier(BaseModel):
     release: str
     encoder: str
     encoder_revision: str
+    # A model that does not say so was trained on texts with their capitals.
+    lower_case: bool = False
     thresholds: Thresholds
     hyperparameters: dict[str, float | int | str | None]
     intercept: float

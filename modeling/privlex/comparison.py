@@ -93,7 +93,8 @@ def compare_weights(classifiers: Mapping[str, Classifier]) -> dict[str, Any]:
     notes = []
     if len({each.encoder_revision for each in classifiers.values()}) > 1:
         notes.append("The models have different encoders, which alone can change the weights.")
-    if len({frozenset(c.text for c in each.concepts) for each in classifiers.values()}) > 1:
+    lists = {frozenset(c.text.lower() for c in each.concepts) for each in classifiers.values()}
+    if len(lists) > 1:
         notes.append(f"The concept lists differ. The {len(shared)} shared names are compared.")
     return {
         "format_version": METRICS_VERSION,

@@ -57,7 +57,9 @@ class Encoder:
             _ = self._towers
         return _downloaded_commit(self.model) or _text_sha256(self.model)
 
-    def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
+    def embed_texts(self, texts: Sequence[str], lower_case: bool = True) -> np.ndarray:
+        """SigLIP 2 was trained on lower case, and its tokenizer may not lower the case itself."""
+        texts = [text.lower() for text in texts] if lower_case else texts
         found = {text: self._cache.get("texts", _text_sha256(text)) for text in texts}
         vectors = {text: vector for text, vector in found.items() if vector is not None}
         for batch in self._batches("Encoding concepts", [t for t in found if t not in vectors]):

@@ -59,8 +59,9 @@ def explain(
         return Explanations([entries[path] for path in paths], None, [])
 
     vectors = np.stack(list(images.vectors.values()))
-    scores = vectors @ encoder.embed_texts([concept.text for concept in concepts]).T
-    risk_scores = vectors @ risk_texts(encoder).T
+    lower_case = classifier.lower_case if classifier else True
+    scores = vectors @ encoder.embed_texts([concept.text for concept in concepts], lower_case).T
+    risk_scores = vectors @ risk_texts(encoder, lower_case).T
     limits = classifier.thresholds if classifier else calibrate(encoder.model, scores, risk_scores)
     given = {"detection": threshold, "risk": risk_threshold}
     limits = replace(limits, **{name: each for name, each in given.items() if each is not None})

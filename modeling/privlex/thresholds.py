@@ -19,8 +19,8 @@ def risk_concepts() -> list[Concept]:
     return [concept for concept in load_concepts() if concept.risk]
 
 
-def risk_texts(encoder: Encoder) -> np.ndarray:
-    return encoder.embed_texts([concept.text for concept in risk_concepts()])
+def risk_texts(encoder: Encoder, lower_case: bool = True) -> np.ndarray:
+    return encoder.embed_texts([concept.text for concept in risk_concepts()], lower_case)
 
 
 def calibrate(model: str, scores: np.ndarray, ordinary_risk_scores: np.ndarray) -> Thresholds:

@@ -81,6 +81,7 @@ def train_concepts(
     settings: Settings,
     progress: Progress,
 ) -> Outcome:
+    concepts = [replace(concept, text=concept.text.lower()) for concept in concepts]
     texts = encoder.embed_texts([concept.text for concept in concepts])
     scores = {name: side.features @ texts.T for name, side in data.sides.items()}
     low, span = fit_scaling(scores["train"])
@@ -96,6 +97,7 @@ def train_concepts(
         release=data.labels.release,
         encoder=encoder.model,
         encoder_revision=encoder.revision,
+        lower_case=True,
         thresholds=thresholds,
         hyperparameters=asdict(chosen)
         | {

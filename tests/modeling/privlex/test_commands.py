@@ -9,6 +9,7 @@ from modeling.files import file_sha256
 from modeling.forgetting import PREFIX_LENGTH, forget_images
 from modeling.privlex.encoder import Encoder
 from modeling.privlex.explanation import shown_concepts
+from modeling.privlex.thresholds import risk_concepts
 from tests.modeling.privlex.tiny import SIZES, labelled_release, picture, tiny_clip
 
 pytestmark = pytest.mark.ml
@@ -112,6 +113,25 @@ def test_the_cache_is_by_image_and_weights_and_forgets(clip, photos, tmp_path, m
     assert np.array_equal(first, embedded(clip))
     forget_images(tmp_path / "cache", {file_sha256(red)[:PREFIX_LENGTH]})
     assert not list((tmp_path / "cache").rglob("*.npy"))
+
+
+def test_text_is_read_in_lower_case_but_an_older_model_keeps_its_capitals(
+    train, command, photos, tmp_path, monkeypatch
+):
+    from modeling.privlex.towers import Towers
+
+    read, embed = [], Towers.texts
+    monkeypatch.setattr(Towers, "texts", lambda self, each: read.extend(each) or embed(self, each))
+    train()
+    command("privlex", "explain", tmp_path / "run", photos)
+    assert len(read) == 131 and all(text.islower() for text in read)
+
+    model = json.loads((tmp_path / "run/model.json").read_text())
+    del model["lower_case"]
+    model["concepts"][0]["text"] = "As It Was Trained"
+    (tmp_path / "run/model.json").write_text(json.dumps(model))
+    command("privlex", "explain", tmp_path / "run", photos)
+    assert read[131:] == ["As It Was Trained", *(each.text for each in risk_concepts())]
 
 
 def test_compare_concept_lists(command, clip, tmp_path):

@@ -27,9 +27,11 @@ from modeling.progress import Progress
 pytestmark = pytest.mark.ml
 CONCEPTS = load_concepts()
 TEXTS = np.random.default_rng(0).normal(size=(len(CONCEPTS), 48))
-ROW = {concept.text: row for row, concept in enumerate(CONCEPTS)}
+ROW = {concept.text.lower(): row for row, concept in enumerate(CONCEPTS)}
 ENCODER = SimpleNamespace(
-    model="made-up", revision="1", embed_texts=lambda texts: TEXTS[[ROW[each] for each in texts]]
+    model="made-up",
+    revision="1",
+    embed_texts=lambda texts, *_: TEXTS[[ROW[each.lower()] for each in texts]],
 )
 
 
