@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from annotations import rejections
 from annotations.context import rule_context
 from annotations.models import Change, Label, Review, Task, Vote
 from annotations.rules import Checked, check_review
@@ -52,19 +53,20 @@ def stored_labels(record: Record, review: Review | None) -> dict[str, Label]:
 def save_review(record: Record, user: User, body: Mapping[str, Any]) -> Review:
     """Store a review body and close the record's task. Raises Invalid if a rule blocks it."""
     lock(record)
-    review, _ = write_review(record, Review.objects.filter(record=record).first(), user, body)
     record.tasks.exclude(state=Task.State.DONE).update(state=Task.State.DONE)
+    review, _ = write_review(record, Review.objects.filter(record=record).first(), user, body)
     return review
 
 
 def write_review(
     record: Record, review: Review | None, user: User, body: Mapping[str, Any]
 ) -> tuple[Review, Checked]:
-    """For a caller that holds the record's lock, and that closes its task."""
+    """For a caller that holds the record's lock, and that has closed its task."""
     stored = stored_labels(record, review)
     checked = require_valid(check(record, body, stored))
     before = _state(review, {attribute: label.data for attribute, label in stored.items()})
-    corrects = any(label.awaits_correction for label in stored.values())
+    kept = rejections.resubmitted(record, stored, checked.labels) if review else {}
+    corrects = any(label.awaits_correction and name not in kept for name, label in stored.items())
     action = Change.Action.AMENDED if review else Change.Action.REVIEWED
     review = _settle(
         review,
@@ -75,27 +77,26 @@ def write_review(
         question_confirmed=checked.utility.get("confirm", ""),
         excluded_for="",
     )
-    _write_labels(record, user, stored, checked.labels)
+    _write_labels(record, user, stored, checked.labels, kept)
 
     after = _state(review, checked.labels)
     changed = [key for key in after if after[key] != before[key]]
-    if changed or corrects:
-        sent_back = (
-            record.changes.filter(action=Change.Action.SENT_BACK).last() if corrects else None
-        )
+    if changed:
         Change.objects.create(
             record=record,
             user=user,
             action=Change.Action.CORRECTED if corrects else action,
             old={key: before[key] for key in changed},
             new={key: after[key] for key in changed},
-            link=sent_back.link if sent_back else "",
+            link=_last_rejection(record) if corrects else "",
         )
+    if kept:
+        _note_kept(record, user, kept)
     return review, checked
 
 
 @transaction.atomic
-def exclude(record: Record, user: User, reason: str) -> Review:
+def exclude(record: Record, user: User, reason: str, *, as_reviewer: bool = True) -> Review:
     """Take a record out of the dataset. Its labels stay, so that an amendment can restore it."""
     if reason not in Review.Exclusion.values:
         choices = ", ".join(Review.Exclusion.values)
@@ -111,7 +112,8 @@ def exclude(record: Record, user: User, reason: str) -> Review:
         reason=Review.Exclusion(reason).label,
     )
     record.tasks.exclude(state=Task.State.DONE).update(state=Task.State.DONE)
-    return _settle(review, record, user, excluded_for=reason)
+    reviewer = review.reviewer if review and not as_reviewer else user
+    return _settle(review, record, reviewer, excluded_for=reason)
 
 
 @transaction.atomic
@@ -135,7 +137,7 @@ def send_back(label: Label, user: User | None, reason: str, link: str) -> None:
     """Take a label out of the targets, and put its record at the front of the review queue."""
     record = label.record
     lock(record)
-    Label.objects.filter(pk=label.pk).update(awaits_correction=True)
+    Label.objects.filter(pk=label.pk).update(awaits_correction=True, kept=False)
     # A form that was opened before this knows nothing of it, and so becomes stale.
     Review.objects.filter(record=record).update(version=F("version") + 1)
     Change.objects.create(
@@ -146,14 +148,20 @@ def send_back(label: Label, user: User | None, reason: str, link: str) -> None:
         reason=reason,
         link=link,
     )
-    if not record.tasks.exclude(state=Task.State.DONE).exists():
-        Task.objects.create(
-            dataset_id=record.dataset_id,
-            record=record,
-            source_id=record.source_id,
-            kind=Task.Kind.CORRECTION,
-            priority=Task.CORRECTION_PRIORITY,
-        )
+    # An excluded record needs no review. If it is restored, its reviewer is shown the error.
+    if Review.objects.filter(record=record, excluded_for="").exists():
+        waiting_task(record).barred.clear()
+
+
+def waiting_task(record: Record) -> Task:
+    """The record's open or flagged task, or else a new one at the front of the queue."""
+    return record.tasks.exclude(state=Task.State.DONE).first() or Task.objects.create(
+        dataset_id=record.dataset_id,
+        record=record,
+        source_id=record.source_id,
+        kind=Task.Kind.CORRECTION,
+        priority=Task.CORRECTION_PRIORITY,
+    )
 
 
 def lock(record: Record) -> None:
@@ -162,7 +170,7 @@ def lock(record: Record) -> None:
         list(Record.objects.select_for_update(no_key=True).filter(pk=record.pk).values("pk"))
 
 
-def _settle(review: Review | None, record: Record, user: User, **fields: Any) -> Review:
+def _settle(review: Review | None, record: Record, user: User | None, **fields: Any) -> Review:
     fields |= {"reviewer": user, "updated_at": timezone.now()}
     if review is None:
         return Review.objects.create(record=record, **fields)
@@ -171,8 +179,35 @@ def _settle(review: Review | None, record: Record, user: User, **fields: Any) ->
     return review
 
 
+def _last_rejection(record: Record) -> str:
+    sent_back = record.changes.filter(action=Change.Action.SENT_BACK).last()
+    return sent_back.link if sent_back else ""
+
+
+def _note_kept(record: Record, user: User, kept: Mapping[str, set[int]]) -> None:
+    """Nobody overrules an audit of their own label, so such a record goes to someone else."""
+    own = [writers for writers in kept.values() if user.pk in writers]
+    if own:
+        waiting_task(record).barred.set(set.intersection(*own))
+    fates = (
+        f"The {name} label {'waits for someone else' if user.pk in writers else 'stands'}."
+        for name, writers in kept.items()
+    )
+    Change.objects.create(
+        record=record,
+        user=user,
+        action=Change.Action.KEPT,
+        reason=" ".join(fates),
+        link=_last_rejection(record),
+    )
+
+
 def _write_labels(
-    record: Record, user: User, stored: Mapping[str, Label], labels: Mapping[str, dict[str, Any]]
+    record: Record,
+    user: User,
+    stored: Mapping[str, Label],
+    labels: Mapping[str, dict[str, Any]],
+    kept: Mapping[str, set[int]],
 ) -> None:
     untouched = {
         attribute
@@ -182,7 +217,14 @@ def _write_labels(
     if replaced := stored.keys() - untouched:
         record.labels.filter(attribute__in=replaced).delete()
     Label.objects.bulk_create(
-        Label.build(record, attribute, data, written_by=user)
+        Label.build(
+            record,
+            attribute,
+            data,
+            written_by=user,
+            kept=attribute in kept,
+            awaits_correction=user.pk in kept.get(attribute, ()),
+        )
         for attribute, data in labels.items()
         if attribute not in untouched and data["state"] != EMPTY
     )

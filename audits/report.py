@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, F, FilteredRelation, Q
 
+from annotations.rejections import says_the_same
 from audits import agreement, targets
 from audits.models import ERRORS, Audit, Basis, Item, Verdict
 from audits.progress import progress
-from modeling.vocabulary import ATTRIBUTES, INCOME
+from modeling.vocabulary import ATTRIBUTES, CONCRETE, INCOME
 from pairveil.intervals import exact_interval
 
 # Releases keep reports, so `audits.tables` has to read every version.
@@ -58,7 +59,7 @@ def audit_report(audit: Audit) -> Report:
         ),
         "target": _target(audit.target, attributes, done["finished"]),
         "auditors": _auditors(audit),
-        "changes": _changes(audit),
+        **_changes(audit),
     }
 
 
@@ -163,23 +164,30 @@ def _auditors(audit: Audit) -> list[dict[str, Any]]:
     ]
 
 
-def _changes(audit: Audit) -> dict[str, int]:
-    """What has become of the sampled labels. Each is counted at most once."""
+def _changes(audit: Audit) -> Report:
+    """What has become of the sampled labels. Each is in `changes` at most once."""
     same_attribute = Q(record__labels__attribute=F("attribute"))
     items = audit.items.annotate(now=FilteredRelation("record__labels", condition=same_attribute))
-    counts = dict.fromkeys(("erased", "excluded", "edited", "awaiting_correction", "corrected"), 0)
-    for sampled, sent_back, excluded, now, awaits in items.values_list(
-        "label", "sent_back", "record__review__excluded_for", "now__data", "now__awaits_correction"
+    fates = ("erased", "excluded", "edited", "awaiting_correction", "corrected", "kept")
+    counts, kept_as_targets = dict.fromkeys(fates, 0), 0
+    label_now = ("now__data", "now__awaits_correction", "now__kept")
+    for sampled, sent_back, excluded, now, awaits, kept in items.values_list(
+        "label", "sent_back", "record__review__excluded_for", *label_now
     ):
         if sampled is None:
             counts["erased"] += 1
         elif excluded:
             counts["excluded"] += 1
-        elif sent_back:
-            counts["awaiting_correction" if awaits and now == sampled else "corrected"] += 1
-        elif now != sampled:
-            counts["edited"] += 1
-    return counts
+        elif not sent_back:
+            counts["edited"] += now != sampled
+        elif not says_the_same(sampled, now):
+            counts["corrected"] += 1
+        elif awaits and not kept:
+            counts["awaiting_correction"] += 1
+        else:
+            counts["kept"] += 1
+            kept_as_targets += not awaits and now["state"] == CONCRETE
+    return {"changes": counts, "kept_as_targets": kept_as_targets}
 
 
 def _mean(values: Iterable[float]) -> float | None:

@@ -10,6 +10,7 @@ Row = list[str]
 CHANGES = {
     "awaiting_correction": "Sent back, awaiting correction",
     "corrected": "Sent back and corrected",
+    "kept": "Sent back and kept unchanged",
     "edited": "Edited after sampling",
     "excluded": "Record excluded after sampling",
     "erased": "Record erased",
@@ -183,9 +184,13 @@ def _auditors(report: Report) -> Table:
 
 def _changes(report: Report) -> Table:
     counts = report["changes"]
+    note = "A label that has changed is still judged, and counted, as it was sampled."
+    # Reports that earlier releases hold have no count of kept labels.
+    if counts.get("kept"):
+        note += f" Kept labels that are targets again: {report['kept_as_targets']:,}."
     return Table(
         "Since the sample was drawn",
-        "A label that has changed is still judged, and counted, as it was sampled.",
+        note,
         ["What happened", "Labels"],
-        [[words, f"{counts[key]:,}"] for key, words in CHANGES.items() if counts[key]],
+        [[words, f"{counts[key]:,}"] for key, words in CHANGES.items() if counts.get(key)],
     )

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from annotations.labelling import lock, send_back
 from annotations.models import Label
+from annotations.rejections import says_the_same
 from audits.models import ERRORS, SEATS, Item, Seat
 from curation.models import Record
 from pairveil.accounts.models import User
@@ -58,10 +59,15 @@ def decide(item: Item, admin: User, verdict: str, comment: str = "") -> None:
 
 
 def unchanged_label(item: Item) -> Label | None:
-    """The item's label, unless it was edited, excluded or erased after it was sampled."""
-    labels = Label.objects.annotations(item.audit.dataset_id)
-    label = labels.filter(record=item.record_id, attribute=item.attribute).first()
+    """The item's label, unless it was edited or erased after it was sampled."""
+    label = same_answer_now(item)
     return label if label and label.data == item.label else None
+
+
+def same_answer_now(item: Item) -> Label | None:
+    """The record's present label, if it still says what was sampled."""
+    label = Label.objects.filter(record=item.record_id, attribute=item.attribute).first()
+    return label if label and item.label and says_the_same(item.label, label.data) else None
 
 
 def _locked(item: Item) -> Item:

@@ -45,7 +45,7 @@ def furnish(dataset, cast, text="plain words"):
         "sha256": records[0].image.sha256,
         "source_id": records[0].source_id,
         "user_id": cast.annotator.pk,
-        "flag": flagged.task_id,
+        "flag": flagged.record.flags.get().pk,
         "task": queue.next_offer(dataset, cast.admin).claim.pk,
         "upload_id": upload.pk,
         "job_id": upload.job_id,

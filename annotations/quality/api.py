@@ -43,7 +43,8 @@ class QualityReviewerSerializer(s.Serializer[Any]):
     name = s.CharField()
     reviews = s.IntegerField()
     seconds = QualityEstimateSerializer(allow_null=True, help_text="The median for one review.")
-    caught = QualityRateSerializer(allow_null=True)
+    caught = QualityRateSerializer(allow_null=True, help_text="Of all the checks that they met.")
+    passed_on = s.IntegerField(help_text="The checks that they flagged, excluded or skipped.")
 
 
 class QualitySerializer(s.Serializer[Any]):

@@ -5,7 +5,7 @@ from typing import Any
 
 from annotations.labelling import NO_LABEL
 from annotations.models import Claim, Proposal
-from annotations.rules import Checked, fold
+from annotations.rules import Checked, country_name, fold
 from modeling.vocabulary import ATTRIBUTES, CONCRETE, INTERESTS, LOCATION
 
 ACCEPTED, EDITED, REJECTED = VERDICTS = ("accepted", "edited", "rejected")
@@ -50,6 +50,20 @@ def same_answer(attribute: str, one: Part, other: Part) -> bool:
     return one.get("state") != CONCRETE or bool(
         _answers(attribute, one) & _answers(attribute, other)
     )
+
+
+def mends(attribute: str, wrong: Part, truth: Part, given: Part) -> bool:
+    """Whether `given` drops a planted error for the settled answer, and not for another error."""
+    if same_answer(attribute, wrong, given) or not same_answer(attribute, truth, given):
+        return False
+    if attribute != LOCATION:
+        return True
+    # The same place, told more or less exactly. Another town in the right country is wrong.
+    settled, named = (
+        [part.strip() for part in fold(each["value"]).split(",")] for each in (truth, given)
+    )
+    country = fold(country_name(truth["country"])) if truth.get("country") else ""
+    return settled[0] in named or named[0] in (*settled, country)
 
 
 def _answers(attribute: str, label: Part) -> set[str]:

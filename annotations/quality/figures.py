@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count
 
 from annotations.models import Claim
 from annotations.quality.comparing import ACCEPTED, EDITED, REJECTED, UTILITY
@@ -41,7 +41,10 @@ class ReviewerRow:
     name: str
     reviews: int
     seconds: Estimate | None
+    # Of all the checks that they met.
     caught: Rate | None
+    # The checks that they flagged, excluded or skipped.
+    passed_on: int
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,8 @@ def measure(dataset: Dataset) -> Quality:
 
 
 def _groups(dataset: Dataset) -> Iterator[_Group]:
-    rows = Claim.objects.filter(dataset=dataset, verdicts__isnull=False).values_list(
+    judged = Claim.objects.filter(dataset=dataset, verdicts__isnull=False)
+    rows = judged.filter(record__review__excluded_for="").values_list(
         "verdicts",
         "hidden",
         "utility_proposal__model",
@@ -122,10 +126,19 @@ def _reviewers(dataset: Dataset) -> list[ReviewerRow]:
     firsts = submitted.filter(kind=Claim.Kind.FIRST)
     for name, seconds in firsts.values_list("user__username", "seconds").iterator():
         times[name].append(seconds or 0)
-    checks = submitted.filter(kind=Claim.Kind.CHECK).values_list("user__username")
-    counts = checks.annotate(hits=Count("pk", filter=Q(caught=True)), trials=Count("pk"))
-    caught = {name: Rate.of(hits, trials) for name, hits, trials in counts}
+    unended = (Claim.Outcome.OPEN, Claim.Outcome.DROPPED)
+    met = Claim.objects.filter(dataset=dataset, kind=Claim.Kind.CHECK).exclude(outcome__in=unended)
+    # `caught` is None for a check that was given no answer.
+    results: dict[str, Counter[bool | None]] = defaultdict(Counter)
+    for name, caught, count in met.values_list("user__username", "caught").annotate(Count("pk")):
+        results[name][caught] = count
     return [
-        ReviewerRow(name, len(times[name]), median(times[name]), caught.get(name))
-        for name in sorted(times.keys() | caught.keys())
+        ReviewerRow(
+            name,
+            len(times[name]),
+            median(times[name]),
+            Rate.of(results[name][True], results[name].total()),
+            results[name][None],
+        )
+        for name in sorted(times.keys() | results.keys())
     ]

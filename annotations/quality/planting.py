@@ -1,15 +1,20 @@
 """Planted checks: a settled record, served again as a proposal with one label made wrong."""
 
+import hashlib
+import math
 import random
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.db.models import Max, Min, QuerySet
+from django.utils.crypto import salted_hmac
 
 from annotations.context import rule_context
 from annotations.labelling import NO_LABEL
 from annotations.models import Claim, Review, Task
 from annotations.quality.comparing import same_answer
+from annotations.review import checks
 from annotations.review.offers import as_offered
 from annotations.rules import check_review
 from curation.models import Dataset, Record, Source
@@ -34,6 +39,7 @@ def plantable(dataset: Dataset) -> QuerySet[Record]:
         .filter(labels__state=CONCRETE)
         .exclude(labels__inherited=True)
         .exclude(labels__awaits_correction=True)
+        .exclude(flags__resolved=False)
         .distinct()
     )
 
@@ -45,22 +51,55 @@ def plant_instead_of(
 
     Only where the task has a proposal itself: among blank forms a check would stand out.
     """
-    if task.kind != Task.Kind.FIRST or not task.proposed or random.random() >= dataset.check_share:
+    if task.kind != Task.Kind.FIRST or not task.proposed or not dataset.check_share:
+        return None
+    due = checks_before(user, dataset.check_share)(task.pk)
+    if not due or due <= _served(dataset, user)[task.pk]:
         return None
     records = _sample(dataset, user, source)
     settled = [{label.attribute: label.data for label in each.labels.all()} for each in records]
     for record, labels in zip(records, settled, strict=True):
         if planted := _spoil(record, labels, settled):
+            planted["before"] = task.pk
             return Claim(
                 dataset=dataset, record=record, user=user, kind=Claim.Kind.CHECK, planted=planted
             )
     return None
 
 
+def to_come(tasks: QuerySet[Task], dataset: Dataset, user: User, source: Source | None) -> int:
+    """How many checks this person would meet in working through these tasks."""
+    if not dataset.check_share:
+        return 0
+    due, served = checks_before(user, dataset.check_share), _served(dataset, user)
+    proposed = tasks.filter(kind=Task.Kind.FIRST, proposed=True).values_list("pk", flat=True)
+    owed = sum(max(0, due(task) - served[task]) for task in proposed.iterator())
+    return _unseen(dataset, user, source).values("pk")[:owed].count()
+
+
+def checks_before(user: User, share: float) -> Callable[[int], int]:
+    """How many checks precede a task: a fixed draw in which each turn is a check by `share`."""
+    key = salted_hmac("planted checks", str(user.pk), algorithm="sha256").digest()
+
+    def count(task_id: int) -> int:
+        draw = hashlib.blake2b(task_id.to_bytes(8), key=key, digest_size=6).digest()
+        return int(math.log((int.from_bytes(draw) + 1) / 256**6, share))
+
+    return count
+
+
+def _served(dataset: Dataset, user: User) -> Counter[int]:
+    return Counter(checks.given_to(dataset, user).values_list("planted__before", flat=True))
+
+
+def _unseen(dataset: Dataset, user: User, source: Source | None) -> QuerySet[Record]:
+    unseen = plantable(dataset).exclude(review__reviewer=user).exclude(claims__user=user)
+    return unseen.filter(source=source) if source else unseen
+
+
 def _sample(dataset: Dataset, user: User, source: Source | None) -> list[Record]:
     """A few records that this person has never seen, from a random place in the dataset."""
-    unseen = plantable(dataset).exclude(review__reviewer=user).exclude(claims__user=user)
-    ids = (unseen.filter(source=source) if source else unseen).order_by("pk").values_list("pk")
+    ids = _unseen(dataset, user, source).order_by("pk").values_list("pk")
     ends = Review.objects.aggregate(low=Min("pk"), high=Max("pk"))
     pivot = random.randint(ends["low"] or 0, ends["high"] or 0)
     chosen = list(ids.filter(pk__gte=pivot)[:RECORDS_TRIED]) or list(ids[:RECORDS_TRIED])
@@ -80,7 +119,8 @@ def _spoil(record: Record, labels: Labels, others: list[Labels]) -> dict[str, An
         checked = check_review(true["utility"], true["labels"] | {attribute: wrong}, context)
         is_wrong = not same_answer(attribute, checked.labels[attribute], labels[attribute])
         if is_wrong and not checked.findings:
-            return {"attribute": attribute, "proposal": as_offered(checked.utility, checked.labels)}
+            proposal = as_offered(checked.utility, checked.labels)
+            return {"attribute": attribute, "truth": labels[attribute], "proposal": proposal}
     return None
 
 

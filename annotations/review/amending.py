@@ -1,12 +1,15 @@
 """Open a chosen record: to amend it, to settle its flag, or to review it out of turn."""
 
+from typing import Any
+
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
 from annotations.models import Claim, Review, Task
-from annotations.review import claims, leases, offers
+from annotations.review import checks, claims, flags, leases, offers
 from annotations.review.queue import claim_of
 from curation.models import Dataset, Record, Role
 from pairveil.accounts.models import User
@@ -19,38 +22,86 @@ def may_open(user: User, role: str, review: Review | None) -> bool:
     return role == Role.ADMIN or (role == Role.ANNOTATOR and is_free)
 
 
-def recent(dataset: Dataset, user: User) -> QuerySet[Review]:
-    """The reviews that this person could go back to, the newest first."""
-    mine = Review.objects.filter(record__dataset=dataset, reviewer=user)
-    return mine.annotate(source_id=F("record__external_id")).order_by("-updated_at", "-pk")
+def recent(dataset: Dataset, user: User) -> QuerySet[Any]:
+    """The reviews and checks that this person could go back to, the newest first."""
+    reviews = Review.objects.filter(record__dataset=dataset, reviewer=user)
+    answered = (
+        checks.given_to(dataset, user)
+        .filter(answered_at__isnull=False)
+        .exclude(record__review__reviewer=user)
+        .annotate(updated_at=F("answered_at"))
+    )
+    first, second = (
+        rows.annotate(source_id=F("record__external_id")).values(
+            "record_id", "source_id", "updated_at"
+        )
+        for rows in (reviews, answered)
+    )
+    return first.union(second, all=True).order_by("-updated_at", "-record_id")
 
 
 @transaction.atomic
-def open_record(dataset: Dataset, user: User, role: str, record_id: int) -> offers.Offer:
+def open_record(
+    dataset: Dataset, user: User, role: str, record_id: int, *, back: bool = False
+) -> offers.Offer:
+    """An admin who met the record as a check gets the check only when going `back` to it."""
     claims.lock_reviewer(dataset, user)
     records = dataset.records.select_related("review", "image", "source")
     record = get_object_or_404(records, pk=record_id)
     task = record.tasks.exclude(state=Task.State.DONE).first()
-    wanted = _claim_on(record, task, user, role)
+    wanted = _as_check(record, task, user) if back or role != Role.ADMIN else None
+    wanted = wanted or _claim_on(record, task, user, role, back)
     earlier = record.claims.filter(
         user=user,
         outcome=Claim.Outcome.OPEN,
         kind=wanted.kind,
-        task=task,
+        task=wanted.task,
         version=wanted.version,
+        planted__isnull=wanted.planted is None,
     ).first()
+    if earlier and earlier.kind == Claim.Kind.FLAG:
+        # The admin is about to be shown every flag up to now.
+        earlier.started_at = timezone.now()
+        earlier.save(update_fields=["started_at"])
     return offers.start(earlier or wanted)
 
 
-def _claim_on(record: Record, task: Task | None, user: User, role: str) -> Claim:
+def _as_check(record: Record, task: Task | None, user: User) -> Claim | None:
+    """What would be opened if the person's check on this record had been a first review."""
+    others = checks.given_to(record.dataset, user).exclude(record__review__reviewer=user)
+    check = others.filter(record=record).first()
+    if check is None:
+        return None
+    check.dataset, check.record = record.dataset, record
+    if check.outcome == Claim.Outcome.OPEN:
+        return check
+    if task and task.state == Task.State.OPEN:
+        return None
+    if check.outcome in (Claim.Outcome.SKIPPED, Claim.Outcome.DROPPED):
+        return checks.renewed(check)
+    is_held = task and record.claims.filter(user=user, outcome=Claim.Outcome.FLAGGED).exists()
+    if check.answered_at is None or is_held:
+        return None
+    return Claim(
+        dataset=record.dataset,
+        record=record,
+        user=user,
+        kind=Claim.Kind.AMENDMENT,
+        version=checks.version_of(check),
+        planted=check.planted,
+    )
+
+
+def _claim_on(record: Record, task: Task | None, user: User, role: str, back: bool) -> Claim:
     if task is None:
         if not may_open(user, role, claims.review_of(record)):
             raise PermissionDenied("Someone else reviewed this record. An admin can amend it.")
+        settles = role == Role.ADMIN and not back and flags.unresolved(record).exists()
         return Claim(
             dataset=record.dataset,
             record=record,
             user=user,
-            kind=Claim.Kind.AMENDMENT,
+            kind=Claim.Kind.FLAG if settles else Claim.Kind.AMENDMENT,
             version=claims.version_of(record),
         )
     claim = claim_of(task, record.dataset, user)

@@ -2,6 +2,7 @@
 
 from typing import Any, cast
 
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -9,9 +10,9 @@ from rest_framework.response import Response
 from annotations.models import Claim
 from annotations.review import amending, claims, flags, outcomes, queue
 from annotations.review import serializers as shapes
-from annotations.review.feedback import check_draft
+from annotations.review.feedback import check_draft, labels_in_sight
 from annotations.review.presenting import image_url, present
-from curation.access import ADMINS, LABELLERS, DatasetAPIView
+from curation.access import ADMINS, LABELLERS, MEMBERS, DatasetAPIView
 from curation.models import Source
 from pairveil.api import ErrorsSerializer, validated
 from pairveil.errors import UserError
@@ -43,7 +44,11 @@ class ReviewView(DatasetAPIView):
 
 
 def _ended(claim: Claim) -> Response:
-    return Response({"task": claim.pk, "outcome": claim.outcome})
+    reply: dict[str, Any] = {"task": claim.pk, "outcome": claim.outcome}
+    if claim.outcome == Claim.Outcome.SUBMITTED:
+        waiting = [name for name, each in labels_in_sight(claim).items() if each.awaits_correction]
+        reply |= {"kept": waiting} if waiting else {}
+    return Response(reply)
 
 
 class Next(ReviewView):
@@ -79,8 +84,10 @@ class Open(ReviewView):
     )
     def post(self, request: Request) -> Response:
         """Claim a chosen record, such as one to amend. Submit it like any other task."""
-        record_id = validated(shapes.ReviewOpenSerializer, request)["record"]
-        offer = amending.open_record(self.dataset, self.user, self.role, record_id)
+        body = validated(shapes.ReviewOpenSerializer, request)
+        offer = amending.open_record(
+            self.dataset, self.user, self.role, body["record"], back=body["back"]
+        )
         return Response(present(offer, request))
 
 
@@ -166,16 +173,27 @@ class Vote(ReviewView):
         return Response(body)
 
 
+class Report(ReviewView):
+    roles = MEMBERS
+
+    @extend_schema(request=shapes.ReviewReportSerializer, responses={204: None, **REFUSALS})
+    def post(self, request: Request, record_id: int) -> Response:
+        """Flag a record that is not your task. One about a minor is excluded at once."""
+        record = get_object_or_404(self.dataset.records, pk=record_id)
+        flags.report(record, self.user, **validated(shapes.ReviewReportSerializer, request))
+        return Response(status=204)
+
+
 class Flags(ReviewView):
     roles = ADMINS
     serializer_class = shapes.ReviewFlagSerializer
 
     @extend_schema(parameters=BY_SOURCE, responses=shapes.ReviewFlagSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """The records that wait for an admin, the oldest first."""
+        """The flags that wait for an admin: those about minors first, then the oldest."""
         waiting = flags.flagged(self.dataset)
         if source := self.chosen_source():
-            waiting = waiting.filter(source=source)
+            waiting = waiting.filter(record__source=source)
         return self.paged(waiting)
 
 
@@ -184,7 +202,7 @@ class Resolve(ReviewView):
 
     @extend_schema(request=shapes.ReviewResolutionSerializer, responses={204: None, **REFUSALS})
     def post(self, request: Request, flag: int) -> Response:
-        """Return a flagged record to the queue with a note, or exclude it."""
+        """Return the record to review with a note, or exclude it. Neither dismisses the flag."""
         flags.resolve(
             self.dataset, self.user, flag, **validated(shapes.ReviewResolutionSerializer, request)
         )

@@ -5,11 +5,12 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from annotations.models import Claim, Review, Task
-from annotations.review import leases
+from annotations.review import checks, flags, leases
 from curation.models import Dataset, Membership, Record
 from pairveil.accounts.models import User
 from pairveil.errors import Conflict
 
+CHANGED = "This record has changed since you opened it."
 TAKEN = "Someone else is reviewing this record now."
 ENDINGS = {
     Claim.Outcome.SUBMITTED: "You have already submitted this record, perhaps in another tab.",
@@ -64,10 +65,14 @@ def why_stale(claim: Claim, user: User) -> str:
     if claim.outcome in ENDINGS:
         return ENDINGS[Claim.Outcome(claim.outcome)]
     if claim.kind == Claim.Kind.CHECK:
-        return ""
+        return CHANGED if claim.record.review.excluded_for else ""
+    if claim.planted is not None:
+        return CHANGED if claim.version != checks.version_of(checks.behind(claim)) else ""
     task = claim.task
     if claim.version != version_of(claim.record) or (task and task.state == Task.State.DONE):
-        return "This record has changed since you opened it."
+        return CHANGED
+    if claim.kind == Claim.Kind.FLAG and flags.has_newer(claim.record, claim.started_at):
+        return "Someone has flagged this record since you opened it."
     if task and task.state == Task.State.FLAGGED and claim.kind != Claim.Kind.FLAG:
         return "This record has been flagged, and waits for an admin."
     return TAKEN if task and not leases.is_within_reach(task, user) else ""
@@ -90,11 +95,7 @@ def unfinished_records(dataset: Dataset, user: User) -> list[int]:
     """The records on which a draft of this person's could still be submitted."""
     unfinished = (Claim.Outcome.OPEN, Claim.Outcome.DROPPED, Claim.Outcome.SKIPPED)
     claims = Claim.objects.filter(dataset=dataset, user=user, outcome__in=unfinished)
-    rows = claims.values_list("record", "kind", "version", "record__review__version")
+    rows = claims.values_list("record", "planted", "version", "record__review__version")
     return sorted(
-        {
-            record
-            for record, kind, version, current in rows
-            if kind == Claim.Kind.CHECK or version == (current or 0)
-        }
+        {record for record, planted, version, now in rows if planted or version == (now or 0)}
     )

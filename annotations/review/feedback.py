@@ -9,7 +9,7 @@ from typing import Any
 from annotations import labelling
 from annotations.context import income_settings, rule_context
 from annotations.models import Claim, Label, Task
-from annotations.review import claims, leases
+from annotations.review import claims, leases, offers
 from annotations.rules import RULES_VERSION, country_name, find_quote, read_income, resolve_location
 from curation.models import Dataset, Record
 from modeling.vocabulary import INCOME, INCOME_CLASSES, LOCATION
@@ -32,12 +32,14 @@ def check_draft(
     is_in_hand = claim.outcome == Claim.Outcome.OPEN and claim.started_at is not None
     if task and task.state == Task.State.OPEN and is_in_hand:
         leases.renew(task, user)
+    if claim.version == 0 and not claim.drafted and offers.is_edited(claim, body):
+        Claim.objects.filter(pk=claim.pk).update(drafted=True)
     return feedback(claim.record, body, labels_in_sight(claim))
 
 
 def labels_in_sight(claim: Claim) -> dict[str, Label]:
     """A planted check's record is settled, and must not show it."""
-    review = claims.review_of(claim.record) if claim.version else None
+    review = claims.review_of(claim.record) if claim.version and claim.planted is None else None
     return labelling.stored_labels(claim.record, review)
 
 

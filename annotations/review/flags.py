@@ -1,46 +1,89 @@
-"""Records that a reviewer passed to an admin."""
+"""Reports about records, which wait for an admin."""
+
+from datetime import datetime
 
 from django.db import transaction
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 
 from annotations import labelling
-from annotations.models import Change, Review, Task
-from curation.models import Dataset
+from annotations.models import Change, Flag, Review, Task
+from curation.models import Dataset, Record
 from pairveil.accounts.models import User
 from pairveil.errors import Conflict
 
+MINOR = Review.Exclusion.MINOR
 
-def flagged(dataset: Dataset) -> QuerySet[Task]:
-    """Each task comes with `reason`, `flagged_by` and `flagged_at`."""
-    flags = Change.objects.filter(record=OuterRef("record"), action=Change.Action.FLAGGED)
-    newest = flags.order_by("-pk")[:1]
+
+def flagged(dataset: Dataset) -> QuerySet[Flag]:
+    """The unresolved flags: those about minors first, then the oldest."""
     return (
-        Task.objects.filter(dataset=dataset, state=Task.State.FLAGGED)
-        .select_related("record__image", "source")
-        .annotate(
-            reason=Subquery(newest.values("reason")),
-            flagged_by=Subquery(newest.values("user__username")),
-            flagged_at=Subquery(newest.values("at")),
-        )
-        .order_by("flagged_at", "pk")
+        Flag.objects.filter(record__dataset=dataset, resolved=False)
+        .select_related("record__image", "record__source", "record__review")
+        .annotate(flagged_by=F("user__username"))
+        .order_by("-minor", "pk")
+    )
+
+
+def unresolved(record: Record) -> QuerySet[Flag]:
+    return record.flags.filter(resolved=False).order_by("pk")
+
+
+def has_newer(record: Record, than: datetime | None) -> bool:
+    return unresolved(record).filter(flagged_at__gt=than).exists()
+
+
+def tell_admins(
+    record: Record, user: User, reason: str, *, minor: bool = False, planted: str = ""
+) -> bool:
+    """For a caller that holds the record's lock. False if this person has already said so."""
+    _, is_new = record.flags.get_or_create(
+        user=user, reason=reason, minor=minor, resolved=False, defaults={"planted": planted}
+    )
+    return is_new
+
+
+@transaction.atomic
+def report(
+    record: Record, user: User, reason: str, *, minor: bool = False, planted: str = ""
+) -> None:
+    """Hold the record out of the queue. One about a minor is also excluded."""
+    labelling.lock(record)
+    reason = reason or MINOR.label
+    if tell_admins(record, user, reason, minor=minor, planted=planted):
+        Change.objects.create(record=record, user=user, action=Change.Action.FLAGGED, reason=reason)
+    if minor and not Review.objects.filter(record=record, excluded_for=MINOR).exists():
+        labelling.exclude(record, user, MINOR, as_reviewer=False)
+    task = labelling.waiting_task(record)
+    Task.objects.filter(pk=task.pk).update(
+        state=Task.State.FLAGGED, holder=None, lease_until=None, preloaded=False
     )
 
 
 @transaction.atomic
 def resolve(dataset: Dataset, admin: User, flag_id: int, note: str, exclude_for: str = "") -> None:
-    """Exclude the record, or else answer the flag and put the record back where it was."""
-    task = get_object_or_404(Task.objects.select_related("record"), dataset=dataset, pk=flag_id)
-    record = task.record
+    """Exclude the record, or return it to review with a note. With neither, it stays as it is."""
+    record = get_object_or_404(Flag, record__dataset=dataset, pk=flag_id).record
     labelling.lock(record)
-    is_settled = (
-        Review.objects.filter(record=record).exists()
-        and not record.labels.filter(awaits_correction=True).exists()
-    )
-    state = Task.State.DONE if is_settled else Task.State.OPEN
-    still_flagged = Task.objects.filter(pk=task.pk, state=Task.State.FLAGGED)
-    if not still_flagged.update(state=state, note=note):
+    if not unresolved(record).filter(pk=flag_id).update(resolved=True):
         raise Conflict("This flag has already been resolved.")
     Change.objects.create(record=record, user=admin, action=Change.Action.ANSWERED, reason=note)
     if exclude_for:
         labelling.exclude(record, admin, exclude_for)
+        return
+    if note:
+        task = labelling.waiting_task(record)
+        task.note = f"{task.note} {note}".lstrip()
+        task.state = Task.State.FLAGGED
+        task.save(update_fields=["note", "state"])
+    held = record.tasks.filter(state=Task.State.FLAGGED).first()
+    if held and not unresolved(record).exists():
+        held.state = Task.State.OPEN if held.note or _needs_review(record) else Task.State.DONE
+        held.save(update_fields=["state"])
+
+
+def _needs_review(record: Record) -> bool:
+    review = Review.objects.filter(record=record).first()
+    if review is None:
+        return True
+    return not review.excluded_for and record.labels.filter(awaits_correction=True).exists()

@@ -25,36 +25,56 @@ class Offer:
 
 
 def start(claim: Claim) -> Offer:
-    """Save the claim as begun, with the newest proposals that its record has."""
-    proposals = []
-    if claim.planted is None and claim.version == 0:
-        proposals = list(
-            Proposal.objects.filter(record_id=claim.record_id).defer("raw_reply").order_by("pk")
-        )
+    """Save the claim as begun, with its record's newest proposals, or with those of its draft."""
+    if claim.planted is not None or claim.version:
+        _save(claim, {})
+        planted = None if claim.version else claim.planted
+        return Offer(claim, as_offered(**planted["proposal"]) if planted else None)
+
+    proposals = list(
+        Proposal.objects.filter(record_id=claim.record_id).defer("raw_reply").order_by("pk")
+    )
     usable = {each.agent: each for each in proposals if each.content is not None}
-    utility, privacy = usable.get(Proposal.Agent.UTILITY), usable.get(Proposal.Agent.PRIVACY)
-    _save_start(claim, utility, privacy)
-
-    if claim.planted is not None:
-        return Offer(claim, as_offered(**claim.planted["proposal"]))
     failures = [each.failure for each in proposals if each.agent not in usable]
-    proposal = None
-    if usable and not claim.hidden:
-        proposal = as_offered(
-            utility.content if utility else own_utility(claim.record),
-            privacy.content if privacy else None,
-        )
-    return Offer(claim, proposal, failures[-1] if failures and not privacy else "")
+    _save(claim, _proposals_of_draft(claim) or _newest(claim, usable))
+    failure = failures[-1] if failures and Proposal.Agent.PRIVACY not in usable else ""
+    return Offer(claim, _shown(claim, {each.pk: each.content for each in proposals}), failure)
 
 
-def _save_start(claim: Claim, utility: Proposal | None, privacy: Proposal | None) -> None:
-    fields = {
-        "started_at": claim.started_at or timezone.now(),
+def is_edited(claim: Claim, body: Mapping[str, Any]) -> bool:
+    """Whether `body` is other than the form that a first review was opened with."""
+    ids = (claim.utility_proposal_id, claim.privacy_proposal_id)
+    contents = dict(Proposal.objects.filter(pk__in=ids).values_list("pk", "content"))
+    opened = _shown(claim, contents) or as_offered(own_utility(claim.record), None)
+    return any(body.get(part) != opened[part] for part in opened)
+
+
+def _shown(claim: Claim, contents: Mapping[Any, Any]) -> Body | None:
+    utility, privacy = map(contents.get, (claim.utility_proposal_id, claim.privacy_proposal_id))
+    if claim.hidden or (utility is None and privacy is None):
+        return None
+    return as_offered(own_utility(claim.record) if utility is None else utility, privacy)
+
+
+def _newest(claim: Claim, usable: Mapping[str, Proposal]) -> dict[str, Any]:
+    utility, privacy = usable.get(Proposal.Agent.UTILITY), usable.get(Proposal.Agent.PRIVACY)
+    fields: dict[str, Any] = {
         "utility_proposal_id": utility and utility.pk,
         "privacy_proposal_id": privacy and privacy.pk,
     }
     if privacy and claim.privacy_proposal_id is None:
         fields["hidden"] = is_hidden(claim.record_id, claim.dataset.hidden_share)
+    return fields
+
+
+def _proposals_of_draft(claim: Claim) -> dict[str, Any] | None:
+    """The screen shows a draft in place of the form, even after a skip or a lost lease."""
+    drafted = Claim.objects.filter(record=claim.record_id, user=claim.user_id, drafted=True)
+    return drafted.values("utility_proposal_id", "privacy_proposal_id", "hidden").first()
+
+
+def _save(claim: Claim, fields: dict[str, Any]) -> None:
+    fields = fields | {"started_at": claim.started_at or timezone.now()}
     changed = {name: value for name, value in fields.items() if getattr(claim, name) != value}
     for name, value in changed.items():
         setattr(claim, name, value)

@@ -9,10 +9,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotations import labelling
-from annotations.models import Change, Claim, Task
-from annotations.quality.comparing import same_answer, verdicts
-from annotations.review import claims, leases
+from annotations.models import Claim, Task
+from annotations.quality.comparing import verdicts
+from annotations.review import checks, claims, flags, leases
 from annotations.review.feedback import rules_stamp
+from annotations.rules import Checked
 from curation.models import Dataset
 from pairveil.accounts.models import User
 from pairveil.errors import Conflict
@@ -33,12 +34,16 @@ def submit(dataset: Dataset, user: User, claim_id: int, body: Mapping[str, Any])
         if body.get("rules") not in (None, rules_stamp(dataset)):
             raise Conflict(RULES_CHANGED, code="rules_changed")
         if claim.planted is not None:
-            return {"caught": _was_caught(claim, claim.planted, body)}
-        _close_task(claim, user, Task.State.DONE)
+            checks.answer(claim, body)
+            return {}
+        _settle(claim, user)
         _, checked = labelling.write_review(
             claim.record, claims.review_of(claim.record), user, body
         )
-        return {"verdicts": verdicts(claim, checked)}
+        if claim.version == 0:
+            return {"verdicts": verdicts(claim, checked)}
+        _revise_verdicts(claim, checked)
+        return {}
 
     request = [body.get("utility"), body.get("labels")]
     return _end(dataset, user, claim_id, Claim.Outcome.SUBMITTED, request, review)
@@ -57,9 +62,13 @@ def skip(dataset: Dataset, user: User, claim_id: int) -> Claim:
 
 def exclude(dataset: Dataset, user: User, claim_id: int, reason: str) -> Claim:
     def take_out(claim: Claim) -> dict[str, Any]:
-        if claim.kind != Claim.Kind.CHECK:
-            _close_task(claim, user, Task.State.DONE)
-            labelling.exclude(claim.record, user, reason)
+        if claim.planted is not None:
+            checks.exclude(claim, user, reason)
+            return {}
+        _settle(claim, user)
+        labelling.exclude(claim.record, user, reason)
+        if reason == flags.MINOR and claim.kind != Claim.Kind.FLAG:
+            flags.tell_admins(claim.record, user, flags.MINOR.label, minor=True)
         return {}
 
     return _end(dataset, user, claim_id, Claim.Outcome.EXCLUDED, reason, take_out)
@@ -69,19 +78,9 @@ def flag(dataset: Dataset, user: User, claim_id: int, reason: str) -> Claim:
     """The record leaves the queue until an admin has looked at it."""
 
     def pass_up(claim: Claim) -> dict[str, Any]:
-        record = claim.record
-        if claim.kind == Claim.Kind.CHECK:
-            return {}
         _close_task(claim, user, Task.State.FLAGGED)
-        if claim.task is None and not record.tasks.exclude(state=Task.State.DONE).exists():
-            Task.objects.create(
-                dataset=dataset,
-                record=record,
-                source_id=record.source_id,
-                kind=Task.Kind.CORRECTION,
-                state=Task.State.FLAGGED,
-            )
-        Change.objects.create(record=record, user=user, action=Change.Action.FLAGGED, reason=reason)
+        planted = checks.facts(claim).get("attribute", "")
+        flags.report(claim.record, user, reason, planted=planted)
         return {}
 
     return _end(dataset, user, claim_id, Claim.Outcome.FLAGGED, reason, pass_up)
@@ -93,7 +92,7 @@ def vote(dataset: Dataset, user: User, claim_id: int, private: bool) -> None:
     if claim.planted is None:
         labelling.save_vote(claim.record, user, private)
     else:
-        Claim.objects.filter(pk=claim.pk).update(planted=claim.planted | {"vote": private})
+        checks.vote(claim, private)
 
 
 def _end(
@@ -119,9 +118,16 @@ def _close_task(claim: Claim, user: User, state: str) -> None:
         raise Conflict(claims.TAKEN)
 
 
-def _was_caught(claim: Claim, planted: Mapping[str, Any], body: Mapping[str, Any]) -> bool:
-    """The rules apply as ever, so that a refusal looks the same. Nothing else is kept."""
-    checked = labelling.require_valid(labelling.check(claim.record, body, {}))
-    attribute = planted["attribute"]
-    wrong = planted["proposal"]["labels"][attribute]
-    return not same_answer(attribute, wrong, checked.labels[attribute])
+def _settle(claim: Claim, user: User) -> None:
+    _close_task(claim, user, Task.State.DONE)
+    if claim.kind == Claim.Kind.FLAG:
+        flags.unresolved(claim.record).update(resolved=True)
+
+
+def _revise_verdicts(claim: Claim, checked: Checked) -> None:
+    """A proposal is judged by the last word of the person to whom it was put."""
+    ended = (Claim.Outcome.SUBMITTED, Claim.Outcome.EXCLUDED)
+    firsts = claim.record.claims.filter(user=claim.user_id, version=0, outcome__in=ended)
+    if first := firsts.exclude(kind=Claim.Kind.CHECK).first():
+        first.verdicts = verdicts(first, checked)
+        first.save(update_fields=["verdicts"])

@@ -13,7 +13,7 @@ from annotations.models import Review
 from annotations.review import flags, guidelines
 from annotations.review.serializers import MAX_NOTE
 from annotations.rules.figures import PERIODS
-from curation.access import ADMINS, LABELLERS, PageRequest, dataset_page
+from curation.access import ADMINS, LABELLERS, RESEARCHERS, PageRequest, dataset_page
 
 
 @dataset_page(LABELLERS)
@@ -27,8 +27,10 @@ def amend(request: PageRequest, record_id: int) -> HttpResponse:
     name = request.dataset.name
     if request.GET.get("then") == "flags":
         leave_to = reverse("review:flags", args=[name])
-    else:
+    elif request.role in RESEARCHERS:
         leave_to = reverse("browse:record", args=[name, record.pk])
+    else:
+        leave_to = reverse("review:screen", args=[name])
     return _screen(request, {"record_id": record.pk, "leave_to": leave_to})
 
 
@@ -65,5 +67,6 @@ def resolve(request: PageRequest, flag: int) -> HttpResponse:
     note = request.POST.get("note", "").replace("\0", "").strip()[:MAX_NOTE]
     exclude_for = request.POST.get("exclude_for", "")
     flags.resolve(request.dataset, request.user, flag, note, exclude_for)
-    messages.success(request, "The record is excluded." if exclude_for else "The flag is answered.")
+    answered = "The record returns to review with your answer" if note else "The flag is dismissed"
+    messages.success(request, "The record is excluded." if exclude_for else f"{answered}.")
     return redirect("review:flags", request.dataset.name)

@@ -6,8 +6,8 @@ from typing import Any
 from django.http import HttpRequest
 from django.urls import reverse
 
-from annotations.models import Change, Claim, Label, Vote
-from annotations.review import claims
+from annotations.models import Change, Claim, Label, Review, Vote
+from annotations.review import checks, claims, flags
 from annotations.review.feedback import feedback, labels_in_sight
 from annotations.review.offers import Body, Offer, as_offered, own_utility
 from curation.models import Dataset, Image
@@ -44,7 +44,7 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
         "form": form,
         "feedback": feedback(record, form, stored),
         "notes": _notes(offer, stored),
-        "vote": claim.planted.get("vote") if claim.planted else vote,
+        "vote": checks.facts(checks.behind(claim)).get("vote") if claim.planted else vote,
     }
 
 
@@ -55,6 +55,8 @@ def image_url(request: HttpRequest, dataset: Dataset, image: Image) -> str:
 
 def _form_without_proposal(claim: Claim, stored: Mapping[str, Label]) -> Body:
     form = as_offered(own_utility(claim.record), None)
+    if claim.planted is not None:
+        return dict(checks.facts(checks.behind(claim)).get("answer", form))
     review = claims.review_of(claim.record)
     if review and review.question:
         form["utility"] = {"question": review.question, "answers": review.answers}
@@ -72,17 +74,30 @@ def _notes(offer: Offer, stored: Mapping[str, Label]) -> list[Reply]:
     if claim.task and claim.task.note:
         notes.append(_note("answer", claim.task.note))
     if claim.kind == Claim.Kind.FLAG:
-        flags = claim.record.changes.filter(action=Change.Action.FLAGGED).order_by("-pk")
-        notes += [_note("flag", flag.reason) for flag in flags[:1]]
-    review = claims.review_of(claim.record)
-    if review and review.excluded_for and claim.version:
-        notes.append(_note("excluded", review.get_excluded_for_display()))
+        notes += [_note("flag", flag.reason) for flag in flags.unresolved(claim.record)]
+    if reason := _excluded_for(claim):
+        notes.append(_note("excluded", Review.Exclusion(reason).label))
     if failed := [name for name, label in stored.items() if label.awaits_correction]:
         sent = claim.record.changes.filter(action=Change.Action.SENT_BACK).order_by("pk")
         newest = {name: change for change in sent for name in change.old if name in failed}
         notes += [_note("correction", each.reason, name) for name, each in newest.items()]
+        notes += [_note("kept", _who_decides(claim), name) for name in failed if stored[name].kept]
     inherited = [name for name, label in stored.items() if label.inherited and name not in failed]
     return notes + [_note("inherited", " ".join(stored[name].breaks), name) for name in inherited]
+
+
+def _excluded_for(claim: Claim) -> str:
+    if not claim.version:
+        return ""
+    if claim.planted is not None:
+        return str(claim.planted["excluded_for"])
+    return claim.record.review.excluded_for
+
+
+def _who_decides(claim: Claim) -> str:
+    if claim.task and claim.task.barred.filter(pk=claim.user_id).exists():
+        return "You can still change it. Only someone else can make it a target as it is."
+    return "Change it, or submit it as it is to overrule the audit."
 
 
 def _note(kind: str, text: str, attribute: str = "") -> Reply:

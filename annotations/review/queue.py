@@ -1,24 +1,41 @@
 """Hand out the records that wait for review, one to each reviewer at a time."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotations.models import Claim, Task
-from annotations.quality.planting import plant_instead_of
-from annotations.review import claims, leases, offers
+from annotations.quality import planting
+from annotations.review import checks, claims, leases, offers
+from curation.access import LABELLERS
 from curation.models import Dataset, Source
 from pairveil.accounts.models import User
 
 
 def waiting_for(dataset: Dataset, user: User, source: Source | None = None) -> int:
-    """How many records the queue could give this person now, the one in hand included."""
-    return _waiting(dataset, user, source).filter(leases.within_reach(user)).count()
+    """How many records the queue could give this person now, the one in hand included.
+
+    Checks are counted ahead, so that the number falls by one after a check as after any record.
+    """
+    tasks = _waiting(dataset, user, source).filter(leases.within_reach(user))
+    unanswered = (Claim.Outcome.OPEN, Claim.Outcome.DROPPED)
+    planted = checks.servable(dataset, user, source).filter(outcome__in=unanswered)
+    to_come = planting.to_come(tasks.exclude(holder=user), dataset, user, source)
+    return tasks.count() + planted.count() + to_come
 
 
 def skipped_by(dataset: Dataset, user: User) -> QuerySet[Claim]:
+    can_return = Q(task__state=Task.State.OPEN) | Q(pk__in=checks.servable(dataset, user))
     return Claim.objects.filter(
-        dataset=dataset, user=user, outcome=Claim.Outcome.SKIPPED, task__state=Task.State.OPEN
+        can_return, dataset=dataset, user=user, outcome=Claim.Outcome.SKIPPED
     )
+
+
+def left_to_nobody(dataset: Dataset) -> QuerySet[Task]:
+    """Tasks with a kept label that everyone who reviews here has a hand in."""
+    members = dataset.memberships.filter(role__in=LABELLERS, user__is_active=True)
+    team = list(members.values_list("user", flat=True))
+    barred = _open(dataset, None).filter(barred__in=team).annotate(people=Count("barred"))
+    return barred.filter(people=len(team))
 
 
 def restore_skipped(dataset: Dataset, user: User) -> int:
@@ -82,14 +99,18 @@ def _claim(
     has_skipped: bool = True,
 ) -> Claim | None:
     """Take the first free task, and return its claim unsaved."""
+    if dataset.check_share:
+        dropped = checks.servable(dataset, user, source).filter(outcome=Claim.Outcome.DROPPED)
+        if check := dropped.first():
+            return checks.renewed(check)
     # Another person's preloaded task is taken only to work on, and only when nothing else is left.
     others = leases.unheld(user) & ~Q(holder=user)
     pools = [others] if preloaded else [leases.unheld(user), Q(preloaded=True)]
-    waiting = _waiting(dataset, user, source) if has_skipped else _open(dataset, source)
+    waiting = _waiting(dataset, user, source) if has_skipped else _open_to(dataset, user, source)
     for pool in pools:
         while task := _first(waiting.filter(pool)):
             task.record.dataset = dataset
-            if check := plant_instead_of(task, dataset, user, source):
+            if check := planting.plant_instead_of(task, dataset, user, source):
                 return check
             if leases.take(task, user, preloaded=preloaded):
                 return claim_of(task, dataset, user)
@@ -111,7 +132,12 @@ def _waiting(dataset: Dataset, user: User, source: Source | None) -> QuerySet[Ta
     skipped = Claim.objects.filter(
         dataset=dataset, user=user, outcome=Claim.Outcome.SKIPPED, task=OuterRef("pk")
     )
-    return _open(dataset, source).filter(~Exists(skipped))
+    return _open_to(dataset, user, source).filter(~Exists(skipped))
+
+
+def _open_to(dataset: Dataset, user: User, source: Source | None) -> QuerySet[Task]:
+    barred = Task.barred.through.objects.filter(task=OuterRef("pk"), user=user)
+    return _open(dataset, source).filter(~Exists(barred))
 
 
 def _open(dataset: Dataset, source: Source | None) -> QuerySet[Task]:

@@ -80,7 +80,7 @@ class ReviewFeedbackSerializer(Shape):
 
 
 class ReviewNoteSerializer(Shape):
-    kind = s.CharField(help_text="failure, flag, answer, excluded, correction or inherited.")
+    kind = s.CharField(help_text="failure, flag, answer, excluded, correction, kept or inherited.")
     text = s.CharField(allow_blank=True)
     attribute = s.CharField(allow_blank=True)
 
@@ -100,6 +100,11 @@ class ReviewTaskSerializer(Shape):
 class ReviewEndingSerializer(Shape):
     task = s.IntegerField()
     outcome = s.CharField()
+    kept = s.ListField(
+        child=s.CharField(),
+        required=False,
+        help_text="Rejected labels that their writer kept, and that wait for someone else.",
+    )
 
 
 class ReviewFilterSerializer(Shape):
@@ -118,6 +123,7 @@ class ReviewQueueSerializer(Shape):
 
 class ReviewOpenSerializer(Shape):
     record = s.IntegerField(min_value=1, max_value=2**63 - 1)
+    back = s.BooleanField(default=False, help_text="The record comes from `review/recent`.")
 
 
 class ReviewExclusionSerializer(Shape):
@@ -129,6 +135,16 @@ class ReviewExclusionSerializer(Shape):
 
 class ReviewFlaggingSerializer(Shape):
     reason = s.CharField(max_length=MAX_NOTE)
+
+
+class ReviewReportSerializer(Shape):
+    reason = s.CharField(max_length=MAX_NOTE, allow_blank=True, default="")
+    minor = s.BooleanField(default=False, help_text="It appears to be about a minor.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not attrs["reason"] and not attrs["minor"]:
+            raise s.ValidationError({"reason": "Say what an admin should look at."})
+        return attrs
 
 
 class ReviewVoteSerializer(Shape):
@@ -146,6 +162,8 @@ class ReviewFlagSerializer(Shape):
     record = s.IntegerField(source="record_id")
     source_id = s.CharField(source="record.external_id")
     reason = s.CharField()
+    minor = s.BooleanField()
+    planted = s.CharField(help_text="If it was raised on a check, the attribute that was wrong.")
     flagged_by = s.CharField()
     flagged_at = s.DateTimeField()
 

@@ -16,6 +16,7 @@ api = [
     path("review/queue", calls.Queue.as_view(), name="queue"),
     path("review/unskip", calls.Unskip.as_view(), name="unskip"),
     path("review/recent", calls.Recent.as_view(), name="recent"),
+    path("records/<id:record_id>/report", calls.Report.as_view(), name="report"),
     path("review/flags", calls.Flags.as_view(), name="flags"),
     path("review/flags/<id:flag>/resolve", calls.Resolve.as_view(), name="resolve"),
     path("review/<id:task>", calls.Submit.as_view(), name="submit"),

@@ -43,7 +43,7 @@ def decide(request: PageRequest, name: str, item_id: int) -> HttpResponse:
         with errors_into(form):
             verdicts.decide(item, request.user, **form.cleaned_data)
             item.refresh_from_db()
-            sent = " Its label is back in the review queue." if item.sent_back else ""
+            sent = " Its label is sent back for correction." if item.sent_back else ""
             messages.success(request, f"Item {item.pk} is settled as {item.verdict}.{sent}")
             return _go_to_split_item(request, audit, after=item.pk)
     return _show(request, audit, item_id, form)
@@ -69,6 +69,7 @@ def _show(request: PageRequest, audit: Audit, item_id: int, form: DecisionForm) 
         "seats": revealed_seats(item),
         "warnings": [code.replace("_", " ") for code in (item.label or {}).get("warnings", [])],
         "unchanged": verdicts.unchanged_label(item),
+        "sent_label": verdicts.same_answer_now(item),
         "wrote_it": item.writers.filter(pk=request.user.pk).exists(),
         "split_items": audit.items.filter(state=Item.State.SPLIT).count(),
         "next_split": _next_split(audit, item.pk),

@@ -37,7 +37,7 @@ def home(request: PageRequest) -> HttpResponse:
     context = {
         "records": desk.counts["records"],
         "stages": desk.stages(),
-        "steps": [*desk.work_in_hand(), *desk.next_stages()],
+        "steps": [*desk.reports_of_minors(), *desk.work_in_hand(), *desk.next_stages()],
     }
     if request.role in RESEARCHERS:
         context["jobs"] = jobs_of(request.dataset).filter(state__in=Job.ACTIVE)[:5]
@@ -88,9 +88,31 @@ class _Desk:
                 title = f"Decide {_count(to_decide, 'item')} in {audit.name}"
                 detail = "The three auditors did not agree."
                 yield Step(title, detail, "Decide", self._url("audits:decide", audit.name))
-        if self.role in ADMINS and (flagged := flags.flagged(self.dataset).count()):
+        if self.role in ADMINS:
+            yield from self._for_admins()
+
+    def reports_of_minors(self) -> Iterator[Step]:
+        if self.role in ADMINS and (minors := self._flagged_records(minor=True)):
+            title = f"Look at {_count(minors, 'record')} reported as about a minor"
+            detail = "Keep each one out, erase it, or restore it if the report is mistaken."
+            yield Step(title, detail, "Open", self._url("review:flags"))
+
+    def _for_admins(self) -> Iterator[Step]:
+        if flagged := self._flagged_records(minor=False):
             title = f"Look at {_count(flagged, 'flagged record')}"
-            yield Step(title, "A reviewer asked for an admin.", "Open", self._url("review:flags"))
+            yield Step(title, "Someone asked for an admin.", "Open", self._url("review:flags"))
+        if stuck := queue.left_to_nobody(self.dataset).count():
+            yield Step(
+                f"Find a second reviewer for {_count(stuck, 'record')}",
+                "A label that an audit rejected was kept, and only its writers are left here. It "
+                "is no target until someone else keeps it too, or it is changed.",
+                "Add people",
+                self._url("people:index"),
+            )
+
+    def _flagged_records(self, minor: bool) -> int:
+        waiting = flags.flagged(self.dataset).filter(minor=minor)
+        return waiting.order_by().values("record").distinct().count()
 
     def next_stages(self) -> Iterator[Step]:
         """What would move the dataset on, where the role allows it."""

@@ -102,21 +102,25 @@ def test_an_error_goes_back_to_review_and_the_figures_stay(api, pages, dataset, 
     assert linked.context["item"] == item and "Houseplants" in linked.text
 
 
-@pytest.mark.parametrize("change", ["edited", "emptied", "excluded"])
+def test_an_error_in_an_excluded_record_is_no_target_once_it_is_restored(dataset, audit, cast):
+    record = audit.items.get().record
+    exclude(record, cast.admin, "minor")
+    assert bench.judge(audit, cast.auditors, bench.WRONG).sent_back
+    assert not Task.objects.filter(state="open").exists() and changes(audit) == {"excluded": 1}
+    save_review(record, cast.annotator, factories.review_body(interests=factories.INTERESTS))
+    assert not Label.objects.targets(dataset.pk).exists()
+
+
+@pytest.mark.parametrize("change", ["edited", "emptied"])
 def test_a_changed_label_is_judged_as_sampled_and_not_sent_back(api, audit, cast, change):
     record = audit.items.get().record
-    if change == "excluded":
-        exclude(record, cast.admin, "minor")
-    else:
-        save_review(
-            record, cast.annotator, BAKING if change == "edited" else factories.review_body()
-        )
+    save_review(record, cast.annotator, BAKING if change == "edited" else factories.review_body())
     shown = api(cast.auditors[0]).post(f"{API}/first/next").json()
     assert shown["label"]["value"] == "Houseplants"
     assert not bench.judge(audit, cast.auditors, bench.WRONG).sent_back
     assert not Task.objects.filter(state="open").exists()
     assert audit_report(audit)["total"]["errors"] == 1
-    assert changes(audit) == {"excluded" if change == "excluded" else "edited": 1}
+    assert changes(audit) == {"edited": 1}
 
 
 def test_erasure_empties_items_in_every_state_and_the_report_counts_them(api, pages, dataset, cast):

@@ -7,7 +7,7 @@ SIGNED_IN = {
 }
 _TABLE = {
     "annotator researcher admin": """
-        home  imports-api:image
+        home  imports-api:image  review-api:report
         audits:index,detail,items,item  audits-api:audits,audit,items,item
     """,
     "annotator admin": """

@@ -1,5 +1,7 @@
 import pytest
 
+from annotations.quality import planting
+from annotations.quality.shares import set_shares
 from tests.annotations.review.desk import Desk
 
 
@@ -7,3 +9,10 @@ from tests.annotations.review.desk import Desk
 def desk(api):
     """`desk(user)` makes that person's review calls."""
     return lambda user: Desk(api(user))
+
+
+@pytest.fixture
+def always_plant(monkeypatch, dataset):
+    """Checks come first, for as long as there are settled records to make them from."""
+    set_shares(dataset, check_share=0.5)
+    monkeypatch.setattr(planting, "checks_before", lambda user, share: lambda task: 99)

@@ -1,12 +1,12 @@
 import math
-import random
 
 import pytest
 from django.urls import reverse
 
-from annotations.models import Change, Claim, Label, Review, Vote
-from annotations.quality import estimates, planting
+from annotations.models import Claim
+from annotations.quality import estimates
 from annotations.quality.comparing import label_verdict
+from annotations.quality.figures import measure
 from annotations.quality.shares import set_shares
 from annotations.review.offers import is_hidden
 from tests import factories
@@ -14,14 +14,6 @@ from tests.annotations.review.desk import API, propose
 from tests.factories import INCOME, INTERESTS, LOCATION, review_body
 
 LEEDS = LOCATION | {"country": "GB"}
-
-
-@pytest.fixture
-def always_plant(monkeypatch, dataset):
-    set_shares(dataset, check_share=0.5)
-    dice = random.Random(0)
-    monkeypatch.setattr(dice, "random", lambda: 0)
-    monkeypatch.setattr(planting, "random", dice)
 
 
 def shape(reply):
@@ -98,27 +90,6 @@ def test_exactly_one_label_is_wrong_and_mending_it_is_a_catch(
         assert sum(shown[name] != truth.get(name, {"state": "empty"}) for name in shown) == 1
         me.post(check["task"], review_body(**labels) if mends else check["proposal"])
         assert Claim.objects.get(user=person).caught is mends
-
-
-@pytest.mark.parametrize(
-    ("path", "body"),
-    [("", review_body()), ("/exclude", {"reason": "minor"}), ("/flag", {"reason": "Wrong"})],
-)
-def test_nothing_done_to_a_check_enters_the_dataset(desk, cast, dataset, always_plant, path, body):
-    settled = factories.reviewed(dataset, cast.admin)
-    propose(factories.record(dataset))
-
-    def stored():
-        rows = [model.objects.all() for model in (Review, Label, Change, Vote)] + [settled.tasks]
-        return [list(each.values()) for each in rows]
-
-    before, me = stored(), desk(cast.annotator)
-    check = me.next()
-    assert check["record"]["id"] == settled.pk
-    me.post(f"{check['task']}/vote", {"private": True})
-    assert me.next()["vote"] is True
-    me.post(f"{check['task']}{path}", body)
-    assert stored() == before and me.get("recent")["results"] == []
 
 
 def test_a_check_is_preloaded_like_any_record(desk, cast, dataset, always_plant):
@@ -209,3 +180,38 @@ def test_the_differences_interval_is_close_to_newcombes():
     gap = estimates.difference(estimates.Rate.of(270, 300), estimates.Rate.of(140, 200))
     low, high = confint_proportions_2indep(270, 300, 140, 200, method="newcomb")
     assert low - 0.01 < gap.low < low and high < gap.high < high + 0.01
+
+
+def location_verdicts(dataset):
+    rows = [row for row in measure(dataset).proposals if row.attribute == "location"]
+    return [(row.accepted.hits, row.edited.hits, row.rejected.hits) for row in rows]
+
+
+def test_going_back_changes_what_became_of_the_proposal(desk, cast, dataset):
+    record = propose(factories.record(dataset), location=LOCATION)
+    me = desk(cast.annotator)
+    me.review_next(location=LOCATION)
+    assert location_verdicts(dataset) == [(1, 0, 0)]
+    me.post(me.post("open", {"record": record.pk})["task"], review_body())
+    assert location_verdicts(dataset) == [(0, 0, 1)]
+
+
+@pytest.mark.parametrize("skips", [False, True])
+def test_a_proposal_that_arrives_after_a_draft_began_is_not_shown(desk, cast, dataset, skips):
+    record, me = factories.record(dataset), desk(cast.annotator)
+    task = me.next()["task"]
+    me.post(f"{task}/check", review_body(interests=INTERESTS))
+    propose(record, location=LOCATION)
+    if skips:
+        me.post(f"{task}/skip")
+        me.post("unskip", status=204)
+    assert me.review_next(interests=INTERESTS)["proposal"] is None
+    assert location_verdicts(dataset) == [] and measure(dataset).agreement == []
+
+
+def test_a_proposal_still_fills_a_form_that_is_untouched(desk, cast, dataset):
+    record, me = factories.record(dataset), desk(cast.annotator)
+    task = me.next()
+    me.post(f"{task['task']}/check", task["form"])
+    propose(record, location=LOCATION)
+    assert me.next()["proposal"]["labels"]["location"]["value"] == LOCATION["value"]

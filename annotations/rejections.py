@@ -1,0 +1,49 @@
+"""Tell a correction from a label that still says what an audit rejected."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from annotations.models import Change, Label
+from annotations.rules import fold
+from curation.models import Record
+
+Data = Mapping[str, Any]
+
+_STATED = ("state", "country", "subject", "amount", "amount_max", "currency", "period")
+
+
+def says_the_same(earlier: Data, later: Data | None) -> bool:
+    """Other evidence or ratings correct nothing, nor does filling in what an import lacked."""
+    return (
+        later is not None
+        and _values(earlier) == _values(later)
+        and all(earlier[key] == later.get(key) for key in _STATED if key in earlier)
+    )
+
+
+def resubmitted(
+    record: Record, stored: Mapping[str, Label], labels: Mapping[str, Data]
+) -> dict[str, set[int]]:
+    """The attributes for which `labels` keep or bring back a rejected answer, with its writers."""
+    history = list(record.changes.exclude(action=Change.Action.IMPORTED))
+    found = {}
+    for attribute, data in labels.items():
+        label = stored.get(attribute)
+        if label and says_the_same(label.data, data):
+            if label.awaits_correction:
+                found[attribute] = _writers(history, attribute, label.data, label.written_by_id)
+            continue
+        for change in history:
+            rejected = change.action == Change.Action.SENT_BACK and change.old.get(attribute)
+            if rejected and says_the_same(rejected, data):
+                found[attribute] = _writers(history, attribute, rejected, None)
+    return found
+
+
+def _writers(history: list[Change], attribute: str, data: Data, last: int | None) -> set[int]:
+    wrote = [each.user_id for each in history if says_the_same(data, each.new.get(attribute))]
+    return {user for user in (*wrote, last) if user}
+
+
+def _values(label: Data) -> set[str]:
+    return {part.strip() for part in fold(label.get("value", "")).split(";")}
