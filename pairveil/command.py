@@ -14,7 +14,7 @@ from modeling.errors import ModelingError
 from modeling.progress import Progress
 from pairveil import database
 from pairveil.accounts.site_key import KEYS_DIFFER, keys_match_database
-from pairveil.errors import UserError
+from pairveil.errors import Unavailable, UserError
 
 DEFAULT_DATASET = "main"
 Result = dict[str, Any]
@@ -71,7 +71,7 @@ class Command(BaseCommand):
                     self.stderr.write(f"Warning: {KEYS_DIFFER}")
             with Progress() as self.progress:
                 result = self.run(options)
-        except (UserError, ModelingError, OSError, OperationalError) as error:
+        except (UserError, Unavailable, ModelingError, OSError, OperationalError) as error:
             message = _explain(error)
             if options.json:
                 self.stdout.write(json.dumps({"error": message}))

@@ -169,8 +169,8 @@ if _bucket := os.environ.get("PAIRVEIL_S3_BUCKET"):
         raise UserError('PAIRVEIL_S3_BUCKET needs the s3 extra. In a clone: pip install ".[s3]"')
     # boto3 reads the endpoint, region and keys from its own AWS_* variables.
     STORAGES["default"] = {
-        "BACKEND": "storages.backends.s3.S3Storage",
-        "OPTIONS": {"bucket_name": _bucket, "max_memory_size": 32 * 1024**2},
+        "BACKEND": "pairveil.bucket.Bucket",
+        "OPTIONS": {"bucket_name": _bucket, "timeout": _number("PAIRVEIL_S3_TIMEOUT", 10)},
     }
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 STATIC_URL = "/static/"

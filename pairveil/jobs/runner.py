@@ -13,7 +13,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from modeling.errors import ModelingError
-from pairveil.errors import UserError
+from pairveil.errors import Unavailable, UserError
 from pairveil.jobs.attempt import Attempt, Report, Reschedule, Superseded
 from pairveil.jobs.models import Job, lease
 from pairveil.jobs.registry import kinds
@@ -113,6 +113,8 @@ def _ended(state: str) -> dict[str, Any]:
 
 def _without_content(error: Exception) -> str:
     """An exception's own message may quote a record, and a job outlives an erasure."""
+    if isinstance(error, Unavailable):
+        return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}."
     return f"It stopped with {type(error).__name__}. The worker's log shows where."
