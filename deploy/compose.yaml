@@ -60,7 +60,7 @@ services:
     <<: *pairveil
     profiles: [gpu]
     build: {context: .., dockerfile: deploy/Dockerfile, args: {EXTRAS: "s3,ml"}}
-    command: [worker, --queues, gpu, --concurrency, "${PAIRVEIL_GPUS:-1}"]
+    command: [worker, --queues, gpu]
     volumes: [data:/data, models:/home/pairveil/.cache]
     deploy:
       resources:

@@ -1,19 +1,29 @@
 """A device to compute on, and models from the hub."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from modeling import gpus
 from modeling.errors import ModelingError
 
 Loaded = TypeVar("Loaded")
 
 
 def choose_device(requested: str = "auto") -> str:
-    """CUDA when there is one, unless a torch device such as "cpu" or "cuda:1" is asked for."""
+    """A usable GPU if any, unless a torch device such as "cpu" or "cuda:1" is asked for."""
     import torch
 
     if requested == "auto":
-        return "cuda" if torch.cuda.is_available() else "cpu"
+        usable, faults = gpus.survey()
+        device = next(iter(usable.values()), "cpu")
+        for fault in faults:
+            print(f"Warning: this runs on {device}. {fault}", file=sys.stderr)
+        return device
+    if requested.startswith("cuda"):
+        usable, faults = gpus.survey()
+        if faults and ("cuda:0" if requested == "cuda" else requested) not in usable.values():
+            raise ModelingError("\n".join(faults))
     try:
         torch.empty(0, device=requested)
     except (RuntimeError, AssertionError, ImportError):

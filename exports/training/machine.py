@@ -1,5 +1,6 @@
 """What a worker's machine offers to training: the ml extra, and devices to hold one at a time."""
 
+import json
 import socket
 import subprocess
 import sys
@@ -12,15 +13,13 @@ from django.conf import settings
 from filelock import FileLock, Timeout
 
 from modeling.cli import ML_PACKAGES
+from modeling.gpus import Survey
 from pairveil.errors import UserError
 from pairveil.jobs.attempt import Reschedule
 
 WAIT_SECONDS = 5
-# Asked in a process of its own, so that no worker or web server ever holds torch.
-LIST_GPUS = (
-    "import torch.cuda as cuda\n"
-    "for n in range(cuda.device_count()): print(cuda.get_device_properties(n).uuid)"
-)
+SURVEY_SECONDS = 300
+USE_THE_CPU = "To train on the CPU, hide the GPUs with CUDA_VISIBLE_DEVICES= (empty)."
 
 
 def require_ml_extra() -> None:
@@ -32,17 +31,24 @@ def require_ml_extra() -> None:
         )
 
 
+def survey_gpus() -> Survey:
+    """Asked in a process of its own, so that no worker or web server ever holds torch."""
+    command = [sys.executable, "-P", "-m", "modeling.gpus"]
+    try:
+        asked = subprocess.run(command, capture_output=True, check=True, timeout=SURVEY_SECONDS)
+    except subprocess.SubprocessError:
+        return Survey({}, ["torch cannot list the GPUs. Check its installation and the driver."])
+    return Survey(*json.loads(asked.stdout.splitlines()[-1]))
+
+
 @cache
 def devices() -> Mapping[str, str]:
     """torch's name for each device, under an id that is the same for all workers that see it."""
-    listed = subprocess.run([sys.executable, "-P", "-c", LIST_GPUS], capture_output=True, text=True)
-    if listed.returncode:
-        raise UserError(
-            f"torch cannot list the GPUs on {socket.gethostname()}. Check its installation and "
-            "the driver, or hide the GPUs with CUDA_VISIBLE_DEVICES= to train on the CPU."
-        )
-    gpus = {uuid: f"cuda:{number}" for number, uuid in enumerate(listed.stdout.split())}
-    return gpus or {f"cpu-{socket.gethostname()}": "cpu"}
+    usable, faults = survey_gpus()
+    # Nobody reads a worker's warnings, and a run of hours would take weeks.
+    if faults and not usable:
+        raise UserError(f"On {socket.gethostname()}: {faults[0]}\n{USE_THE_CPU}")
+    return usable or {f"cpu-{socket.gethostname()}": "cpu"}
 
 
 @contextmanager

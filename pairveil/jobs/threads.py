@@ -8,11 +8,11 @@ from contextlib import contextmanager, suppress
 from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection
 
+from modeling.gpus import nvidia_cards
 from pairveil.jobs import dispatch, runner
 from pairveil.jobs.models import QUEUES
 
 logger = logging.getLogger(__name__)
-THREADS = {"default": 2, "llm": 1, "gpu": 1}
 POLL_SECONDS = 2
 
 
@@ -31,7 +31,8 @@ def sweeping(queues: Sequence[str]) -> Iterator[None]:
 @contextmanager
 def running_jobs() -> Iterator[None]:
     stop = threading.Event()
-    for queue, count in THREADS.items():
+    threads = {"default": 2, "llm": 1, "gpu": len(nvidia_cards()) or 1}
+    for queue, count in threads.items():
         for _ in range(count):
             threading.Thread(target=_work, args=[queue, stop], daemon=True).start()
     try:
