@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,11 @@ def missing_files() -> list[str]:
     # A file is stored before a row names it, and deleted after, so the rows are read twice.
     absent = needed_files().difference(stored_files())
     return sorted(absent & needed_files()) if absent else []
+
+
+def describe_missing(names: Collection[str]) -> str:
+    shown = ", ".join(sorted(names)[:3]) + (" and more" if len(names) > 3 else "")
+    return f"{len(names):,} of the files that rows point at cannot be found: {shown}."
 
 
 class PrivateFolder(FileSystemStorage):

@@ -1,107 +1,147 @@
 """Write a whole site into one zip file. `docs/backups.md` describes the format."""
 
 import json
+import logging
+import os
 import shutil
-from collections.abc import Iterator
+import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from django.apps import apps
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from curation.models import Tombstone
+from curation.erasure.services import finish
+from curation.models import Dataset, OwedErasure, Tombstone
 from pairveil import APP_LABELS, __version__, database
 from pairveil.accounts.access_log import log_access
 from pairveil.errors import UserError
 from pairveil.home import KEYS_FILE
 from pairveil.jobs.attempt import Report
 from pairveil.operations import tables
+from pairveil.storage import describe_missing, needed_files, stored_files
 
+logger = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 MANIFEST = "backup.json"
 TABLES = "database/"
 FILES = "files/"
+# The only files that stand without a row.
+PROMPTS = "prompts/"
 TRIES = 3
 
 
-def write_backup(target: Path, report: Report) -> dict[str, Any]:
-    if target.exists():
-        raise UserError(f"{target} already exists. Name a new file: a backup replaces nothing.")
+class _Overtaken(Exception):
+    """An erasure or a deletion has changed what the backup would have to hold."""
+
+
+def write_backup(target: Path, report: Report, *, allow_missing: bool = False) -> dict[str, Any]:
+    """Returns the manifest. `target` appears only when it is whole."""
     if target.resolve().is_relative_to(settings.PAIRVEIL_HOME.resolve()):
         raise UserError("Put the backup outside the data folder, so that it outlives that folder.")
+    if target.exists():
+        raise UserError(f"{target} already exists. Name a new file: a backup replaces nothing.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f"{target.name}.part")
+    # A name of its own, so that two backups to one target cannot mix.
+    handle, draft = tempfile.mkstemp(dir=target.parent, prefix=f"{target.name}.", suffix=".part")
     try:
-        draft.touch(mode=0o600)
-        for _ in range(TRIES):
-            erased = Tombstone.objects.count()
-            manifest = _write(draft, report)
-            # An erasure would leave the backup with rows whose files are gone.
-            if Tombstone.objects.count() == erased:
-                draft.replace(target)
-                log_access(None, None, "made a backup")
-                return manifest
+        with os.fdopen(handle, "wb") as file:
+            manifest = _write_undisturbed(file, report, allow_missing)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(draft).replace(target)
     finally:
-        draft.unlink(missing_ok=True)
-    raise UserError("Records were erased during each try. Run it again when erasure has ended.")
+        Path(draft).unlink(missing_ok=True)
+    try:
+        log_access(None, None, "made a backup")
+    except OperationalError as error:
+        # A full data disk is when a backup is needed most.
+        logger.warning("The backup is whole, but the access log could not note it: %s", error)
+    return manifest
 
 
-def _write(path: Path, report: Report) -> dict[str, Any]:
-    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.write(settings.PAIRVEIL_HOME / KEYS_FILE, KEYS_FILE)
-        # Rows first: a file is always stored before the row that names it.
+def _write_undisturbed(file: IO[bytes], report: Report, allow_missing: bool) -> dict[str, Any]:
+    for _ in range(TRIES):
+        _finish_erasures(report)
+        file.seek(0)
+        file.truncate()
+        with suppress(_Overtaken), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            return _write(archive, report, allow_missing)
+    raise UserError("Something was erased or deleted during each try. Run it again later.")
+
+
+def _finish_erasures(report: Report) -> None:
+    for dataset in Dataset.objects.filter(pk__in=OwedErasure.objects.values("dataset")):
+        report("Finishing an erasure", 0, 0)
+        if not finish(dataset):
+            raise UserError(
+                f"An erasure in {dataset} is not finished, and a backup would keep what it "
+                "erases. Run `pairveil doctor` to see what holds it up."
+            )
+
+
+def _write(archive: ZipFile, report: Report, allow_missing: bool) -> dict[str, Any]:
+    archive.write(settings.PAIRVEIL_HOME / KEYS_FILE, KEYS_FILE)
+    with database.snapshot():
+        if OwedErasure.objects.exists():
+            raise _Overtaken
+        tombstones = Tombstone.objects.count()
+        needed = needed_files()
         rows = _write_tables(archive, report)
-        leaves = MigrationLoader(connection).graph.leaf_nodes()
-        manifest = {
-            "format_version": FORMAT_VERSION,
-            "pairveil_version": __version__,
-            "created_at": timezone.now().isoformat(),
-            "migrations": [leaf for leaf in leaves if leaf[0] in APP_LABELS],
-            "rows": rows,
-            "files": _write_files(archive, report),
-        }
-        archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+    prompts = {name for name in stored_files(PROMPTS) if not name.endswith(".part")}
+    copied = _write_files(archive, needed | prompts, report)
+    missing = needed - copied
+    erased = OwedErasure.objects.exists() or Tombstone.objects.count() != tombstones
+    if erased or (missing and not missing <= needed_files()):
+        raise _Overtaken
+    if missing and not allow_missing:
+        raise UserError(
+            f"{describe_missing(missing)} No backup was written. To save all the rest, add "
+            "--allow-missing."
+        )
+    leaves = MigrationLoader(connection).graph.leaf_nodes()
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "pairveil_version": __version__,
+        "created_at": timezone.now().isoformat(),
+        "migrations": [leaf for leaf in leaves if leaf[0] in APP_LABELS],
+        "rows": rows,
+        "files": len(copied),
+        "missing": sorted(missing),
+    }
+    archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
     return manifest
 
 
 def _write_tables(archive: ZipFile, report: Report) -> dict[str, int]:
     kept, rows = tables.kept_tables(apps), {}
-    with database.snapshot():
-        for done, table in enumerate(kept):
-            report("Copying the database", done, len(kept))
-            name = table._meta.label_lower
-            with archive.open(f"{TABLES}{name}.jsonl", "w", force_zip64=True) as out:
-                out.writelines(tables.dump(table))
-            rows[name] = table._base_manager.count()
+    for done, table in enumerate(kept):
+        report("Copying the database", done, len(kept))
+        name = table._meta.label_lower
+        with archive.open(f"{TABLES}{name}.jsonl", "w", force_zip64=True) as out:
+            out.writelines(tables.dump(table))
+        rows[name] = table._base_manager.count()
     return rows
 
 
-def _write_files(archive: ZipFile, report: Report) -> int:
-    count = 0
-    for name in stored_files():
-        # A job may just have removed its upload. A bare ZipInfo stores without compressing.
+def _write_files(archive: ZipFile, names: set[str], report: Report) -> set[str]:
+    """Returns those that were there."""
+    copied = set()
+    # Backwards, uploads/ comes first: its files go as soon as they are imported.
+    for done, name in enumerate(sorted(names, reverse=True)):
+        report("Copying files", done, len(names))
+        # A bare ZipInfo stores without compressing.
         with (
             suppress(FileNotFoundError),
             default_storage.open(name) as source,
             archive.open(ZipInfo(FILES + name), "w", force_zip64=True) as out,
         ):
             shutil.copyfileobj(source, out)
-            count += 1
-        report("Copying files", count, 0)
-    return count
-
-
-def stored_files(folder: str = "") -> Iterator[str]:
-    try:
-        folders, files = default_storage.listdir(folder)
-    except FileNotFoundError:
-        return
-    yield from (folder + name for name in sorted(files) if not name.endswith(".part"))
-    for name in sorted(folders):
-        yield from stored_files(f"{folder}{name}/")
+            copied.add(name)
+    return copied

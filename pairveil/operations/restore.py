@@ -23,9 +23,11 @@ from pairveil.home import KEYS_FILE, write_keys
 from pairveil.jobs.attempt import Report
 from pairveil.operations import tables
 from pairveil.operations.backup import FILES, FORMAT_VERSION, MANIFEST, TABLES
+from pairveil.storage import missing_files
 
 
 def restore_backup(source: Path, report: Report) -> dict[str, Any]:
+    """Returns the manifest. Its `missing` names the files that the restored rows lack."""
     try:
         with ZipFile(source) as archive:
             manifest = _read_manifest(archive)
@@ -33,6 +35,8 @@ def restore_backup(source: Path, report: Report) -> dict[str, Any]:
             report("Checking the backup", 0, 0)
             if damaged := archive.testzip():
                 raise BadZipFile(damaged)
+            if not {KEYS_FILE, *_table_names(manifest)} <= set(archive.namelist()):
+                raise BadZipFile
             # Rows last: until they are committed the site is empty, and this can run again.
             _restore_files(archive, report)
             write_keys(settings.PAIRVEIL_HOME, json.loads(archive.read(KEYS_FILE)))
@@ -40,7 +44,7 @@ def restore_backup(source: Path, report: Report) -> dict[str, Any]:
     except (BadZipFile, zlib.error, EOFError):
         raise UserError(f"{source} is damaged, or is not a Pairveil backup.") from None
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    return manifest
+    return manifest | {"missing": missing_files()}
 
 
 def _read_manifest(archive: ZipFile) -> dict[str, Any]:
@@ -55,6 +59,10 @@ def _read_manifest(archive: ZipFile) -> dict[str, Any]:
     if newer:
         raise UserError("This backup was made by a later Pairveil. Upgrade, then restore it.")
     return manifest
+
+
+def _table_names(manifest: dict[str, Any]) -> list[str]:
+    return [f"{TABLES}{table}.jsonl" for table in manifest.get("rows", ())]
 
 
 def _require_empty_site() -> None:

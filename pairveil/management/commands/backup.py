@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 
 from pairveil import command
 from pairveil.operations.backup import write_backup
+from pairveil.storage import describe_missing
 
 
 class Command(command.Command):
@@ -12,12 +13,22 @@ class Command(command.Command):
 
     def add_options(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
+        parser.add_argument(
+            "--allow-missing", action="store_true", help="write it even if stored files are lost"
+        )
 
     def run(self, options: argparse.Namespace) -> command.Result:
-        return {"file": str(options.file), **write_backup(options.file, self.progress.report)}
+        manifest = write_backup(
+            options.file, self.progress.report, allow_missing=options.allow_missing
+        )
+        return {"file": str(options.file), **manifest}
 
     def describe(self, result: command.Result, options: argparse.Namespace) -> str:
-        return (
+        lines = [
             f"Wrote {result['file']}: {result['rows']['curation.record']:,} records and "
-            f"{result['files']:,} files.\nIt holds personal data and the site's keys, unencrypted."
-        )
+            f"{result['files']:,} files.",
+            "It holds personal data and the site's keys, unencrypted.",
+        ]
+        if result["missing"]:
+            lines.append(f"It is not whole. {describe_missing(result['missing'])}")
+        return "\n".join(lines)

@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 
 from pairveil import command
 from pairveil.operations.restore import restore_backup
+from pairveil.storage import describe_missing
 
 
 class Command(command.Command):
@@ -17,9 +18,18 @@ class Command(command.Command):
     def run(self, options: argparse.Namespace) -> command.Result:
         return restore_backup(options.file, self.progress.report)
 
+    def fell_short(self, result: command.Result) -> bool:
+        return bool(result["missing"])
+
     def describe(self, result: command.Result, options: argparse.Namespace) -> str:
-        return (
+        lines = [
             f"Restored {result['rows']['curation.record']:,} records and {result['files']:,} "
             f"files, as of {result['created_at'][:10]}.\nRepeat the erasures made since then, "
             "and restart any server or worker that is running."
-        )
+        ]
+        if result["missing"]:
+            lines.append(
+                f"The backup was not whole. {describe_missing(result['missing'])} Copy them from "
+                "another backup, or erase those records and delete those releases and runs."
+            )
+        return "\n".join(lines)
