@@ -4,8 +4,11 @@ import os
 import shutil
 import signal
 import socket
+import socketserver
 import subprocess
 import tempfile
+import threading
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -19,6 +22,28 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+@contextmanager
+def dripping(opening):
+    """Yields the port of a server that sends `opening`, and then a byte at a time for ever."""
+    closed = threading.Event()
+
+    class Drip(socketserver.BaseRequestHandler):
+        def handle(self):
+            with suppress(OSError):
+                self.request.recv(65536)
+                self.request.sendall(opening)
+                while not closed.wait(0.05):
+                    self.request.sendall(b" ")
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Drip) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield server.server_address[1]
+        finally:
+            closed.set()
+            server.shutdown()
 
 
 class Server:
@@ -49,6 +74,15 @@ class Server:
         self.process.send_signal(self.crash_signal)
         self.process.wait()
 
+    @contextmanager
+    def stopped(self):
+        """It accepts connections, and answers none."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
     def _quietly(self):
         silent = subprocess.DEVNULL
         return {"stdout": silent, "stderr": silent, "user": self.user, "cwd": self.folder}
@@ -67,9 +101,9 @@ class Redis(Server):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
-    def flush(self):
+    def execute(self, command):
         with redis.Redis.from_url(self.url) as client:
-            client.flushall()
+            client.execute_command(*command.split())
 
 
 class Postgres(Server):

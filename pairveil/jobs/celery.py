@@ -11,8 +11,12 @@ app.conf.update(
     accept_content=["json"],
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
-    # A request that publishes must not hang on a Redis that is away.
-    broker_transport_options={"socket_connect_timeout": 2, "max_retries": 0},
+    broker_transport_options={
+        "max_retries": 0,
+        "socket_connect_timeout": 2,
+        "socket_keepalive": True,
+        "socket_timeout": 5,
+    },
     task_default_queue="default",
     task_ignore_result=True,
     worker_enable_remote_control=False,

@@ -4,7 +4,7 @@ import logging
 import os
 import socket
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from django.conf import settings
@@ -12,6 +12,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from pairveil.errors import Unavailable
 from pairveil.jobs import runner
 from pairveil.jobs.models import QUEUES, Job, Worker, lease
 from pairveil.jobs.registry import kinds
@@ -34,15 +35,16 @@ def announce(job: Job) -> bool:
     if not settings.REDIS_URL:
         wake[job.queue].set()
         return True
-    from kombu.exceptions import OperationalError
-
-    from pairveil.jobs.celery import run
+    # Celery is slow to import, and a site without Redis never needs it.
+    from pairveil.jobs import broker
 
     try:
-        run.apply_async([job.pk], queue=job.queue, retry=False, expires=lease().total_seconds())
-    except OperationalError:
-        logger.warning("Redis did not take job %s; it will be sent again", job.pk)
+        broker.publish(job)
+    except Unavailable as error:
+        logger.warning("Job %s will be sent again. %s", job.pk, error)
         return False
+    if job.queue in unserved_queues():
+        logger.warning("Job %s waits. %s", job.pk, no_worker_advice([job.queue]))
     Job.objects.filter(pk=job.pk, attempt=job.attempt).update(published_at=timezone.now())
     return True
 
@@ -58,17 +60,44 @@ def recover_lost() -> None:
 def sweep(queues: Iterable[str]) -> None:
     """Every worker does this every few seconds; doing it twice is harmless."""
     queues = list(queues)
-    _note_alive(queues)
     recover_lost()
     _start_scheduled()
+    if not _can_hear_of_jobs():
+        # Pages then say that no worker serves these queues, and commands do their own jobs.
+        note_stopped()
+        return
+    _note_alive(queues)
     unheard = Q(published_at=None) | Q(published_at__lt=timezone.now() - lease())
     for job in runner.due().filter(unheard, queue__in=queues).order_by("pk")[:200]:
         if not announce(job):
             break
 
 
+def unserved_queues() -> list[str]:
+    served = Worker.served_queues()
+    return [queue for queue in QUEUES if queue not in served]
+
+
+def no_worker_advice(queues: Sequence[str]) -> str:
+    return (
+        f"No worker takes jobs for: {', '.join(queues)}. Run: pairveil worker -Q {' '.join(queues)}"
+    )
+
+
 def note_stopped() -> None:
     Worker.objects.filter(name=_worker_name()).delete()
+
+
+def _can_hear_of_jobs() -> bool:
+    if settings.REDIS_URL:
+        from pairveil.jobs import broker
+
+        try:
+            broker.check()
+        except Unavailable as error:
+            logger.warning("This worker takes no jobs for now. %s", error)
+            return False
+    return True
 
 
 def _note_alive(queues: list[str]) -> None:

@@ -67,7 +67,7 @@ class Job(models.Model):
 
     @property
     def lacks_worker(self) -> bool:
-        return self.queue not in Worker.served_queues()
+        return self.state == self.State.QUEUED and self.queue not in Worker.served_queues()
 
 
 class Worker(models.Model):

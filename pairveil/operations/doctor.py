@@ -15,15 +15,17 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from annotations.llm.endpoint import check_endpoint
-from curation.models import Image
+from exports.training.machine import USE_THE_CPU, survey_gpus
 from modeling.cli import ML_PACKAGES
+from modeling.errors import ModelingError
+from modeling.versions import require_supported_versions
 from pairveil import database
 from pairveil.accounts.site_key import KEYS_DIFFER, keys_match_database
-from pairveil.errors import UserError
-from pairveil.jobs.models import QUEUES, Worker
+from pairveil.errors import Unavailable, UserError
+from pairveil.jobs.dispatch import no_worker_advice, unserved_queues
+from pairveil.storage import describe_missing, missing_files
 
 LOW_DISK_BYTES = 1024**3
-IMAGES_SAMPLED = 20
 REDDIT_SETTINGS = ("REDDIT_CLIENT_ID", "REDDIT_CLIENT_SECRET", "REDDIT_USER_AGENT")
 
 
@@ -58,7 +60,7 @@ def _examine(name: str, check: Callable[[], str]) -> Finding:
         return Finding(name, "ok", check())
     except Note as note:
         return Finding(name, "note", str(note))
-    except UserError as error:
+    except (UserError, ModelingError, Unavailable) as error:
         return Finding(name, "problem", str(error))
     except DatabaseError:
         return Finding(name, "note", "Not checked: mend the database first.")
@@ -92,46 +94,41 @@ def _keys() -> str:
 
 
 def _storage() -> str:
-    newest = list(Image.objects.order_by("-pk")[:IMAGES_SAMPLED])
+    probe = f"doctor-{uuid.uuid4().hex}"
     try:
-        probe = default_storage.save(f"doctor-{uuid.uuid4().hex}", ContentFile(b"probe"))
-        default_storage.open(probe).close()
-        default_storage.delete(probe)
-        missing = sum(not default_storage.exists(image.path) for image in newest)
-    # boto3's errors share no base class with the file system's.
-    except Exception as error:
+        default_storage.save(probe, ContentFile(b"probe"))
+        try:
+            default_storage.open(probe).close()
+        finally:
+            default_storage.delete(probe)
+        default_storage.listdir("")
+    except OSError as error:
+        raise UserError(f"A file could not be stored ({error}). Check the disk.") from None
+    if missing := missing_files():
         raise UserError(
-            f"A file could not be stored ({error}). Check the data folder's disk, or "
-            "PAIRVEIL_S3_BUCKET and the AWS_* settings."
-        ) from None
-    if missing:
-        raise UserError(
-            f"{missing} of the newest {len(newest)} images have no file here. Every process "
-            "needs the same shared PAIRVEIL_HOME, or the same PAIRVEIL_S3_BUCKET."
+            f"{describe_missing(missing)} Every process needs the same shared PAIRVEIL_HOME, or "
+            "the same PAIRVEIL_S3_BUCKET. If they are lost, copy them from a backup."
         )
-    return "Files can be written, read and removed."
+    if getattr(default_storage, "keeps_old_versions", bool)():
+        raise UserError("The bucket keeps old versions, so erased files live on. Turn that off.")
+    return "Files can be written, read, listed and removed, and every row's file is there."
 
 
 def _broker() -> str:
     if not settings.REDIS_URL:
         return "None needed: without REDIS_URL, `pairveil serve` runs the jobs."
-    import redis
+    from pairveil.jobs import broker
 
-    try:
-        with redis.from_url(settings.REDIS_URL, socket_timeout=5) as client:
-            client.ping()
-    except (redis.RedisError, ValueError) as error:
-        raise UserError(f"{error} Start Redis, or correct REDIS_URL.") from None
-    return "Redis answers."
+    broker.check()
+    return "Redis takes messages."
 
 
 def _workers() -> str:
-    served = Worker.served_queues()
-    if not (unserved := [queue for queue in QUEUES if queue not in served]):
+    if not (unserved := unserved_queues()):
         return "Every queue has a worker."
     if not settings.REDIS_URL:
         raise Note("No server is running. Commands do their own jobs; `pairveil serve` the rest.")
-    message = f"No worker for: {', '.join(unserved)}. Run: pairveil worker -Q {' '.join(unserved)}"
+    message = no_worker_advice(unserved)
     # Erasure and the daily Reddit check depend on the default queue.
     raise UserError(message) if "default" in unserved else Note(message)
 
@@ -152,7 +149,11 @@ def _reddit() -> str:
 def _training() -> str:
     if not all(map(find_spec, ML_PACKAGES)):
         raise Note('This machine cannot train. To train here, run in a clone: pip install ".[ml]"')
-    return "The ml extra is installed."
+    require_supported_versions()
+    usable, faults = survey_gpus()
+    if faults:
+        raise UserError("\n".join([*faults, USE_THE_CPU]))
+    return f"The ml extra is installed. It trains on {', '.join(usable.values()) or 'the CPU'}."
 
 
 def _settings() -> str:

@@ -37,11 +37,13 @@ class DatasetSettingsSerializer(serializers.Serializer[Any]):
 
 
 class JobSerializer(serializers.ModelSerializer[Job]):
+    lacks_worker = serializers.BooleanField(help_text="It waits, and no worker serves its queue.")
+
     class Meta:
         model = Job
         fields = (
             *("id", "kind", "queue", "title", "state", "stage", "done", "total"),
-            *("result", "error", "created_at", "finished_at"),
+            *("result", "error", "created_at", "finished_at", "lacks_worker"),
         )
 
 

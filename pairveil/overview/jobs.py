@@ -11,7 +11,8 @@ from curation.access import RESEARCHERS, PageRequest, dataset_page
 from curation.models import Dataset, Role
 from pairveil.accounts.models import User
 from pairveil.jobs import services
-from pairveil.jobs.models import QUEUES, Job, Worker
+from pairveil.jobs.dispatch import unserved_queues
+from pairveil.jobs.models import Job
 
 
 def jobs_of(dataset: Dataset) -> QuerySet[Job]:
@@ -24,10 +25,9 @@ def jobs_controlled_by(user: User, role: str, dataset: Dataset) -> QuerySet[Job]
 
 @dataset_page(RESEARCHERS)
 def index(request: PageRequest) -> HttpResponse:
-    served = Worker.served_queues()
     context = {
         "jobs": Paginator(jobs_of(request.dataset), 30).get_page(request.GET.get("page")),
-        "unserved": [queue for queue in QUEUES if queue not in served],
+        "unserved": unserved_queues(),
     }
     return render(request, "overview/jobs.html", context)
 

@@ -3,10 +3,12 @@
 import subprocess
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from io import BytesIO
 
 import pytest
+import requests
 
 from curation.importing.landing import BATCH_ROWS
 from tests import needs
@@ -68,7 +70,7 @@ def test_an_export_survives_its_worker_and_leaves_one_bundle(team, tmp_path):
 def test_a_job_runs_once_though_redis_lost_its_message(team, redis):
     team.kill_worker()
     job = team.upload(5)
-    redis.flush()
+    redis.execute("FLUSHALL")
     team.start_worker()
 
     assert team.result(job)["created"] == 5
@@ -82,6 +84,16 @@ def test_requests_go_on_without_redis_and_jobs_run_when_it_is_back(team, redis):
     redis.start()
 
     assert team.result(job)["created"] == 5
+
+
+def test_requests_go_on_while_redis_is_stopped_and_say_why_jobs_wait(team, redis):
+    with redis.stopped(), ThreadPoolExecutor(10) as pool:
+        # More at once than the server has threads.
+        jobs = list(pool.map(team.upload, [1] * 10))
+        assert requests.get(f"{team.site.url}/healthz", timeout=60).ok
+        wait_until(lambda: team.call("GET", f"jobs/{jobs[0]}")["lacks_worker"])
+
+    assert sum(team.result(job)["created"] for job in jobs) == 1
 
 
 def test_a_job_that_always_crashes_ends_and_holds_up_no_other(team):

@@ -15,6 +15,7 @@ from pairveil import command
 from pairveil.accounts.links import ADDRESS_FILE, DEFAULT_PORT, site_address
 from pairveil.errors import UserError
 from pairveil.first_account import first_account
+from pairveil.jobs.dispatch import no_worker_advice, unserved_queues
 from pairveil.jobs.threads import running_jobs
 
 LOOPBACK = "127.0.0.1"
@@ -45,6 +46,8 @@ class Command(command.Command):
             accounts = load_demo(self.progress.report)
         else:
             accounts = first_account(open_dataset(options.dataset))
+        if settings.REDIS_URL and (unserved := unserved_queues()):
+            self.progress.say(f"Warning: {no_worker_advice(unserved)}")
         return {"url": site_address(), "data": str(settings.PAIRVEIL_HOME), **accounts}
 
     def describe(self, result: command.Result, options: argparse.Namespace) -> str:
