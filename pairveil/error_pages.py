@@ -1,14 +1,30 @@
 import errno
 import sys
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from pairveil.api import MAX_BODY_BYTES
 from pairveil.errors import Problem
 
 SERVER_ERROR = "Nothing that was already saved is lost. Try again; the server's log has details."
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    limits = {
+        RequestDataTooBig: f"{MAX_BODY_BYTES:,} bytes, apart from files",
+        TooManyFieldsSent: f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields",
+        TooManyFilesSent: f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files. Put more in a zip",
+    }
+    if limit := limits.get(type(exception)):
+        message = f"Nothing was changed. A request may have {limit}."
+        return plain_error(request, 400, "That is too much at once", message, "too_large")
+    message = "It is malformed, or names a host that is not this site's."
+    return plain_error(request, 400, "The request cannot be read", message)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -26,10 +42,16 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     status, heading = _diagnose(sys.exception())
+    return plain_error(request, status, heading, SERVER_ERROR)
+
+
+def plain_error(
+    request: HttpRequest, status: int, heading: str, message: str, code: str = ""
+) -> HttpResponse:
+    """Without the navigation, which needs the database and a request that could be read."""
     if request.path.startswith("/api/"):
-        return _json(status, f"{heading}. {SERVER_ERROR}")
-    # Rendered without the request: the navigation needs the database, which may be the fault.
-    context = {"heading": heading, "message": SERVER_ERROR}
+        return _json(status, f"{heading}. {message}", code)
+    context = {"heading": heading, "message": message}
     return HttpResponse(render_to_string("error.html", context), status=status)
 
 
@@ -47,5 +69,6 @@ def _page(request: HttpRequest, status: int, heading: str, message: str) -> Http
     return render(request, "error.html", {"heading": heading, "message": message}, status=status)
 
 
-def _json(status: int, message: str) -> JsonResponse:
-    return JsonResponse({"errors": [Problem("", str(status), message)._asdict()]}, status=status)
+def _json(status: int, message: str, code: str = "") -> JsonResponse:
+    problem = Problem("", code or str(status), message)
+    return JsonResponse({"errors": [problem._asdict()]}, status=status)

@@ -97,6 +97,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "pairveil.middleware.private_by_default",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "pairveil.accounts.receipts.run_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -39,6 +39,7 @@ for _name, _package in AREAS.items():
         path("api/v1/datasets/<str:dataset>/", include((_urls.api, f"{_name}-api"))),
     ]
 
+handler400 = "pairveil.error_pages.bad_request"
 handler403 = "pairveil.error_pages.forbidden"
 handler404 = "pairveil.error_pages.not_found"
 handler500 = "pairveil.error_pages.server_error"

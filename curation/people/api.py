@@ -24,6 +24,9 @@ class InvitationSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(read_only=True)
     name = serializers.CharField(max_length=150)
     role = serializers.ChoiceField(Role.choices)
+    existing = serializers.BooleanField(
+        write_only=True, default=False, help_text="True to add an account from outside the dataset."
+    )
     link = serializers.URLField(read_only=True, allow_null=True, help_text="For a new account.")
 
 
@@ -49,8 +52,13 @@ class People(DatasetAPIView):
 
     @extend_schema(request=InvitationSerializer, responses=InvitationSerializer)
     def post(self, request: Request) -> Response:
-        """Add a person. A new account comes with a one-time link that sets its password."""
+        """Add a person. A new account comes with a one-time link that sets its password.
+
+        The name of an account from outside the dataset gets 409, unless `existing` is true.
+        """
         body = validated(InvitationSerializer, request)
+        if not body.pop("existing"):
+            services.require_unused_elsewhere(self.dataset, body["name"])
         user, created = services.add_person(self.dataset, **body, by=self.user)
         link = None
         if created:

@@ -24,13 +24,7 @@ def index(request: PageRequest) -> HttpResponse:
     form = PersonForm(request.POST or None)
     if form.is_valid():
         with errors_into(form):
-            user, created = services.add_person(
-                request.dataset, **form.cleaned_data, by=request.user
-            )
-            if created:
-                return _with_link(request, user)
-            messages.success(request, f"{user.username} is now {form.cleaned_data['role']} here.")
-            return _back(request)
+            return _add(request, **form.cleaned_data)
     return _page(request, form=form)
 
 
@@ -56,6 +50,24 @@ def change(request: PageRequest, user_id: int) -> HttpResponse:
         messages.success(request, f"{user.username} is now {role} here.")
     else:
         raise UserError("Choose a role or an action.")
+    return _back(request)
+
+
+def _add(request: PageRequest, name: str, role: str) -> HttpResponse:
+    if known := services.members(request.dataset).filter(user__username__iexact=name).first():
+        raise UserError(
+            f"{known.user.username} is already {known.role} here. Roles are changed in the table.",
+            field="name",
+        )
+    try:
+        if "existing" not in request.POST:
+            services.require_unused_elsewhere(request.dataset, name)
+    except services.ExistingAccount as question:
+        return _page(request, form=PersonForm(request.POST), question=question)
+    user, created = services.add_person(request.dataset, name, role, request.user)
+    if created:
+        return _with_link(request, user)
+    messages.success(request, f"{user.username} is now {role} here.")
     return _back(request)
 
 

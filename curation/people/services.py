@@ -8,9 +8,9 @@ from django.shortcuts import get_object_or_404
 
 from curation.models import Dataset, Membership, Role
 from pairveil.accounts.access_log import log_access
-from pairveil.accounts.links import password_link
+from pairveil.accounts.links import password_link, revoke_links
 from pairveil.accounts.models import User
-from pairveil.errors import UserError
+from pairveil.errors import Conflict, UserError
 
 
 def members(dataset: Dataset) -> QuerySet[Membership]:
@@ -22,20 +22,35 @@ def member(dataset: Dataset, user_id: int) -> Membership:
 
 
 def find_user(name: str) -> User:
-    try:
-        return User.objects.get(username__iexact=User.normalize_username(name))
-    except User.DoesNotExist:
-        raise UserError(f"There is nobody named {name}.", field="name") from None
+    if user := _named(name):
+        return user
+    raise UserError(f"There is nobody named {name}.", field="name")
+
+
+class ExistingAccount(Conflict):
+    """The name may be that of someone else than the admin has in mind."""
+
+    default_code = "existing_account"
+
+
+def require_unused_elsewhere(dataset: Dataset, name: str) -> None:
+    """Call before `add_person`, unless the admin has said that they mean the existing account."""
+    user = _named(name)
+    if user and not dataset.memberships.filter(user=user).exists():
+        raise ExistingAccount(
+            f"Someone outside this dataset already has the account {user.username}. "
+            "Whoever holds it would have access at once.",
+            field="name",
+        )
 
 
 @transaction.atomic
 def add_person(dataset: Dataset, name: str, role: str, by: User | None) -> tuple[User, bool]:
     """Give a new or existing account this role. Says whether the account is new."""
-    name = User.normalize_username(name.strip())
-    user = User.objects.filter(username__iexact=name).first()
+    user = _named(name)
     created = user is None
     if user is None:
-        user = _create_user(name)
+        user = _create_user(User.normalize_username(name.strip()))
     if role != Role.ADMIN and by is not None:
         _keep_an_admin(dataset, user)
     Membership.objects.update_or_create(dataset=dataset, user=user, defaults={"role": role})
@@ -50,6 +65,7 @@ def remove_person(dataset: Dataset, user: User, by: User | None) -> None:
         _keep_an_admin(dataset, user)
     if not Membership.objects.filter(dataset=dataset, user=user).delete()[0]:
         raise UserError(f"{user.username} is not part of {dataset.name}.")
+    revoke_links(user)
     log_access(by, dataset.pk, "removed a person", user.username)
 
 
@@ -66,7 +82,9 @@ def new_password_link(
 @transaction.atomic
 def set_active(dataset: Dataset, user: User, active: bool, by: User | None) -> None:
     """Deactivating ends the person's sessions and revokes their tokens, on every dataset."""
-    _require_control(user, by)
+    # Deactivating hands over nothing, so a dataset that adds the person later cannot prevent it.
+    if active or by is None or not _runs_first_dataset(by, user):
+        _require_control(user, by)
     if user == by:
         raise UserError("You cannot deactivate your own account.")
     user.is_active = active
@@ -84,12 +102,21 @@ def controls(admin: User, user: User) -> bool:
     return not user.memberships.exclude(dataset__in=administered).exists()
 
 
+def _runs_first_dataset(admin: User, user: User) -> bool:
+    first = user.memberships.order_by("pk").values("dataset")[:1]
+    return admin.memberships.filter(role=Role.ADMIN, dataset__in=first).exists()
+
+
 def _require_control(user: User, by: User | None) -> None:
     if by is not None and not controls(by, user):
         raise UserError(
             f"{user.username} is also part of a dataset that you do not administer. "
-            "The server's operator can do this with `pairveil user`."
+            "Ask the server's operator to do this."
         )
+
+
+def _named(name: str) -> User | None:
+    return User.objects.filter(username__iexact=User.normalize_username(name.strip())).first()
 
 
 def _create_user(name: str) -> User:

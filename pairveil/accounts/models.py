@@ -7,6 +7,9 @@ from django.utils import timezone
 class User(AbstractUser):
     """A person. What they may do is set per dataset, by `curation.Membership`."""
 
+    # Raising it ends every password link that was made before.
+    link_number = models.PositiveIntegerField(default=0, db_default=0)
+
     class Meta:
         constraints = [models.UniqueConstraint(Lower("username"), name="one_user_per_name")]
 
@@ -45,3 +48,19 @@ class KeyFingerprint(models.Model):
 
     def __str__(self) -> str:
         return self.digest
+
+
+class Receipt(models.Model):
+    """A request that must not run twice, and its reply. See `pairveil.accounts.receipts`."""
+
+    # Keyed hashes of the whole request, and of its idempotency key alone.
+    request = models.CharField(max_length=64, primary_key=True)
+    key = models.CharField(max_length=64, db_index=True)
+    started_at = models.DateTimeField(default=timezone.now, db_index=True)
+    # Encrypted. Null until the request has ended, and empty once the reply is forgotten.
+    reply = models.TextField(null=True)  # noqa: DJ001
+    # Whether the reply has a body, which may hold a secret or a record's text.
+    has_content = models.BooleanField(default=False, db_index=True)
+
+    def __str__(self) -> str:
+        return self.request

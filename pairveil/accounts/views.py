@@ -9,13 +9,19 @@ from django.urls import reverse_lazy
 from django.views.decorators.http import require_POST
 
 from pairveil.accounts.access_log import log_access
+from pairveil.accounts.links import link_tokens
 from pairveil.accounts.models import ApiToken, User
+from pairveil.accounts.receipts import repeatable
 from pairveil.accounts.tokens import issue_token
 
 
 class SignIn(auth_views.LoginView):
     template_name = "accounts/sign_in.html"
     redirect_authenticated_user = True
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        # Every wrong password counts towards the lock-out, the same one again too.
+        return repeatable(super().form_invalid(form))
 
 
 class SignOut(auth_views.LogoutView):
@@ -28,6 +34,7 @@ class SignOut(auth_views.LogoutView):
 
 class SetPassword(auth_views.PasswordResetConfirmView):
     template_name = "accounts/set_password.html"
+    token_generator = link_tokens
     post_reset_login = True
     post_reset_login_backend = "django.contrib.auth.backends.ModelBackend"
     success_url = reverse_lazy("start")

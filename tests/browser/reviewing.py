@@ -27,6 +27,12 @@ def proposed(dataset, **fields):
     return propose(factories.record(dataset, **fields), **LABELS)
 
 
+def press(page, key):
+    """A press that is meant: the same key twice within half a second would count as one."""
+    page.keyboard.press("F9")  # Any other key between the two tells them apart.
+    page.keyboard.press(key)
+
+
 class Screen:
     def __init__(self, page):
         self.page = page
@@ -39,7 +45,7 @@ class Screen:
     def press(self, *keys):
         for key in keys:
             self.settle()
-            self.page.keyboard.press(key)
+            press(self.page, key)
         self.settle()
 
     def type(self, text):

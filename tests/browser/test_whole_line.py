@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from modeling.release import Release
 from tests import factories, needs
-from tests.browser.reviewing import ACCEPT, Screen
+from tests.browser.reviewing import ACCEPT, Screen, press
 from tests.fakes.llm import FakeLLM, says, valid_answer
 
 pytestmark = pytest.mark.browser
@@ -80,7 +80,7 @@ def audit(admin, auditors):
         for done, key in enumerate(keys):
             expect(page.get_by_text(f"{ITEMS - done} left for you")).to_be_visible()
             expect(page.locator("#judge")).not_to_have_attribute("aria-busy", "true")
-            page.keyboard.press(key)
+            press(page, key)
         expect(page.get_by_role("heading", name="Nothing left for you to judge")).to_be_visible()
     admin.get_by_role("link", name="Decide 1 split item").click()
     admin.get_by_role("button", name="Correct", exact=True).click()

@@ -1,7 +1,10 @@
+import io
+
 import pytest
 
-from curation.models import Membership
+from curation.models import Dataset, Membership
 from pairveil.accounts.models import User
+from tests import factories
 
 PAGE, CALL = "/d/main/people/", "/api/v1/datasets/main/people"
 
@@ -20,7 +23,8 @@ def test_a_new_person_comes_with_a_link(cast, pages, api):
 
 def test_an_admin_cannot_take_over_an_account_that_has_another_dataset(cast, api):
     admin = api(cast.admin)
-    assert admin.post(CALL, {"name": "Outsider", "role": "annotator"}).json()["link"] is None
+    person = {"name": "Outsider", "role": "annotator", "existing": True}
+    assert admin.post(CALL, person).json()["link"] is None
     assert admin.post(f"{CALL}/{cast.outsider.pk}/link").status_code == 400
     assert admin.patch(f"{CALL}/{cast.outsider.pk}", {"active": False}).status_code == 400
 
@@ -50,3 +54,72 @@ def test_only_admins_start_datasets(cast, api):
     assert api(cast.admin).post("/api/v1/datasets/", {"name": "new"}).status_code == 201
     listed = api(cast.admin).get("/api/v1/datasets/").json()["results"]
     assert [each["name"] for each in listed] == ["main", "new"]
+
+
+def is_member(user):
+    return Membership.objects.filter(user=user, dataset__name="main").exists()
+
+
+def test_the_page_asks_before_adding_an_account_from_elsewhere(cast, pages):
+    admin, person = pages(cast.admin), {"name": "OUTSIDER", "role": "researcher"}
+    assert "Is this the person you mean?" in admin.post(PAGE, person).text
+    assert not is_member(cast.outsider)
+    admin.post(PAGE, person | {"existing": "true"})
+    assert role_of(cast.outsider) == "researcher"
+
+
+def test_the_api_asks_before_adding_an_account_from_elsewhere(cast, api):
+    reply = api(cast.admin).post(CALL, {"name": "outsider", "role": "researcher"})
+    assert (reply.status_code, reply.json()["errors"][0]["code"]) == (409, "existing_account")
+    assert not is_member(cast.outsider)
+
+
+@pytest.mark.parametrize(
+    ("typed", "flags", "added"), [("\n", [], False), ("y\n", [], True), ("", ["--yes"], True)]
+)
+def test_the_command_asks_a_person_at_a_terminal(cast, cli, monkeypatch, typed, flags, added):
+    terminal = io.StringIO(typed)
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", terminal)
+    cli("user", "add", "outsider", "--role", "admin", *flags, status=0 if added else 1)
+    assert is_member(cast.outsider) == added
+
+
+def test_the_command_warns_a_script_and_goes_on(cast, cli, capsys):
+    result = cli("user", "add", "outsider", "--role", "admin")
+    assert result["token"] and result["link"] and result["created"] is False
+    assert "outside this dataset" in capsys.readouterr().err
+
+
+def test_adding_a_namesake_does_not_change_a_members_role(cast, pages):
+    reply = pages(cast.admin).post(PAGE, {"name": "Annotator", "role": "admin"})
+    assert "already annotator here" in reply.context["form"].errors["name"][0]
+    assert role_of(cast.annotator) == "annotator"
+
+
+def test_a_later_dataset_cannot_shield_a_person_from_their_own_admin(cast, api):
+    other, elsewhere = api(cast.outsider), "/api/v1/datasets/other/people"
+    other.post(elsewhere, {"name": "annotator", "role": "annotator", "existing": True})
+    assert other.patch(f"{elsewhere}/{cast.annotator.pk}", {"active": False}).status_code == 400
+    admin, person = api(cast.admin), f"{CALL}/{cast.annotator.pk}"
+    assert admin.post(f"{person}/link").status_code == 400
+    assert admin.patch(person, {"active": False}).json()["active"] is False
+
+
+def test_a_taken_name_is_refused_in_any_case_without_a_word_of_its_dataset(cast, api, cli):
+    def refusal(user, name):
+        return api(user).post("/api/v1/datasets/", {"name": name}).json()["errors"][0]["message"]
+
+    for name in ("main", "MAIN"):
+        assert refusal(cast.outsider, name) == "That name is not available. Choose another."
+        assert refusal(cast.admin, name) == "You already have a dataset named main."
+    assert "named main" in cli("stats", "--dataset", "Main", status=1)["error"]
+    assert Dataset.objects.count() == 2
+
+
+def test_an_older_site_keeps_both_spellings_of_a_name(cast, cli, pages):
+    twin = factories.dataset("Main")
+    factories.record(twin)
+    assert [cli("stats", "--dataset", name)["records"] for name in ("main", "Main")] == [0, 1]
+    kim = pages(factories.person(twin, "kim", "admin"))
+    assert [kim.get(f"/d/{name}/").status_code for name in ("main", "Main")] == [404, 200]

@@ -1,7 +1,10 @@
 from urllib.parse import urlsplit
 
+import pytest
+from django.contrib.auth.tokens import default_token_generator
 from django.test import Client
 from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
 from rest_framework.test import APIClient
 
 from pairveil.accounts.models import AccessEvent, ApiToken, User
@@ -97,3 +100,28 @@ def test_a_tokens_use_is_noted_but_not_on_every_call(cast, api):
     tokens.update(used_at=first - 2 * USE_RESOLUTION)
     client.get("/api/v1/datasets/")
     assert tokens.get().used_at > first
+
+
+def opens(link):
+    return Client().get(urlsplit(link).path, follow=True).context["validlink"]
+
+
+@pytest.mark.parametrize("action", ["link", "remove"])
+def test_a_new_link_or_a_removal_ends_the_earlier_link(cli, action):
+    link = cli("user", "add", "kim", "--role", "researcher")["link"]
+    halfway = Client()
+    form = halfway.get(urlsplit(link).path, follow=True).request["PATH_INFO"]
+    newer = cli("user", action, "kim").get("link")
+    assert not opens(link)
+    halfway.post(form, {"new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD})
+    assert not User.objects.get().has_usable_password()
+    assert newer is None or opens(newer)
+
+
+def test_a_link_from_before_links_were_numbered_works_until_it_is_replaced(cast, cli):
+    who = urlsafe_base64_encode(str(cast.annotator.pk).encode())
+    token = default_token_generator.make_token(cast.annotator)
+    link = reverse("accounts:set-password", args=[who, token])
+    assert opens(link)
+    cli("user", "link", "annotator")
+    assert not opens(link)

@@ -1,12 +1,14 @@
 import argparse
+import sys
 
 from django.core.management import CommandParser
 
 from curation.datasets import open_dataset
-from curation.models import Role
+from curation.models import Dataset, Role
 from curation.people import services
 from pairveil import command
 from pairveil.accounts.tokens import issue_token
+from pairveil.errors import UserError
 
 
 class Command(command.Command):
@@ -17,9 +19,10 @@ class Command(command.Command):
         add = self.add_action(actions, "add", "Add a person, or change their role.")
         add.add_argument("name")
         add.add_argument("--role", choices=Role.values, required=True)
+        add.add_argument("--yes", action="store_true", help="add an existing account unasked")
         self.add_action(actions, "list", "List the dataset's people.")
         for action, summary in {
-            "link": "Make a one-time link that sets a new password.",
+            "link": "Make a one-time link that sets a new password. Earlier ones end.",
             "remove": "Take a person off the dataset. Their work stays.",
             "deactivate": "End a person's access to every dataset.",
             "activate": "Undo a deactivation, and make a password link.",
@@ -36,7 +39,8 @@ class Command(command.Command):
                 ]
             }
         if options.action == "add":
-            user, _ = services.add_person(dataset, options.name, options.role, by=None)
+            self._ask_if_existing(dataset, options)
+            user, created = services.add_person(dataset, options.name, options.role, by=None)
         else:
             user = services.find_user(options.name)
         result = {"name": user.username, "dataset": dataset.name}
@@ -47,8 +51,20 @@ class Command(command.Command):
         if options.action in ("add", "link", "activate"):
             result["link"] = services.new_password_link(dataset, user, by=None)
         if options.action == "add":
-            result |= {"role": options.role, "token": issue_token(user, "pairveil user add")}
+            token = issue_token(user, "pairveil user add")
+            result |= {"role": options.role, "token": token, "created": created}
         return result
+
+    def _ask_if_existing(self, dataset: Dataset, options: argparse.Namespace) -> None:
+        """A script cannot answer, so it gets the warning alone."""
+        try:
+            services.require_unused_elsewhere(dataset, options.name)
+        except services.ExistingAccount as warning:
+            self.stderr.write(str(warning))
+            if sys.stdin.isatty() and not options.yes:
+                self.stderr.write("Is this the person you mean? [y/N] ", ending="")
+                if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+                    raise UserError("Nobody was added. Choose another name.") from None
 
     def describe(self, result: command.Result, options: argparse.Namespace) -> str:
         if options.action == "list":

@@ -1,4 +1,4 @@
-// Behaviour that every page shares: the theme, menus, copy buttons and confirmations.
+// Behaviour that every page shares: the theme, menus, copy buttons, confirmations and ages.
 "use strict";
 
 function toggleTheme() {
@@ -32,10 +32,26 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus());
 
 document.addEventListener("change", ({ target }) => {
-  if (target.matches("[data-submit-on-change]")) target.form.requestSubmit();
+  // An arrow key changes a menu too, so only a form that saves nothing may be sent this way.
+  if (target.matches("form:not([method=post]) [data-submit-on-change]")) target.form.requestSubmit();
 });
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+
+// Ages count on from the server's own figure, as this machine's clock may be wrong.
+const AGES = new Intl.RelativeTimeFormat("en");
+const SECONDS_IN = { day: 86400, hour: 3600, minute: 60, second: 1 };
+
+setInterval(() => {
+  for (const time of document.querySelectorAll("time[data-age]")) {
+    time.dataset.since ??= Date.now() - 1000 * time.dataset.age;
+    const age = (Date.now() - time.dataset.since) / 1000;
+    const unit = Object.keys(SECONDS_IN).find((each) => age >= SECONDS_IN[each]);
+    if (!unit || age >= 7 * SECONDS_IN.day) continue;
+    const text = AGES.format(-Math.floor(age / SECONDS_IN[unit]), unit);
+    if (time.textContent !== text) time.textContent = text;
+  }
+}, 1000);

@@ -20,11 +20,12 @@ function nameOf(event) {
   return event.shiftKey && /^[a-z]$/.test(key) ? `shift+${key}` : key;
 }
 
+// Shortcuts click their buttons, which is where once.js catches a double tap.
 function onChord(dialog) {
   const question = dialog?.querySelector("form[data-sends]");
-  if (question) return question.requestSubmit();
+  if (question) return question.querySelector("button.primary").click();
   dialog?.close();
-  if (flow.hasRecord() && !flow.isBusy()) flow.submit();
+  if (flow.hasRecord() && !flow.isBusy()) byId("submit").click();
 }
 
 // Each of these returns whether the key was its own.
