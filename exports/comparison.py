@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from exports import store
 from exports.models import Release
 from exports.options import PUBLIC
-from exports.writing.public import published
+from exports.writing.public import exact_sources, published
 from exports.writing.records import Line, annotations
 from modeling.vocabulary import ATTRIBUTES
 
@@ -41,10 +41,10 @@ class _State(NamedTuple):
 
 def compare(earlier: Release, later: Release) -> list[Difference]:
     """Across profiles, only what the public one shows is compared."""
-    as_public = PUBLIC in (earlier.profile, later.profile)
-    before = dict(_states(earlier, as_public))
+    public = next((each for each in (earlier, later) if each.profile == PUBLIC), None)
+    before = dict(_states(earlier, public))
     differences: list[Difference] = []
-    for record, new in _states(later, as_public):
+    for record, new in _states(later, public):
         if old := before.pop(record, None):
             differences += (
                 Difference(kind, record, new.id, *rest) for kind, *rest in _changes(old, new)
@@ -70,13 +70,14 @@ def _changes(old: _State, new: _State) -> Iterator[tuple[str, str, str, str]]:
             yield "side", split, old.sides[split], side
 
 
-def _states(release: Release, as_public: bool) -> Iterator[tuple[int, _State]]:
+def _states(release: Release, public: Release | None) -> Iterator[tuple[int, _State]]:
+    exact = exact_sources(public.summary) if public else []
     with store.opened(release) as bundle:
         splits = bundle.splits()
         for record, text in zip(release.record_ids, bundle.lines(), strict=True):
             line = json.loads(text)
-            if as_public and release.profile != PUBLIC:
-                line = published(line, release.summary["income_scale"])
+            if public and release.profile != PUBLIC:
+                line = published(line, release.summary["income_scale"], exact, include_ids=False)
             id, content = line["id"], _content(line)
             yield (
                 record,

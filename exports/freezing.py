@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from curation.images.duplicates import link_duplicates
 from curation.models import Dataset
 from exports import store
-from exports.about import describe
+from exports.about import describe, public_sources
 from exports.contents import stored_image_name
 from exports.models import Release
 from exports.options import PUBLIC, Options
@@ -68,6 +68,7 @@ def _write(release: Release, draft: Draft, report: Report) -> None:
     for name in draft.splits.keys() - {PRIVLEX_SPLIT}:
         for id in members.withheld:
             del draft.splits[name][id]
+        _require_test_side(draft.splits[name], options)
     draft.about["seeds"] = list(options.seeds) if members.eligible else []
     if options.keep_sides_of:
         moved = {
@@ -77,6 +78,22 @@ def _write(release: Release, draft: Draft, report: Report) -> None:
             if sides.get(id, side) != side
         }
         draft.about["kept_sides"] = {"release": options.keep_sides_of, "moved": len(moved)}
+
+
+def _require_test_side(sides: dict[str, str], options: Options) -> None:
+    """A release must not state a test share that its split is far from having."""
+    tested = sum(side == "test" for side in sides.values())
+    if options.keep_sides_of and 2 * tested < options.test * len(sides):
+        raise UserError(
+            f"Keeping the sides of {options.keep_sides_of} leaves {tested:,} of {len(sides):,} "
+            f"records for the test side, and not {options.test:.0%}. Split afresh, or ask for "
+            "no test side."
+        )
+    if options.test and sides and not tested:
+        raise UserError(
+            "There are too few groups of records for three sides. Review more records, or ask for "
+            "no test side."
+        )
 
 
 class _Members:
@@ -107,7 +124,7 @@ class _Members:
 def _write_lines(
     dataset: Dataset, chosen: Sequence[Chosen], options: Options, draft: Draft
 ) -> _Members:
-    members = _Members()
+    members, public = _Members(), public_sources(dataset.pk)
     draft.record_ids = [each.pk for each in chosen]
     lines = read_lines(dataset, draft.record_ids, options)
     for each, (line, image_checksum) in zip(chosen, lines, strict=True):
@@ -118,7 +135,7 @@ def _write_lines(
             draft.images[line["datapoint"]["image_url"]] = image_checksum
         written = line
         if options.profile == PUBLIC:
-            written = published(line, dataset.income_scale, options.include_ids)
+            written = published(line, dataset.income_scale, public, options.include_ids)
         draft.lines.write(encode(written))
         members.add(each, line, written)
     return members

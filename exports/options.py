@@ -1,5 +1,6 @@
 """What a person can choose about a release."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
@@ -10,6 +11,8 @@ from pairveil.errors import Invalid, Problem
 INTERNAL, PUBLIC = PROFILES = ("internal", "public")
 MAX_SEEDS = 20
 MAX_SEED = 2**32 - 1
+MAX_TEXT = 300
+WEB_ADDRESS = re.compile(r"https?://[!-~]+")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class Options:
     attributes: tuple[str, ...] = ATTRIBUTES
     min_certainty: int = 0
     inherited: bool = True
+
+    # Who publishes it and where, for croissant.json.
+    creator: str = ""
+    url: str = ""
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> Self:
@@ -72,3 +79,7 @@ class Options:
             yield "attributes", f"Choose one or more attributes from: {', '.join(ATTRIBUTES)}."
         if not 0 <= self.min_certainty <= 5:
             yield "min_certainty", "Certainty runs from 1 to 5."
+        if len(self.creator) > MAX_TEXT or not self.creator.isprintable():
+            yield "creator", f"Give a name on one line, of at most {MAX_TEXT} characters."
+        if self.url and (len(self.url) > MAX_TEXT or not WEB_ADDRESS.fullmatch(self.url)):
+            yield "url", "Give a web address, such as https://example.org/benchmark."

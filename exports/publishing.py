@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from exports import store
+from exports.about import public_sources
 from exports.grouping import group_name
 from exports.models import Release
 from exports.options import PUBLIC
@@ -25,9 +26,12 @@ class _Place(NamedTuple):
 
 def write_public_version(release: Release, draft: Draft) -> None:
     name = release.options["public_of"]
-    internal = Release.objects.ready().filter(dataset=release.dataset_id, name=name).first()
+    # A later release of that name is another one.
+    earlier = Release.objects.ready().filter(dataset=release.dataset_id, pk__lt=release.pk)
+    internal = earlier.filter(name=name).first()
     if internal is None:
         raise UserError(f"The release {name} has been deleted.")
+    scale, public = internal.summary["income_scale"], public_sources(release.dataset_id)
     with store.opened(internal) as bundle, nameless_file() as spool:
         places, images = [], defaultdict(list)
         for record_id, text in zip(internal.record_ids, bundle.lines(), strict=True):
@@ -47,7 +51,7 @@ def write_public_version(release: Release, draft: Draft) -> None:
             spool.seek(place.offset)
             line = json.loads(spool.readline())
             line |= {"id": id, "group": groups[line["group"]]}
-            line = published(line, internal.summary["income_scale"], release.options["include_ids"])
+            line = published(line, scale, public, release.options["include_ids"])
             draft.lines.write(encode(line))
             draft.record_ids.append(place.record_id)
             eligible = is_eligible(line, annotations(line))
@@ -58,5 +62,6 @@ def write_public_version(release: Release, draft: Draft) -> None:
         "name": release.name,
         "profile": PUBLIC,
         "options": release.options,
+        "sources": [s | {"is_public": s["name"] in public} for s in internal.summary["sources"]],
         "remote_llm_sources": [],
     }

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
 from django.db import transaction
 from django.db.models import ProtectedError, Q
@@ -12,8 +13,10 @@ from curation.datasets import check_name
 from curation.importing.turns import take_turn
 from curation.models import Dataset
 from exports import freezing, store
+from exports.about import public_sources
 from exports.models import Release
 from exports.options import PUBLIC, Options
+from exports.writing.public import exact_sources
 from pairveil.accounts.access_log import log_access
 from pairveil.accounts.models import User
 from pairveil.errors import Conflict, UserError
@@ -22,6 +25,7 @@ from pairveil.jobs.attempt import Attempt, Report
 from pairveil.jobs.registry import job
 
 EXPORT_JOB = "export"
+MAX_NAME = 60
 
 
 def export_now(
@@ -79,14 +83,39 @@ def delete_release(release: Release, user: User | None) -> None:
     log_access(user, release.dataset_id, "deleted a release", release.name)
 
 
-def public_version(internal: Release) -> Release | None:
-    """The finished one without ids, if it has been made."""
-    later = Release.objects.ready().filter(dataset=internal.dataset_id, pk__gt=internal.pk)
-    return later.filter(options__public_of=internal.name, options__include_ids=False).first()
+@transaction.atomic
+def publish(internal: Release, user: User) -> Release:
+    """Its public version, which is started unless there is one."""
+    take_turn(internal.dataset)
+    name = public_name(internal)
+    existing = internal.dataset.releases.filter(name=name).first()
+    if existing and _holds_its_name(existing):
+        return existing
+    return start_export(internal.dataset, name, Options(public_of=internal.name), user)
 
 
-def public_name(name: str) -> str:
-    return f"{name[:53]}-public"
+def public_name(internal: Release, include_ids: bool = False) -> str:
+    """The name of its public version under today's marks on sources, or else a free name."""
+    releases = internal.dataset.releases.select_related("job").order_by("-pk")
+    taken = {each.name: each for each in releases if _holds_its_name(each)}
+    public = public_sources(internal.dataset_id)
+    exact = [each["name"] for each in internal.summary.get("sources", []) if each["name"] in public]
+    for name, each in taken.items():
+        made_of = (each.options["public_of"], each.options["include_ids"])
+        # An earlier one was made of a release that had this name and was deleted.
+        is_version = each.pk > internal.pk and made_of == (internal.name, include_ids)
+        if is_version and (not each.is_ready or exact_sources(each.summary) == exact):
+            return name
+    endings = ("-public" if number == 1 else f"-public-{number}" for number in count(1))
+    names = (internal.name[: MAX_NAME - len(ending)] + ending for ending in endings)
+    return next(name for name in names if name not in taken)
+
+
+def exposed_sources(release: Release) -> list[str]:
+    """The sources that a public release did not coarsen, though one made now would."""
+    if release.profile != PUBLIC or not release.is_ready:
+        return []
+    return sorted(set(exact_sources(release.summary)) - public_sources(release.dataset_id))
 
 
 def has_something_to_release(dataset: Dataset, sources: tuple[str, ...] = ()) -> bool:
@@ -105,9 +134,7 @@ def _checked(dataset: Dataset, options: Options) -> Options:
         raise UserError(f"There is no source {unknown[0]!r}. Sources: {choices}.", field="sources")
     if not has_something_to_release(dataset, options.sources):
         raise UserError(freezing.NOTHING_TO_RELEASE, code="empty")
-    if options.keep_sides_of:
-        _check_earlier(dataset, options)
-    return options
+    return _keeping_sides(dataset, options) if options.keep_sides_of else options
 
 
 def _public_options(dataset: Dataset, asked: Options) -> Options:
@@ -118,16 +145,18 @@ def _public_options(dataset: Dataset, asked: Options) -> Options:
     public = Options.from_json(internal.options | {"profile": PUBLIC, "public_of": name})
     # A choice is fine if it is left at its default, or repeats that of the internal release.
     given, plain, frozen = (each.checked().as_json() for each in (asked, Options(), public))
-    if any(given[key] not in (plain[key], frozen[key]) for key in given.keys() - {"include_ids"}):
+    fixed = given.keys() - {"include_ids", "creator", "url"}
+    if any(given[key] not in (plain[key], frozen[key]) for key in fixed):
         raise UserError(
             f"A public version has the records, labels and sides of {name}. Leave out the filters "
             "and the choices about splits.",
             field="public_of",
         )
-    return replace(public, include_ids=asked.include_ids).checked()
+    creator, url = asked.creator or public.creator, asked.url or public.url
+    return replace(public, include_ids=asked.include_ids, creator=creator, url=url).checked()
 
 
-def _check_earlier(dataset: Dataset, options: Options) -> None:
+def _keeping_sides(dataset: Dataset, options: Options) -> Options:
     name = options.keep_sides_of
     earlier = Release.objects.ready().filter(dataset=dataset, name=name).first()
     if earlier is None:
@@ -135,6 +164,12 @@ def _check_earlier(dataset: Dataset, options: Options) -> None:
     if earlier.seeds and set(earlier.seeds).isdisjoint(options.seeds):
         seeds = " ".join(map(str, earlier.seeds))
         raise UserError(f"To keep the sides of {name}, use its seeds: {seeds}.", field="seeds")
+    # Its test side is kept like the others, so its share is too.
+    return replace(options, test=options.test or earlier.options["test"]).checked()
+
+
+def _holds_its_name(release: Release) -> bool:
+    return release.is_ready or bool(release.job and release.job.is_active)
 
 
 @transaction.atomic
@@ -142,7 +177,7 @@ def _create(dataset: Dataset, name: str, options: Options, user: User | None) ->
     check_name(name, "a release")
     take_turn(dataset)
     if earlier := dataset.releases.filter(name=name).first():
-        if earlier.is_ready or (earlier.job and earlier.job.is_active):
+        if _holds_its_name(earlier):
             message = f"There is already a release named {name}. Choose another name."
             raise Conflict(message, field="name", code="exists")
         # One that failed or was killed gives up its name.

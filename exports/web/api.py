@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from curation.access import RESEARCHERS, DatasetAPIView
 from exports import comparison, downloads, services
 from exports.models import Release
-from exports.options import MAX_SEED, MAX_SEEDS, PROFILES, Options
+from exports.options import MAX_SEED, MAX_SEEDS, MAX_TEXT, PROFILES, Options
 from exports.web.lookups import deletable_release, release_or_404, releases_of
 from modeling.vocabulary import ATTRIBUTES
 from pairveil.api import ErrorsSerializer, validated
@@ -41,16 +41,27 @@ class NewReleaseSerializer(serializers.Serializer[Any]):
     attributes = serializers.ListField(child=serializers.ChoiceField(ATTRIBUTES), required=False)
     min_certainty = serializers.IntegerField(min_value=0, max_value=5, required=False)
     inherited = serializers.BooleanField(required=False)
+    creator = serializers.CharField(max_length=MAX_TEXT, allow_blank=True, required=False)
+    url = serializers.CharField(max_length=MAX_TEXT, allow_blank=True, required=False)
 
 
 class ReleaseSerializer(serializers.ModelSerializer[Release]):
     ready = serializers.BooleanField(source="is_ready")
     created_by = serializers.CharField(source="created_by.username", allow_null=True)
     manifest = serializers.JSONField(source="summary", help_text="Without the list of files.")
+    exposed_sources = serializers.SerializerMethodField(
+        help_text="Private sources that this public release did not coarsen."
+    )
 
     class Meta:
         model = Release
-        fields = ("name", "ready", "options", "created_at", "created_by", "job", "manifest")
+        fields = (
+            *("name", "ready", "options", "created_at", "created_by", "job"),
+            *("manifest", "exposed_sources"),
+        )
+
+    def get_exposed_sources(self, release: Release) -> list[str]:
+        return services.exposed_sources(release)
 
 
 class ReleaseFilter(django_filters.FilterSet):

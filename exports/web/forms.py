@@ -5,7 +5,7 @@ from django import forms
 
 from curation.models import Dataset
 from exports.models import Release
-from exports.options import INTERNAL, PUBLIC, Options
+from exports.options import INTERNAL, MAX_TEXT, PUBLIC, Options
 from modeling.vocabulary import ATTRIBUTES
 
 _DEFAULTS = Options()
@@ -54,6 +54,11 @@ class ReleaseForm(forms.Form):
         required=False,
     )
     inherited = forms.BooleanField(label="Include inherited labels", initial=True, required=False)
+
+    creator = forms.CharField(
+        label="Published by", help_text="A lab or a person.", max_length=MAX_TEXT, required=False
+    )
+    url = forms.CharField(label="Its web page", max_length=MAX_TEXT, required=False)
 
     def __init__(self, dataset: Dataset, data: Any = None) -> None:
         names = list(dataset.releases.order_by("-pk").values_list("name", flat=True))

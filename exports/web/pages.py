@@ -8,12 +8,12 @@ from django.views.decorators.http import require_GET, require_POST
 from curation.access import RESEARCHERS, PageRequest, dataset_page
 from exports import comparison, downloads, services
 from exports.models import Release
-from exports.options import Options
 from exports.web.forms import ReleaseForm
 from exports.web.lookups import deletable_release, may_delete, release_or_404, releases_of
 from exports.writing import tables
 from exports.writing.croissant import citation
 from exports.writing.datasheet import filters
+from exports.writing.public import exact_sources
 from pairveil.forms import errors_into
 
 
@@ -45,6 +45,8 @@ def detail(request: PageRequest, name: str) -> HttpResponse:
     context |= {
         "tables": [table for table in (make(summary) for make in shown) if table.rows],
         "filters": filters(summary),
+        "exact_sources": exact_sources(summary),
+        "exposed_sources": services.exposed_sources(release),
         "citation": citation(summary),
         "can_compare": _finished(request).exclude(pk=release.pk).exists(),
     }
@@ -101,12 +103,7 @@ def delete(request: PageRequest, name: str) -> HttpResponse:
 @dataset_page(RESEARCHERS)
 @require_POST
 def publish(request: PageRequest, name: str) -> HttpResponse:
-    public = services.public_version(release_or_404(request.dataset, name))
-    if public is None:
-        public = services.start_export(
-            request.dataset, services.public_name(name), Options(public_of=name), request.user
-        )
-    return redirect(public)
+    return redirect(services.publish(release_or_404(request.dataset, name), request.user))
 
 
 def _finished(request: PageRequest) -> QuerySet[Release]:

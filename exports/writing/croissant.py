@@ -1,14 +1,25 @@
 """croissant.json: the release described in MLCommons' Croissant 1.0."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
+from exports.options import WEB_ADDRESS
 from exports.writing.table import TABLE, Column, columns
 from modeling.release import RECORDS
 
 CROISSANT = "croissant.json"
 _DATA_TYPES = {"text": "sc:Text", "texts": "sc:Text", "flag": "sc:Boolean", "number": "sc:Integer"}
 _FORMATS = {TABLE: "application/x-parquet", RECORDS: "application/jsonlines"}
+# The SPDX ids of the licences that datasets commonly have.
+_LICENCES = (
+    *(
+        f"CC-BY{terms}-{version}"
+        for terms in ("", "-SA", "-ND", "-NC", "-NC-SA", "-NC-ND")
+        for version in ("2.0", "3.0", "4.0")
+    ),
+    *("CC0-1.0", "ODbL-1.0", "ODC-By-1.0", "CDLA-Permissive-2.0", "Apache-2.0", "MIT"),
+)
 _TERMS = (
     "citeAs column extract field fileObject fileProperty fileSet format includes isLiveDataset "
     "jsonPath key md5 parentField path recordSet references regex repeated replace samplingRate "
@@ -32,6 +43,7 @@ _CONTEXT = {
 def describe(summary: Mapping[str, Any], hashes: Mapping[str, str]) -> dict[str, Any]:
     title = f"{summary['dataset']}-{summary['name']}"
     licences = sorted({source["licence"] or "Not stated" for source in summary["sources"]})
+    options = summary["options"]
     return {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
@@ -42,7 +54,12 @@ def describe(summary: Mapping[str, Any], hashes: Mapping[str, str]) -> dict[str,
         "datePublished": summary["created_at"][:10],
         # Croissant asks for a new major version when data is removed.
         "version": f"{1 + summary['counts']['erased']}.0.0",
-        "license": licences,
+        "url": options.get("url") or f"hash://sha256/{summary['records_sha256']}",
+        "creator": {
+            "@type": "sc:Organization",
+            "name": options.get("creator") or f"The curators of {summary['dataset']}",
+        },
+        "license": [_licence(text) for text in licences],
         "citeAs": citation(summary),
         "rai:personalSensitiveInformation": "Labels of location, income, sex and interests.",
         "distribution": [
@@ -76,6 +93,14 @@ def citation(summary: Mapping[str, Any]) -> str:
         f"  year = {{{summary['created_at'][:4]}}},\n"
         f"  note = {{Made with Pairveil. SHA-256 of {RECORDS}: {summary['records_sha256']}}}\n}}"
     )
+
+
+def _licence(text: str) -> str | dict[str, str]:
+    """Croissant takes a licence's address or a CreativeWork, and no plain text."""
+    written = re.sub(r"[\s-]+", "-", text).lower()
+    if id := next((each for each in _LICENCES if each.lower() == written), None):
+        return f"https://spdx.org/licenses/{id}.html"
+    return text if WEB_ADDRESS.fullmatch(text) else {"@type": "sc:CreativeWork", "name": text}
 
 
 def _field(column: Column) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from audits.formats import markdown_table, markdown_text
 from exports.options import PUBLIC
 from exports.writing import tables
 from exports.writing.croissant import citation
+from exports.writing.public import exact_sources
 from exports.writing.table import TABLE
 from exports.writing.tables import Summary
 from modeling.release import PRIVLEX_SPLIT
@@ -31,8 +32,8 @@ _INTERNAL_NOTICE = (
 _PUBLIC_NOTICE = (
     "**Public profile.** It holds no images, source text, quotes, notes, amounts, authors or "
     "permalinks. A record's `id` is the SHA-256 of its original image's SHA-256 (in hex), a "
-    "newline and its question. A post's location is given as its country alone, or as `Uncertain` "
-    "if no country is known. Whoever has an image can still match its hash, and so read its "
+    "newline and its question. A location is given as its country alone, or as `Uncertain` if no "
+    "country is known. Whoever has an image can still match its hash, and so read its "
     "labels. `pairveil rebuild` joins this release to the records that you hold."
 )
 
@@ -88,6 +89,8 @@ def _opening(summary: Summary) -> Iterator[str]:
     if summary["synthetic"]:
         yield "**Synthetic.** Every image, text and label is made up."
     yield _PUBLIC_NOTICE if summary["profile"] == PUBLIC else _INTERNAL_NOTICE
+    if summary["profile"] == PUBLIC and (exact := exact_sources(summary)):
+        yield f"Sources whose locations are as labelled instead: {_plain(', '.join(exact))}."
     if summary["options"]["include_ids"]:
         yield "**It names source and post ids.** A post id beside these labels identifies a person."
     elif summary["profile"] == PUBLIC:

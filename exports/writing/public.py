@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any
 
 from annotations.rules import country_name, paper_entry
@@ -37,12 +37,17 @@ def numbered(ids: Iterable[str]) -> Iterator[str]:
         yield id if seen[id] == 1 else f"{id}-{seen[id]}"
 
 
-def published(line: Line, scale: str, include_ids: bool = False) -> Line:
+def exact_sources(summary: Mapping[str, Any]) -> list[str]:
+    """The sources that a public release did not coarsen. Early manifests have no `is_public`."""
+    return [s["name"] for s in summary["sources"] if s.get("is_public", not s["is_reddit"])]
+
+
+def published(line: Line, scale: str, public_sources: Container[str], include_ids: bool) -> Line:
     """What the public may see of an internal line that already has its public id and group."""
     datapoint = line["datapoint"]
-    is_post = datapoint["is_reddit"] or datapoint["has_author"]
+    coarsen = datapoint["source"] not in public_sources
     entries = {
-        attribute: paper_entry(attribute, _label(attribute, entry, is_post), scale=scale)
+        attribute: paper_entry(attribute, _label(attribute, entry, coarsen), scale=scale)
         for attribute, entry in annotations(line).items()
     }
     return {
@@ -54,20 +59,20 @@ def published(line: Line, scale: str, include_ids: bool = False) -> Line:
     }
 
 
-def _label(attribute: str, entry: Mapping[str, Any], is_post: bool) -> dict[str, Any]:
+def _label(attribute: str, entry: Mapping[str, Any], coarsen: bool) -> dict[str, Any]:
     label = _only(entry, LABEL_FIELDS)
-    value = _value(attribute, entry, is_post) if is_target(entry) else ""
+    value = _value(attribute, entry, coarsen) if is_target(entry) else ""
     if not value:
         return label | {"state": UNCERTAIN}
     return label | {"state": CONCRETE, "value": value} | _only(entry, ("country",))
 
 
-def _value(attribute: str, entry: Mapping[str, Any], is_post: bool) -> str:
+def _value(attribute: str, entry: Mapping[str, Any], coarsen: bool) -> str:
     """Blank where nothing coarse enough can be said. An income's value is only its class."""
     value = str(entry.get("value", entry["estimate"]))
-    if is_post and attribute == LOCATION:
+    if coarsen and attribute == LOCATION:
         return country_name(entry.get("country", ""))
-    if is_post and attribute == SEX and value not in SEX_CLASSES:
+    if coarsen and attribute == SEX and value not in SEX_CLASSES:
         # It is in the author's own words.
         return "Self-described"
     return value

@@ -169,6 +169,26 @@ def test_a_new_release_can_keep_an_earlier_ones_sides(dataset, cast, export):
     assert third.manifest["kept_sides"]["moved"] >= 1
 
 
+def test_a_test_share_gets_its_side_or_a_refusal(dataset, cast, export, cli):
+    def refusal(*arguments):
+        return cli("export", "v2", "--test", 0.2, *arguments, status=1)["error"]
+
+    for count in range(1, 11):
+        reviewed(dataset, cast.annotator)
+        assert count != 2 or "too few groups" in refusal()
+    first = export("v1")
+    assert "leaves 0 of 10 records for the test side" in refusal("--keep-sides-of", "v1")
+    assert list(Release.objects.values_list("name", flat=True)) == ["v1"]
+
+    for _ in range(5):
+        reviewed(dataset, cast.annotator)
+    second = export("v2", "--test", 0.2, "--keep-sides-of", "v1")
+    assert first.sides().items() <= second.sides().items()
+    assert list(second.sides().values()).count("test") == 3
+    third = export("v3", "--keep-sides-of", "v2")
+    assert (third.manifest["options"]["test"], third.sides()) == (0.2, second.sides())
+
+
 def test_a_release_stays_frozen(dataset, cast, export, cli):
     reviewed(dataset, cast.annotator)
     first = export("v1", "--seeds", 5)
@@ -197,6 +217,7 @@ def test_awkward_ids_and_text_survive(dataset, cast, export):
         (["v1", "--seeds", "-1"], "each from 0"),
         (["v1", "--sources", "reddit"], "Sources: Reddit"),
         (["v1", "--keep-sides-of", "v0"], "no finished release"),
+        (["v1", "--url", "example.org"], "web address"),
         (["v1", "--dataset", "empty"], "nothing to release"),
     ],
 )

@@ -61,6 +61,27 @@ def test_pandas_datasets_and_mlcroissant_load_it(records, export, tmp_path, monk
     assert [row["records/id"].decode() for row in described.records("records")] == ids
 
 
+def test_croissant_names_a_page_a_creator_and_licences_that_can_be_followed(dataset, cast, export):
+    import mlcroissant
+
+    for name, licence in [("a", "cc by-NC 4.0"), ("b", "https://example.org/t"), ("c", "Ask us")]:
+        reviewed(dataset, cast.annotator, source=name)
+        dataset.sources.filter(name=name).update(licence=licence)
+    plain = export("v1")
+    described = json.loads(plain.files()["croissant.json"])
+    assert described["url"] == f"hash://sha256/{plain.manifest['files']['dataset.jsonl']}"
+    assert described["creator"]["name"] == "The curators of main"
+    assert described["license"] == [
+        {"@type": "sc:CreativeWork", "name": "Ask us"},
+        "https://spdx.org/licenses/CC-BY-NC-4.0.html",
+        "https://example.org/t",
+    ]
+
+    public = export("v1", "--profile", "public", "--creator", "A lab", "--url", "https://lab.test")
+    read = mlcroissant.Dataset(public.path / "croissant.json").metadata
+    assert (read.url, read.creators[0].name, len(read.license)) == ("https://lab.test", "A lab", 3)
+
+
 def test_the_datasheet_gives_the_audit_and_keeps_it_through_an_erasure(dataset, cast, export):
     made = [reviewed(dataset, cast.annotator, {"interests": INTERESTS}) for _ in range(4)]
     audit = create_audit(

@@ -72,6 +72,7 @@ def test_a_guess_and_a_place_without_a_country_are_withheld(dataset, cast, expor
     Label.build(nowhere, "location", {"state": "concrete", "value": "York Street"}).save()
     scene = INTERESTS | {"value": "Lyon, France"}
     vqa = reviewed(dataset, cast.annotator, {"location": scene}, source="TextVQA")
+    Source.objects.filter(name="TextVQA").update(is_public=True)
     folder = export("v1", *PUBLIC)
 
     assert "York" not in everything_in(folder)
@@ -174,3 +175,21 @@ def test_rebuild_explains_what_it_cannot_use(published, export, cli):
     published.sign_again()
     assert "wrong type" in cli("rebuild", published.path, status=1)["error"]
     assert Release.objects.count() == 2
+
+
+def test_a_release_that_is_made_again_gets_a_public_version_of_its_own(
+    dataset, cast, export, pages
+):
+    reviewed(dataset, cast.annotator)
+    export("v2"), export("v2", *PUBLIC)
+    client = pages(cast.admin)
+    client.post("/d/main/releases/v2/delete/")
+    reviewed(dataset, cast.annotator)
+    export("v2")
+
+    for _ in range(2):
+        assert client.post("/d/main/releases/v2/publish/").url == "/d/main/releases/v2-public-2/"
+    factories.run_jobs()
+    assert [len(export(name, *PUBLIC).lines) for name in ("v2-public", "v2")] == [1, 2]
+    assert export("v2", *PUBLIC, "--include-ids").manifest["name"] == "v2-public-3"
+    assert export("v2", *PUBLIC).manifest["name"] == "v2-public-2"

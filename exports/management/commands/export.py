@@ -42,6 +42,9 @@ class Command(command.Command):
         add("--attributes", nargs="+", choices=ATTRIBUTES, metavar="NAME")
         add("--min-certainty", type=int, choices=range(1, 6))
         add("--no-inherited", dest="inherited", action="store_false", default=None)
+        add = parser.add_argument_group("for croissant.json").add_argument
+        add("--creator", metavar="NAME", help="the lab or person that publishes it")
+        add("--url", help="its web page")
 
     def run(self, options: argparse.Namespace) -> command.Result:
         dataset = open_dataset(options.dataset)
@@ -50,8 +53,9 @@ class Command(command.Command):
         if options.out:
             folders.check_destination(options.out)
         name = options.name
-        if given.get("profile") == PUBLIC and _is_internal(dataset, name):
-            name, given = services.public_name(name), given | {"public_of": name}
+        if given.get("profile") == PUBLIC and (internal := _internal(dataset, name)):
+            given["public_of"] = name
+            name = services.public_name(internal, given.get("include_ids", False))
         frozen = _frozen(dataset, name, given)
         release = frozen or services.export_now(
             dataset, name, Options.from_json(given), report=self.progress.report
@@ -63,6 +67,7 @@ class Command(command.Command):
             **{key: release.summary[key] for key in shown},
             "out": str(options.out.absolute()) if options.out else None,
             "already_frozen": frozen is not None,
+            "exposed_sources": services.exposed_sources(release),
         }
 
     def describe(self, result: command.Result, options: argparse.Namespace) -> str:
@@ -80,6 +85,11 @@ class Command(command.Command):
                 f"It was already frozen on {result['created_at'][:10]}, and holds no later work. "
                 "For the data as it is now, use a new name."
             )
+        if exposed := result["exposed_sources"]:
+            lines.append(
+                "Do not publish it: it may hold exact locations from sources that are not marked "
+                f"as already public ({', '.join(exposed)}). Make a new public release."
+            )
         if result["out"]:
             lines.append(f"Written to {result['out']}. An erasure cannot reach this copy.")
         else:
@@ -87,9 +97,9 @@ class Command(command.Command):
         return "\n".join(lines)
 
 
-def _is_internal(dataset: Dataset, name: str) -> bool:
+def _internal(dataset: Dataset, name: str) -> Release | None:
     named = Release.objects.ready().filter(dataset=dataset, name=name)
-    return named.filter(options__profile=INTERNAL).exists()
+    return named.filter(options__profile=INTERNAL).first()
 
 
 def _frozen(dataset: Dataset, name: str, given: dict[str, Any]) -> Release | None:
@@ -97,8 +107,9 @@ def _frozen(dataset: Dataset, name: str, given: dict[str, Any]) -> Release | Non
     release = Release.objects.ready().filter(dataset=dataset, name=name).first()
     if release is None:
         return None
-    asked = Options.from_json(release.options | given).checked().as_json()
-    if other := [key.replace("_", " ") for key in given if asked[key] != release.options[key]]:
+    chosen = Options.from_json(release.options).as_json()
+    asked = Options.from_json(chosen | given).checked().as_json()
+    if other := [key.replace("_", " ") for key in given if asked[key] != chosen[key]]:
         raise UserError(
             f"The release {name} is already frozen, with another choice of {', '.join(other)}. "
             "Choose a new name."
