@@ -1,6 +1,9 @@
 """How an erasure reaches the releases that the site keeps."""
 
 import logging
+import zlib
+from datetime import timedelta
+from typing import Any
 from zipfile import BadZipFile
 
 from django.db.models import F
@@ -11,6 +14,8 @@ from curation.models import Dataset
 from exports import scratch, store
 from exports.models import Release
 from pairveil.errors import Conflict, UserError
+from pairveil.jobs.attempt import Attempt
+from pairveil.jobs.registry import job
 
 logger = logging.getLogger(__name__)
 
@@ -42,9 +47,18 @@ def scrub_releases(dataset: Dataset) -> None:
         except Conflict:
             # It was deleted, or a later erasure is under way and will scrub it in its turn.
             continue
-        except (UserError, BadZipFile):
+        except (UserError, BadZipFile, zlib.error, EOFError):
             # What cannot be read cannot be scrubbed, and must not outlive the erasure.
             logger.error("Release %s is damaged, so its files were deleted", release.pk)
             Release.objects.filter(pk=release.pk).update(bundle="", summary={}, record_ids=[])
     store.sweep_dataset(dataset.pk)
     scratch.clear_abandoned()
+
+
+@job("delete abandoned exports", every=timedelta(hours=1))
+def delete_abandoned(attempt: Attempt) -> dict[str, Any]:
+    """An export that an erasure overtook may have been killed before it cleared up."""
+    for dataset_id, pk in Release.objects.filter(revision__gt=0).values_list("dataset_id", "pk"):
+        store.sweep(dataset_id, pk)
+    scratch.clear_abandoned()
+    return {}

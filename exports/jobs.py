@@ -1,5 +1,5 @@
 """Imports the modules that declare this app's jobs."""
 
-from exports import services  # noqa: F401
+from exports import erasing, services  # noqa: F401
 from exports.training import steps  # noqa: F401
 from exports.training.scoring import job  # noqa: F401

@@ -13,6 +13,7 @@ from zipfile import BadZipFile
 from django.core.files import File
 from django.core.files.storage import default_storage
 
+from curation.erasure.services import before_download
 from curation.models import Record
 from exports.models import Release
 from exports.scratch import nameless_file
@@ -58,7 +59,7 @@ def opened(release: Release) -> Iterator[Bundle]:
     """The release's files. What was erased is never handed out, even if its scrub was cut off."""
     if not release.is_ready:
         raise Conflict(f"The release {release.name} is not finished.")
-    scrub(release)
+    before_download(release.dataset, lambda: scrub(release))
     with closing(_open(release)) as bundle:
         yield bundle
 

@@ -39,7 +39,7 @@ class UnmatchedSerializer(serializers.Serializer[Any]):
 
 class ErasureSerializer(serializers.Serializer[Any]):
     erased = serializers.IntegerField()
-    complete = serializers.BooleanField(help_text="False while a job clears the last traces.")
+    complete = serializers.BooleanField(help_text="False while any erasure is still owed.")
     records = serializers.IntegerField(help_text="How many records matched.")
     by_source = serializers.DictField(child=serializers.IntegerField())
     images = serializers.IntegerField()
@@ -71,5 +71,5 @@ class Erasures(DatasetAPIView):
         }
         if asked["dry_run"]:
             services.note_preview(self.dataset, selection, self.user)
-            return Response(reply | {"erased": 0, "complete": True})
+            return Response(reply | {"erased": 0, "complete": not services.notice(self.dataset)})
         return Response(reply | services.erase(self.dataset, selection, self.user)._asdict())

@@ -9,6 +9,7 @@ from django.db import connection
 from filelock import FileLock
 
 from curation.models import Dataset
+from pairveil.errors import Conflict
 
 _LOCK_SPACE = 0x45524153
 CHECKPOINT_SECONDS = 30.0
@@ -29,13 +30,21 @@ def one_at_a_time(dataset: Dataset) -> Iterator[None]:
             cursor.execute("SELECT pg_advisory_unlock(%s, %s)", [_LOCK_SPACE, dataset.pk])
 
 
-def purge_deleted_rows() -> bool:
-    """Leave no deleted byte in SQLite's files. False if a long reader still holds the old pages."""
+def purge_deleted_rows() -> None:
+    """Leave no deleted byte in SQLite's files."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
-        return True
+        return
+    try:
+        with connection.cursor() as cursor:
+            # secure_delete misses the stale copies that rows leave as they move between pages.
+            cursor.execute("VACUUM")
+    finally:
+        # Also gives back the space that a rewrite took before the disk was full.
+        _empty_log()
+
+
+def _empty_log() -> None:
     with connection.cursor() as cursor:
-        # secure_delete misses the stale copies that rows leave behind as they move between pages.
-        cursor.execute("VACUUM")
         patience = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
         # A checkpoint holds up writers while it waits, so it waits in short turns.
         cursor.execute("PRAGMA busy_timeout=200")
@@ -43,8 +52,7 @@ def purge_deleted_rows() -> bool:
             deadline = time.monotonic() + CHECKPOINT_SECONDS
             while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 if time.monotonic() > deadline:
-                    return False
+                    raise Conflict("Something else is still reading the database.")
                 time.sleep(0.2)
         finally:
             cursor.execute(f"PRAGMA busy_timeout={patience}")
-    return True

@@ -1,30 +1,35 @@
 """Erase records from the database and from every file that the site keeps."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.db import Error as DatabaseError
+from django.db import OperationalError, transaction
+from django.db.models import QuerySet
 
 from curation import hooks, identity
 from curation.erasure import database
-from curation.erasure.deleting import bury, delete_batch
+from curation.erasure.deleting import bury, delete_owed_records
 from curation.erasure.selection import Selection, batches
-from curation.images.duplicates import link_duplicates
-from curation.images.files import delete_files
+from curation.images import strays
 from curation.importing.turns import take_turn
-from curation.models import Dataset, Image, OwedErasure
+from curation.importing.upload_files import clear_uploads
+from curation.models import Dataset, OwedErasure
 from pairveil.accounts.access_log import log_access
 from pairveil.accounts.models import User
+from pairveil.errors import Conflict, Unavailable
 from pairveil.jobs import runner
 from pairveil.jobs.attempt import Attempt, Reschedule
+from pairveil.jobs.models import Job
 from pairveil.jobs.registry import job
 from pairveil.jobs.services import enqueue
 
+logger = logging.getLogger(__name__)
 FINISH = "erasure.finish"
-INCOMPLETE = (
-    "Something else is still reading the database, so its log holds erased text for now. "
-    "The server, or the next erasure, finishes the work."
-)
+RETRY_SECONDS = 30
 
 
 class Outcome(NamedTuple):
@@ -43,14 +48,18 @@ def erase(dataset: Dataset, selection: Selection, by: User | None, cause: str = 
     """Once the first transaction commits, the erasure is owed: a job completes it after a crash."""
     with transaction.atomic():
         take_turn(dataset)
-        bury(dataset, _digests(dataset, selection))
-        record_ids = selection.all_record_ids(dataset)
-        if record_ids:
+        digests, record_ids = list(_digests(dataset, selection)), selection.all_record_ids(dataset)
+        bury(dataset, digests)
+        backstop = None
+        # An author without a record may yet be in an upload, or in what a killed import stored.
+        if record_ids or digests:
             OwedErasure.objects.create(dataset=dataset, record_ids=record_ids)
+            clear_uploads(dataset)
+            backstop = _enqueue_finish(dataset, by)
+        if record_ids:
             log_access(by, dataset.pk, "erased", _summary(len(record_ids), selection, cause))
-            backstop = enqueue(FINISH, {}, title="Erase records", dataset_id=dataset.pk, user=by)
     complete = finish(dataset)
-    if record_ids and complete:
+    if backstop and complete:
         runner.run_job(backstop.pk)
     return Outcome(len(record_ids), complete)
 
@@ -62,40 +71,89 @@ def note_preview(dataset: Dataset, selection: Selection, by: User) -> None:
 
 
 def finish(dataset: Dataset) -> bool:
-    """Do all that the dataset's erasures still owe. Each step is safe to repeat."""
+    """Try all that the dataset's erasures still owe, and say whether that completed them."""
     with database.one_at_a_time(dataset):
-        debts = list(dataset.owed_erasures.order_by("pk"))
+        debts = list(dataset.owed_erasures.values_list("pk", flat=True))
         if not debts:
             return True
-        for owed in debts:
-            while owed.record_ids or owed.images:
-                delete_batch(dataset, owed)
-                _delete_image_files(dataset, owed)
-        link_duplicates(dataset)
-        for scrub in hooks.scrubbers:
-            scrub(dataset)
-        if not database.purge_deleted_rows():
-            return False
-        OwedErasure.objects.filter(pk__in=[owed.pk for owed in debts]).delete()
-    return True
+        owed = OwedErasure.objects.filter(pk__in=debts)
+        steps: list[Callable[[Dataset], object]] = [
+            *(delete_owed_records, strays.sweep, *hooks.scrubbers),
+            lambda _: database.purge_deleted_rows(),
+        ]
+        # Each step is safe to repeat, and one that fails does not keep the others from their work.
+        obstacles = [obstacle for step in steps if (obstacle := _obstacle_to(step, dataset))]
+        if not obstacles:
+            return not _obstacle_to(lambda _: owed.delete(), dataset)
+        with suppress(DatabaseError):
+            owed.update(obstacle=obstacles[0][:300])
+    return False
 
 
-@job(FINISH, max_failures=20)
+def notice(dataset: Dataset) -> str:
+    """What to tell people while an erasure is owed. Blank when none is."""
+    obstacles = list(dataset.owed_erasures.values_list("obstacle", flat=True))
+    if not obstacles:
+        return ""
+    cause = f" The last try failed: {max(obstacles)}" if any(obstacles) else ""
+    return (
+        f"An erasure is not complete, so what was erased may still be stored.{cause} The server "
+        "or a worker keeps trying, and no backup is made until it is done."
+    )
+
+
+def before_download(dataset: Dataset, catch_up: Callable[[], object]) -> None:
+    """Delete the records that erasures still owe, and have `catch_up` take them out of a file."""
+    try:
+        delete_owed_records(dataset)
+        catch_up()
+    except (OSError, OperationalError) as error:
+        raise Conflict(
+            f"An erasure is not complete, so this is held back. {_cause(error)}", code="erasing"
+        ) from None
+
+
+@job(FINISH)
 def finish_owed(attempt: Attempt) -> dict[str, Any]:
-    if not finish(Dataset.objects.get(pk=attempt.dataset_id)):
-        raise Reschedule(30, "Waiting for a reader of the database to finish")
+    dataset = Dataset.objects.get(pk=attempt.dataset_id)
+    if not finish(dataset):
+        owed = dataset.owed_erasures.exclude(obstacle="").first()
+        raise Reschedule(RETRY_SECONDS, owed.obstacle if owed else "Trying again")
     return {}
 
 
-def _delete_image_files(dataset: Dataset, owed: OwedErasure) -> None:
-    # Another record may have brought the same image in since.
-    again = dataset.images.filter(sha256__in=[each["sha256"] for each in owed.images])
-    in_use = set(again.values_list("sha256", flat=True))
-    for each in owed.images:
-        if each["sha256"] not in in_use:
-            delete_files(Image(dataset=dataset, **each))
-    owed.images = []
-    owed.save(update_fields=["images"])
+def _unattended() -> QuerySet[Dataset]:
+    active = Job.objects.filter(kind=FINISH, state__in=Job.ACTIVE).values("dataset_id")
+    return Dataset.objects.exclude(owed_erasures=None).exclude(pk__in=active)
+
+
+@job("resume erasures", every=timedelta(seconds=15), when=lambda: _unattended().exists())
+def resume(attempt: Attempt) -> dict[str, Any]:
+    """An erasure stays owed when its job has failed or was cancelled."""
+    for dataset in _unattended():
+        _enqueue_finish(dataset, None)
+    return {}
+
+
+def _enqueue_finish(dataset: Dataset, by: User | None) -> Job:
+    return enqueue(FINISH, {}, title="Erase records", dataset_id=dataset.pk, user=by)
+
+
+def _obstacle_to(step: Callable[[Dataset], object], dataset: Dataset) -> str:
+    try:
+        step(dataset)
+    except (OSError, OperationalError, Unavailable, Conflict) as error:
+        return _cause(error)
+    except Exception as error:
+        logger.exception("An erasure in dataset %s failed", dataset.pk)
+        # Its message may quote a record.
+        return f"It stopped with {type(error).__name__}. The log shows where."
+    return ""
+
+
+def _cause(error: Exception) -> str:
+    text = getattr(error, "strerror", None) or str(error).strip().partition("\n")[0]
+    return f"{text[:1].upper()}{text[1:].removesuffix('.')}."
 
 
 def _digests(dataset: Dataset, selection: Selection) -> Iterable[str]:

@@ -74,7 +74,7 @@ def index(request: PageRequest) -> HttpResponse:
     context = {
         "form": form,
         "events": events.select_related("user").order_by("-pk")[:10],
-        "unfinished": dataset.owed_erasures.exists(),
+        "owed": services.notice(dataset),
     }
     return render(request, "erasure/index.html", context)
 
@@ -89,10 +89,8 @@ def confirm(request: PageRequest) -> HttpResponse:
     except signing.BadSignature:
         messages.error(request, "That preview has expired, and nothing was erased. Start again.")
     else:
-        erased, complete = services.erase(request.dataset, Selection(**fields), request.user)
+        erased, _ = services.erase(request.dataset, Selection(**fields), request.user)
         messages.success(request, f"Erased {erased:,} record{pluralize(erased)}.")
-        if not complete:
-            messages.warning(request, services.INCOMPLETE)
     return redirect("erasure:index", request.dataset.name)
 
 

@@ -1,9 +1,11 @@
 """Find close fingerprints without comparing all pairs.
 
 A fingerprint is a 16 x 16 grid of bits. Two that are close almost surely agree in a whole row or
-column, so only those that do are compared.
+column, so only those that do are compared. Pages of one form agree in most. Listing their pairs
+for each row and column would cost too much, so such a crowd is compared with itself just once.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy
@@ -12,34 +14,50 @@ from numpy.typing import NDArray
 from curation.images.likeness import FREQUENCIES
 
 MAX_DISTANCE = 48
-_SET_BITS = numpy.array([number.bit_count() for number in range(256)], numpy.uint8)
+CROWD = 64
+_SET_BITS = numpy.array([number.bit_count() for number in range(1 << 16)], numpy.uint8)
+
+Positions = NDArray[numpy.intp]
+Bits = NDArray[numpy.uint16]
 
 
-def close_pairs(fingerprints: bytes, is_new: bytes) -> Iterator[tuple[int, int]]:
-    """The positions of each close pair that has a new member, once each."""
-    prints = numpy.frombuffer(fingerprints, numpy.uint8).reshape(len(is_new), -1)
-    new, bands = numpy.frombuffer(is_new, bool), _bands(prints)
-    for number in range(bands.shape[1]):
-        for left, right in _equal_pairs(bands[:, number], new):
-            close = _SET_BITS[prints[left] ^ prints[right]].sum(axis=1) <= MAX_DISTANCE
-            left, right = left[close], right[close]
-            unseen = (bands[left, :number] != bands[right, :number]).all(axis=1)
-            yield from zip(left[unseen].tolist(), right[unseen].tolist(), strict=True)
+def neighbours(fingerprints: bytes, first_new: int) -> Iterator[tuple[int, Positions]]:
+    """Each new fingerprint's position, with those of the close ones before it, closest first."""
+    prints = numpy.frombuffer(fingerprints, numpy.uint16).reshape(-1, FREQUENCIES)
+    crowded = numpy.zeros(len(prints), bool)
+    close: dict[int, set[int]] = defaultdict(set)
+    for keys in _rows_and_columns(prints):
+        in_crowd = numpy.bincount(keys)[keys] > CROWD
+        crowded |= in_crowd
+        for later, earlier in _equal_pairs(keys, numpy.flatnonzero(~in_crowd), first_new):
+            near = _distances(prints[later], prints[earlier]) <= MAX_DISTANCE
+            for position, other in zip(later[near].tolist(), earlier[near].tolist(), strict=True):
+                close[position].add(other)
+    crowd = numpy.flatnonzero(crowded)
+    for position in sorted({*close, *crowd[crowd >= first_new].tolist()}):
+        others = numpy.array(sorted(close[position]), numpy.intp)
+        if crowded[position]:
+            others = numpy.concatenate([others[~crowded[others]], crowd[crowd < position]])
+        distances = _distances(prints[position], prints[others])
+        order = numpy.argsort(distances, kind="stable")
+        yield position, others[order[distances[order] <= MAX_DISTANCE]]
 
 
-def _bands(prints: NDArray[numpy.uint8]) -> NDArray[numpy.uint16]:
-    rows = prints.view(">u2").astype(numpy.uint16)
+def _distances(first: Bits, second: Bits) -> Bits:
+    return _SET_BITS[first ^ second].sum(axis=1, dtype=numpy.uint16)
+
+
+def _rows_and_columns(prints: Bits) -> Iterator[Bits]:
+    yield from prints.T
     weights = (1 << numpy.arange(FREQUENCIES)).astype(numpy.uint16)
-    columns = [((rows >> bit) & 1) @ weights for bit in range(FREQUENCIES)]
-    return numpy.column_stack([rows, *columns])
+    yield from (((prints >> bit) & 1) @ weights for bit in range(FREQUENCIES))
 
 
-def _equal_pairs(keys: NDArray[numpy.uint16], new: NDArray[numpy.bool_]) -> Iterator[NDArray]:
-    # Among equal keys the new come first, so each needs to look only at those after it.
-    order = numpy.lexsort((~new, keys))
-    places, gap = numpy.flatnonzero(new[order]), 1
+def _equal_pairs(keys: Bits, among: Positions, first_new: int) -> Iterator[Positions]:
+    order = among[numpy.argsort(keys[among], kind="stable")]
+    places, gap = numpy.flatnonzero(order >= first_new), 1
     while places.size:
-        places = places[places + gap < len(order)]
-        places = places[keys[order[places]] == keys[order[places + gap]]]
-        yield numpy.stack([order[places], order[places + gap]])
+        places = places[places >= gap]
+        places = places[keys[order[places]] == keys[order[places - gap]]]
+        yield numpy.stack([order[places], order[places - gap]])
         gap += 1

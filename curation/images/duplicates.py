@@ -1,18 +1,16 @@
 """Keep `Image.duplicate_group` right. A group is all that a chain of look-alikes connects."""
 
 from array import array
-from collections.abc import Callable, Collection, Iterable
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Collection
 
-import PIL.Image
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Count, Min, Q
 
-from curation.images import files, likeness
+from curation.images import files
 from curation.importing.turns import take_turn
 from curation.models import Dataset, Image
 
-_DETAILS_IN_MEMORY, _OUTLINES_IN_MEMORY = 128, 8192
 _CHUNK = 900
 
 
@@ -21,57 +19,47 @@ def link_duplicates(dataset: Dataset) -> None:
     images = dataset.images.exclude(fingerprint="")
     if not images.filter(compared=False).exists():
         return
-    from curation.images.candidates import close_pairs
+    from curation.images.candidates import neighbours
+    from curation.images.matching import Matcher
 
-    ids, fingerprints, is_new = array("q"), bytearray(), bytearray()
-    for pk, fingerprint, compared in images.values_list("pk", "fingerprint", "compared").iterator():
+    ids, groups, fingerprints, first_new = array("q"), array("q"), bytearray(), 0
+    numbers: dict[str, int] = {}
+    rows = images.order_by("-compared", "pk").values_list(
+        "pk", "fingerprint", "compared", "duplicate_group"
+    )
+    for pk, fingerprint, compared, group in rows.iterator():
         ids.append(pk)
+        groups.append(numbers.setdefault(group, pk) if group else pk)
         fingerprints += bytes.fromhex(fingerprint)
-        is_new.append(not compared)
-    if ids:
-        pairs = close_pairs(bytes(fingerprints), bytes(is_new))
-        for members in _connect(((ids[left], ids[right]) for left, right in pairs), _judge()):
-            _merge(dataset, members)
-    done = [pk for pk, new in zip(ids, is_new, strict=True) if new]
-    for start in range(0, len(done), _CHUNK):
-        Image.objects.filter(pk__in=done[start : start + _CHUNK]).update(compared=True)
+        first_new += compared
+    matcher = Matcher(lambda position: _read(ids[position]), groups)
+    joined: set[int] = set()
+    for position, others in neighbours(bytes(fingerprints), first_new):
+        if found := matcher.match(position, others):
+            joined.update([position, *found])
+    members = defaultdict(set)
+    for position in joined:
+        members[matcher.groups[position]].add(ids[position])
+    for each in members.values():
+        _merge(dataset, each)
+    for start in range(first_new, len(ids), _CHUNK):
+        Image.objects.filter(pk__in=list(ids[start : start + _CHUNK])).update(compared=True)
 
 
-def dissolve_groups(dataset: Dataset, leaving: Collection[str]) -> None:
-    """An image that goes may have named its group, or held it together. Link the rest again."""
-    groups = dataset.images.filter(sha256__in=leaving).exclude(duplicate_group="")
-    names = set(groups.values_list("duplicate_group", flat=True))
-    if names:
-        dataset.images.filter(duplicate_group__in=names).update(duplicate_group="", compared=False)
+def rename_groups(dataset: Dataset, names: Collection[str]) -> None:
+    """These groups have lost images. The rest stay together, as copies of what was erased."""
+    members = dataset.images.filter(duplicate_group__in=names).exclude(duplicate_group="")
+    left = members.values_list("duplicate_group").annotate(Min("sha256"), Count("pk"))
+    for name, lowest, count in list(left):
+        if lowest != name or count == 1:
+            members.filter(duplicate_group=name).update(duplicate_group=lowest if count > 1 else "")
 
 
-def _judge() -> Callable[[int, int], bool]:
-    @lru_cache(_DETAILS_IN_MEMORY)
-    def detail(pk: int) -> PIL.Image.Image:
-        return likeness.detail(files.read(Image.objects.get(pk=pk)))
-
-    @lru_cache(_OUTLINES_IN_MEMORY)
-    def outline(pk: int) -> likeness.Outline:
-        return likeness.outline(files.read(Image.objects.get(pk=pk)))
-
-    def alike(left: int, right: int) -> bool:
-        try:
-            if likeness.plainly_differ(outline(left), outline(right)):
-                return False
-            return likeness.look_alike(detail(left), detail(right))
-        except (Image.DoesNotExist, OSError):  # erased meanwhile, or damaged in the store
-            return False
-
-    return alike
-
-
-def _connect(pairs: Iterable[tuple[int, int]], alike: Callable[[int, int], bool]) -> list[set[int]]:
-    group_of: dict[int, set[int]] = {}
-    for left, right in pairs:
-        if right not in group_of.get(left, ()) and alike(left, right):
-            joined = group_of.get(left, {left}) | group_of.get(right, {right})
-            group_of |= dict.fromkeys(joined, joined)
-    return list({id(group): group for group in group_of.values()}.values())
+def _read(pk: int) -> bytes:
+    try:
+        return files.read(Image.objects.get(pk=pk))
+    except Image.DoesNotExist:  # erased meanwhile
+        raise FileNotFoundError from None
 
 
 @transaction.atomic

@@ -2,35 +2,29 @@
 
 import io
 import math
-import posixpath
 
 import PIL.Image
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from curation.images.preparing import MAX_JPEG_SIDE, prepare
-from curation.models import Dataset, Image
+from curation.images.preparing import MAX_JPEG_SIDE
+from curation.models import Image
 
 # The long side in pixels, and how short the other may get before a tall page is unreadable.
 SIZES = {"thumb": (360, 180), "screen": (1600, 900)}
 _LIGHT_ENOUGH_BYTES = 600_000
 
 
-def store(dataset: Dataset, sha256: str, content: bytes, *, dry_run: bool = False) -> Image:
-    """Write the stored copy, and return its row for the caller to save."""
-    prepared = prepare(content)
-    image = Image(
-        dataset_id=dataset.pk,
-        sha256=sha256,
-        stored_sha256=prepared.sha256,
-        extension=prepared.extension,
-        width=prepared.width,
-        height=prepared.height,
-        fingerprint=prepared.fingerprint,
-    )
-    if not dry_run:
-        default_storage.save(image.path, ContentFile(prepared.content))
-    return image
+def names(image: Image) -> list[str]:
+    """Every file that its row accounts for."""
+    return [image.path, *(_rendition_name(image, size) for size in SIZES)]
+
+
+def save(name: str, content: bytes) -> None:
+    try:
+        default_storage.save(name, ContentFile(content))
+    except FileNotFoundError:  # a sweep took the draft for a killed process's
+        default_storage.save(name, ContentFile(content))
 
 
 def read(image: Image) -> bytes:
@@ -44,27 +38,19 @@ def rendition(image: Image, size: str) -> bytes:
         content = read(image)
         if len(content) <= _LIGHT_ENOUGH_BYTES:
             return content
-    name = f"{image.path}.{size}.jpg"
+    name = _rendition_name(image, size)
     try:
         return _read(name)
     except FileNotFoundError:
         content = _render(image, size)
-    default_storage.save(name, ContentFile(content))
+    save(name, content)
     if not Image.objects.filter(pk=image.pk).exists():  # erased meanwhile
         default_storage.delete(name)
     return content
 
 
-def delete_files(image: Image) -> None:
-    """Remove the stored copy, its renditions, and whatever a killed process left of them."""
-    folder = posixpath.dirname(image.path)
-    try:
-        _, names = default_storage.listdir(folder)
-    except FileNotFoundError:
-        return
-    for name in names:
-        if name.startswith(image.sha256):
-            default_storage.delete(f"{folder}/{name}")
+def _rendition_name(image: Image, size: str) -> str:
+    return f"{image.path}.{size}.jpg"
 
 
 def _read(name: str) -> bytes:

@@ -15,6 +15,7 @@ DETAIL_SIDE = 256
 _MIN_CONTRAST = 3
 _SOFTEN = ImageFilter.GaussianBlur(1)
 _PATCH = 4
+OUTLINE_PATCHES = (DETAIL_SIDE // _PATCH) ** 2
 # The most that one patch may differ on average, out of 255, in shade and in colour. Another word
 # on a page changes less than a crude resize changes a photograph, so pages get a tighter limit.
 _PAGE_GAPS, _PHOTO_GAPS = (14, 14), (52, 26)
@@ -54,23 +55,15 @@ class Outline(NamedTuple):
     """A few kilobytes of a detail, so that thousands of pages of one form fit in memory."""
 
     size: tuple[int, int]
-    is_page: bool
-    patches: Any
+    # A picture of the same size with a patch that differs by more is plainly another one.
+    max_gap: int
+    patches: bytes
 
 
 def outline(content: bytes) -> Outline:
-    import numpy
-
     soft = detail(content, "L").filter(_SOFTEN)
-    return Outline(soft.size, _is_page(soft), numpy.asarray(soft.reduce(_PATCH)))
-
-
-def plainly_differ(first: Outline, second: Outline) -> bool:
-    """Settles most pairs in a small part of the time that `look_alike` takes."""
-    if first.size != second.size:
-        return False
-    limit = _PAGE_OUTLINE_GAP if first.is_page or second.is_page else _PHOTO_GAPS[0]
-    return bool(abs(first.patches.astype("int16") - second.patches).max() > limit)
+    max_gap = _PAGE_OUTLINE_GAP if _is_page(soft) else _PHOTO_GAPS[0]
+    return Outline(soft.size, max_gap, soft.reduce(_PATCH).tobytes())
 
 
 def _softened(picture: Image.Image, size: tuple[int, int]) -> Image.Image:

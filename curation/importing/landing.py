@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from django.db import transaction
 
@@ -10,6 +11,7 @@ from curation.importing import writing
 from curation.importing.hooks import intakes
 from curation.importing.outcome import Outcome
 from curation.importing.pictures import Pictures
+from curation.importing.renamed import Renamed
 from curation.importing.screening import Graveyard, check_storable, printable
 from curation.importing.turns import take_turn
 from curation.importing.writing import Arrival, key_of
@@ -30,11 +32,15 @@ def land(
     *,
     reviewed: bool = False,
     dry_run: bool = False,
+    across_sources: bool = True,
     report: Report | None = None,
 ) -> Outcome:
-    """Store the rows that are new. Safe to run again, after a crash, or twice at once."""
+    """Store the rows that are new. Safe to run again, after a crash, or twice at once.
+
+    A renamed file is recognised in any source, or without `across_sources` only in its own.
+    """
     report = report or (lambda stage, done, total: None)
-    landing = _Landing(dataset, reviewed, dry_run, report)
+    landing = _Landing(dataset, reviewed, dry_run, Renamed(dataset, across_sources), report)
     public = list(dataset.sources.filter(is_public=True).values_list("pk", flat=True))
     for batch in _batches(rows):
         landing.land(batch)
@@ -61,12 +67,14 @@ def _batches(rows: Iterable[Row | Refusal]) -> Iterator[list[Row | Refusal]]:
 
 
 class _Landing:
-    def __init__(self, dataset: Dataset, reviewed: bool, dry_run: bool, report: Report) -> None:
+    def __init__(
+        self, dataset: Dataset, reviewed: bool, dry_run: bool, renamed: Renamed, report: Report
+    ) -> None:
         self.outcome = Outcome()
         # For each source of private/public labels, how many of them had no image.
         self.imageless: dict[str, int] = {}
         self._dataset, self._reviewed, self._dry_run = dataset, reviewed, dry_run
-        self._report, self._done = report, 0
+        self._renamed, self._report, self._done = renamed, report, 0
         self._graveyard = Graveyard(dataset)
         self._pictures = Pictures(dataset, self._graveyard, dry_run)
         # A hash of each id that this import has taken, and one of what its row held.
@@ -77,11 +85,11 @@ class _Landing:
         if self._graveyard.refresh():
             self._pictures.forget()
         rows = (each for each in batch if isinstance(each, Row))
-        stored = writing.landed(self._dataset, rows, "caption", "question", "image__sha256")
+        stored = writing.landed(self._dataset, rows, "pk", "caption", "question", "image__sha256")
         try:
             arrivals = [each for row in batch if (each := self._consider(row, stored))]
-            if arrivals and not self._dry_run:
-                arrivals = self._write(arrivals)
+            if arrivals:
+                arrivals = (self._not_renamed if self._dry_run else self._write)(arrivals)
         finally:
             self._pictures.end_batch()
         self.outcome.created += len(arrivals)
@@ -93,7 +101,7 @@ class _Landing:
         )
 
     def _consider(
-        self, row: Row | Refusal, stored: dict[writing.Key, tuple[object, ...]]
+        self, row: Row | Refusal, stored: dict[writing.Key, tuple[Any, ...]]
     ) -> Arrival | None:
         self._report("Checking rows" if self._dry_run else "Importing rows", self._done, 0)
         self._done += 1
@@ -128,12 +136,13 @@ class _Landing:
             )
         self.outcome.unchanged += 1
 
-    def _count_stored(self, row: Row, caption: object, question: object, sha256: object) -> None:
+    def _count_stored(self, row: Row, pk: int, caption: str, question: str, sha256: str) -> None:
         if row.named_after_file and hashlib.sha256(row.read_image()).hexdigest() != sha256:
             raise UserError(
                 f"The source {row.source} already has another picture of this name. "
                 "Rename the file, or import it under another source's name (--source)."
             )
+        self._renamed.note([pk])
         self.outcome.unchanged += 1
         self.outcome.differing += (row.caption, row.question) != (caption, question)
 
@@ -145,24 +154,51 @@ class _Landing:
         self.outcome.erased += 1
         return None
 
-    @transaction.atomic
     def _write(self, arrivals: list[Arrival]) -> list[Arrival]:
-        """Another import or an erasure may have come between the checks and this moment."""
-        take_turn(self._dataset)
-        stored = writing.landed(self._dataset, (each.row for each in arrivals))
-        new = [each for each in arrivals if key_of(each.row) not in stored]
+        """Another import, an erasure or a sweep may have come since the checks."""
+        while True:
+            with transaction.atomic():
+                take_turn(self._dataset)
+                arrivals = self._not_erased(arrivals)
+                if not self._pictures.were_swept():
+                    return self._insert(arrivals)
+            arrivals = [each for each in arrivals if self._store_again(each)]
+
+    def _not_erased(self, arrivals: list[Arrival]) -> list[Arrival]:
+        if not self._graveyard.refresh():
+            return arrivals
+        self._pictures.forget()
+        alive = [each for each in arrivals if not self._graveyard.holds(each.row, each.hashes)]
+        self.outcome.erased += len(arrivals) - len(alive)
+        return alive
+
+    def _not_renamed(self, arrivals: list[Arrival]) -> list[Arrival]:
+        new = self._renamed.without(arrivals)
         self.outcome.unchanged += len(arrivals) - len(new)
-        if self._graveyard.refresh():
-            self._pictures.forget()
-            alive = [each for each in new if not self._graveyard.holds(each.row, each.hashes)]
-            self.outcome.erased += len(new) - len(alive)
-            new = alive
+        self.outcome.renamed += len(arrivals) - len(new)
+        return new
+
+    def _store_again(self, arrival: Arrival) -> bool:
+        try:
+            self._pictures.store_again(arrival.row, arrival.image)
+        except UserError as error:
+            self.outcome.refuse(arrival.row.where, error)
+            return False
+        return True
+
+    def _insert(self, arrivals: list[Arrival]) -> list[Arrival]:
+        stored = writing.landed(self._dataset, (each.row for each in arrivals), "pk")
+        self._renamed.note(pk for (pk,) in stored.values())
+        self.outcome.unchanged += len(stored)
+        new = self._not_renamed([each for each in arrivals if key_of(each.row) not in stored])
         images = writing.image_ids(self._dataset, new)
         for each in new:
             if each.image.sha256 not in images:
                 self.outcome.refuse(each.row.where, "An erasure took its image. Import it again.")
         new = [each for each in new if each.image.sha256 in images]
-        self.outcome.created_ids += writing.write_records(self._dataset, new, images)
+        created_ids = writing.write_records(self._dataset, new, images)
+        self._renamed.note(created_ids)
+        self.outcome.created_ids += created_ids
         return new
 
 

@@ -15,6 +15,8 @@ class Outcome:
     unchanged: int = 0
     # Of the unchanged: those whose text in the file is no longer the text that was imported.
     differing: int = 0
+    # Of the unchanged: those that are here under another file's name, or in another source.
+    renamed: int = 0
     # Erased earlier, and so not brought back.
     erased: int = 0
     refused: list[Refusal] = field(default_factory=list)
@@ -34,6 +36,7 @@ class Outcome:
             "created": self.created,
             "unchanged": self.unchanged,
             "differing": self.differing,
+            "renamed": self.renamed,
             "erased": self.erased,
             "skipped": dict(self.skipped),
             "no_longer_public": self.no_longer_public,

@@ -3,9 +3,15 @@
 import hashlib
 from functools import cached_property
 
+from django.core.files.storage import default_storage
+from django.db import transaction
+
 from curation.images import files
+from curation.images.preparing import prepare
+from curation.images.strays import delete_strays
 from curation.importing.screening import Graveyard
-from curation.models import Dataset, Image
+from curation.importing.turns import take_turn
+from curation.models import Dataset, Image, ImportBatch
 from curation.rows import Row
 
 _REMEMBERED = 2000
@@ -18,7 +24,9 @@ class Pictures:
         self._dataset, self._graveyard, self._dry_run = dataset, graveyard, dry_run
         self._hash_of_key: dict[str, str] = {}
         self._images: dict[str, Image] = {}
-        self._unsaved: list[Image] = []
+        # The images that this batch has stored, and the row that says so to a sweep.
+        self._stored: list[Image] = []
+        self._batch: ImportBatch | None = None
 
     def take(self, row: Row) -> tuple[Image, set[str]] | None:
         """The row's image and every hash that it is known by. None if it was erased."""
@@ -31,21 +39,38 @@ class Pictures:
         sha256 = row.image_sha256 or read_hash
         if self._graveyard.holds(row, {sha256, read_hash}):
             return None
-        if sha256 not in self._images:
-            self._images[sha256] = self._find_or_store(sha256, row, content)
-        image = self._images[sha256]
+        image, copy = self._images.get(sha256) or self._find(sha256), b""
+        if image is None:
+            image, copy = self._prepare(sha256, row.read_image() if content is None else content)
         hashes = {sha256, read_hash, image.stored_sha256}
-        return None if self._graveyard.holds(row, hashes) else (image, hashes)
+        if self._graveyard.holds(row, hashes):
+            return None
+        if copy and not self._dry_run:
+            self._store(image, copy)
+        self._images[sha256] = image
+        return image, hashes
+
+    def were_swept(self) -> bool:
+        """Whether files of this batch may have been deleted. Ask while holding the turn."""
+        if not self._batch or ImportBatch.objects.filter(pk=self._batch.pk, swept=False).exists():
+            return False
+        self._batch.delete()
+        self._batch = self._dataset.import_batches.create()
+        return True
+
+    def store_again(self, row: Row, image: Image) -> None:
+        if image.pk is None and not default_storage.exists(image.path):
+            files.save(image.path, prepare(row.read_image()).content)
 
     def end_batch(self) -> None:
-        """Delete the files that no record came to own, as no erasure would find them."""
-        unsaved = {image.sha256: image for image in self._unsaved if image.pk is None}
-        if unsaved and not self._dry_run:
-            owned = self._dataset.images.filter(sha256__in=unsaved).values_list("sha256", flat=True)
-            for sha256 in unsaved.keys() - set(owned):
-                files.delete_files(unsaved[sha256])
-                self._images.pop(sha256, None)
-        self._unsaved.clear()
+        """Delete the files that no record came to own."""
+        if self._batch:
+            stored = {image.sha256: image for image in self._stored}
+            owned = self._dataset.images.filter(sha256__in=stored).values_list("sha256", flat=True)
+            delete_strays(self._dataset, [stored[each].path for each in stored.keys() - set(owned)])
+            self._batch.delete()
+            self._stored, self._batch = [], None
+            self._images = {sha256: image for sha256, image in self._images.items() if image.pk}
         if len(self._images) + len(self._hash_of_key) > _REMEMBERED:
             self.forget()
 
@@ -58,11 +83,29 @@ class Pictures:
         """Spares a query for each new image. One that another import adds is only stored twice."""
         return set(map(hash, self._dataset.images.values_list("sha256", flat=True).iterator()))
 
-    def _find_or_store(self, sha256: str, row: Row, content: bytes | None) -> Image:
+    def _find(self, sha256: str) -> Image | None:
         if hash(sha256) in self._maybe_stored:
-            for image in self._dataset.images.filter(sha256=sha256):
-                return image
+            return self._dataset.images.filter(sha256=sha256).first()
         self._maybe_stored.add(hash(sha256))
-        content = row.read_image() if content is None else content
-        self._unsaved.append(files.store(self._dataset, sha256, content, dry_run=self._dry_run))
-        return self._unsaved[-1]
+        return None
+
+    def _prepare(self, sha256: str, content: bytes) -> tuple[Image, bytes]:
+        prepared = prepare(content)
+        image = Image(
+            dataset_id=self._dataset.pk,
+            sha256=sha256,
+            stored_sha256=prepared.sha256,
+            extension=prepared.extension,
+            width=prepared.width,
+            height=prepared.height,
+            fingerprint=prepared.fingerprint,
+        )
+        return image, prepared.content
+
+    def _store(self, image: Image, content: bytes) -> None:
+        if not self._batch:
+            with transaction.atomic():
+                take_turn(self._dataset)
+                self._batch = self._dataset.import_batches.create()
+        self._stored.append(image)
+        files.save(image.path, content)

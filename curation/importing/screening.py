@@ -1,6 +1,10 @@
 """What keeps a row out before anything is stored: text that cannot be kept, and erasure."""
 
-from collections.abc import Iterable
+import posixpath
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import cached_property
 
 from curation import identity
 from curation.models import Dataset
@@ -8,6 +12,7 @@ from curation.rows import Row
 from pairveil.errors import UserError
 
 MAX_TEXT = 100_000
+_FOLDERS_TRIED = 30
 # A field of the row, what its source would call it, and how long it may be.
 _LIMITS = (
     ("external_id", "id", 255),
@@ -62,22 +67,11 @@ def row_tombstones(row: Row) -> list[str]:
     return digests
 
 
-def image_tombstones(row: Row, hashes: Iterable[str]) -> list[str]:
-    return [
-        digest
-        for sha256 in hashes
-        for digest in (
-            identity.image_tombstone(sha256),
-            identity.content_tombstone(sha256, row.external_id),
-        )
-    ]
-
-
 class Graveyard:
     """A dataset's tombstones, read once and then kept up to date."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self._tombstones = dataset.tombstones
+        self._tombstones, self._records = dataset.tombstones, dataset.records
         self._digests: set[str] = set()
 
     def refresh(self) -> bool:
@@ -87,7 +81,35 @@ class Graveyard:
         self._digests = set(self._tombstones.values_list("digest", flat=True))
         return True
 
-    def holds(self, row: Row, image_hashes: Iterable[str] = ()) -> bool:
+    def holds(self, row: Row, image_hashes: Collection[str] = ()) -> bool:
         return bool(self._digests) and not self._digests.isdisjoint(
-            row_tombstones(row) + image_tombstones(row, image_hashes)
+            [*row_tombstones(row), *self._image_tombstones(row, image_hashes)]
         )
+
+    def _image_tombstones(self, row: Row, hashes: Collection[str]) -> Iterator[str]:
+        if not hashes:
+            return
+        ids, words = self._earlier_ids(row), identity.words_matching(row.caption, row.question)
+        for sha256 in hashes:
+            yield identity.image_tombstone(sha256)
+            yield from (identity.content_tombstone(sha256, each) for each in ids)
+            yield from (identity.words_tombstone(sha256, each) for each in words)
+
+    def _earlier_ids(self, row: Row) -> set[str]:
+        """The ids that other layouts gave its file. Older tombstones hold no words."""
+        if not row.named_after_file:
+            return {row.external_id}
+        parts = row.external_id.split("/")
+        ids = {
+            *("/".join(parts[start:]) for start in range(len(parts))),
+            *(f"{folder}/{parts[-1]}" for folder in self._folders),
+            *(f"{row.source}/{row.external_id}", posixpath.splitext(parts[-1])[0]),
+        }
+        return ids | {unicodedata.normalize(form, each) for each in ids for form in ("NFC", "NFD")}
+
+    @cached_property
+    def _folders(self) -> list[str]:
+        """Those in which most of the dataset's other files lay."""
+        ids = self._records.filter(external_id__contains="/").values_list("external_id", flat=True)
+        counts = Counter(map(posixpath.dirname, ids.iterator()))
+        return [folder for folder, _ in counts.most_common(_FOLDERS_TRIED)]

@@ -36,6 +36,7 @@ class ImportCountsSerializer(serializers.Serializer[Any]):
     refused = serializers.IntegerField()
     erased = serializers.IntegerField(help_text="Erased earlier, and so left out.")
     differing = serializers.IntegerField(help_text="Unchanged, though the file's text differs.")
+    renamed = serializers.IntegerField(default=0, help_text="Unchanged, under another name.")
     breaks = serializers.IntegerField(help_text="Inherited labels that break a rule.")
     skipped = serializers.DictField(child=serializers.IntegerField())
     no_longer_public = serializers.ListField(

@@ -61,7 +61,12 @@ def import_files(
             sample(reader.rows, options.sample, options.seed) if options.sample else reader.rows()
         )
         outcome = land(
-            dataset, rows, reviewed=options.reviewed, dry_run=options.dry_run, report=report
+            dataset,
+            rows,
+            reviewed=options.reviewed,
+            dry_run=options.dry_run,
+            across_sources=not options.source,
+            report=report,
         )
     outcome.skipped = reader.skipped + gathered.skipped
     return outcome

@@ -1,5 +1,5 @@
 from curation.models.datasets import Dataset, Membership, Role
-from curation.models.erasures import OwedErasure
+from curation.models.erasures import ImportBatch, OwedErasure
 from curation.models.records import Image, Record, Source, Tombstone
 from curation.models.reddit import Crawl, CrawledSubreddit, Omission
 from curation.models.uploads import Upload
@@ -9,6 +9,7 @@ __all__ = [
     "CrawledSubreddit",
     "Dataset",
     "Image",
+    "ImportBatch",
     "Membership",
     "Omission",
     "OwedErasure",

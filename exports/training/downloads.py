@@ -2,6 +2,7 @@
 
 from django.http import FileResponse, Http404
 
+from curation.erasure.services import before_download
 from exports.models import TrainingRun
 from exports.training import files
 from pairveil.accounts.access_log import log_access
@@ -19,6 +20,8 @@ def file_response(run: TrainingRun, name: str, user: User, *, inline: bool) -> F
     result = run.result
     if result is None or name not in result.files:
         raise Http404("The run has no such file.")
+    release = run.release
+    before_download(release.dataset, lambda: release.refresh_from_db(fields=["revision"]))
     if run.records_erased and not run.scrubbed:
         raise Conflict("Erased records are still being removed from this run. Try again shortly.")
     response = FileResponse(files.open_file(result, name), as_attachment=not inline, filename=name)

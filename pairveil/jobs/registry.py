@@ -20,21 +20,28 @@ class Kind:
     queue: str
     max_failures: int
     every: timedelta | None
+    when: Callable[[], bool]
 
 
 _declared: dict[str, Kind] = {}
 
 
 def job(
-    name: str, *, queue: str = "default", max_failures: int = 3, every: timedelta | None = None
+    name: str,
+    *,
+    queue: str = "default",
+    max_failures: int = 3,
+    every: timedelta | None = None,
+    when: Callable[[], bool] = lambda: True,
 ) -> Callable[[JobFunction], JobFunction]:
     """Declare a job. It may run again after a crash, so it must pick up where it stopped.
 
-    `name` is stored in rows and must never change. With `every`, it also runs on that schedule.
+    `name` is stored in rows and must never change. With `every`, it also runs on that schedule,
+    whenever `when` says that there is work for it.
     """
 
     def declare(function: JobFunction) -> JobFunction:
-        _declared[name] = Kind(name, function, queue, max_failures, every)
+        _declared[name] = Kind(name, function, queue, max_failures, every, when)
         return function
 
     return declare

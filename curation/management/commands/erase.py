@@ -47,6 +47,9 @@ class Command(command.Command):
         )
         parser.add_argument("--source", default="", help="look for source ids only in this source")
         parser.add_argument("--dry-run", action="store_true", help="only say what would go")
+        parser.add_argument(
+            "--finish", action="store_true", help="only complete the erasures that are still owed"
+        )
         parser.add_argument("--yes", "-y", action="store_true", help="do not ask first")
 
     def run(self, options: argparse.Namespace) -> command.Result:
@@ -59,16 +62,17 @@ class Command(command.Command):
             "already_erased": already_erased,
             "refused": [asdict(each) for each in refused],
         }
-        if options.dry_run:
-            return result
-        if ahead.records and not options.yes:
-            _ask(ahead)
-        if ahead.records:
-            self.progress.stage("Erasing")
-        return result | services.erase(dataset, selection, by=None)._asdict()
+        if not options.dry_run:
+            if ahead.records and not options.yes:
+                _ask(ahead)
+            if ahead.records:
+                self.progress.stage("Erasing")
+            result["erased"] = services.erase(dataset, selection, by=None).erased
+        owed = services.notice(dataset)
+        return result | {"complete": not owed, "owed": owed, "dry_run": options.dry_run}
 
     def fell_short(self, result: command.Result) -> bool:
-        return bool(result["refused"]) or not result.get("complete", True)
+        return bool(result["refused"]) or not (result["complete"] or result["dry_run"])
 
     def describe(self, result: command.Result, options: argparse.Namespace) -> str:
         count = result["records" if options.dry_run else "erased"]
@@ -82,8 +86,10 @@ class Command(command.Command):
         if result["already_erased"]:
             lines.append(f"Erased before: {result['already_erased']:,}.")
         lines += [f"{each['where']}: {each['reason']}" for each in result["refused"]]
-        if not result.get("complete", True):
-            lines.append(services.INCOMPLETE)
+        if result["owed"]:
+            lines.append(f"{result['owed']} `pairveil erase --finish` tries now.")
+        elif options.finish:
+            return "No erasure is owed."
         return "\n".join(lines)
 
 
@@ -98,7 +104,9 @@ def _targets(options: argparse.Namespace) -> list[Target]:
         for path in options.list:
             with path.open("rb") as file:
                 wanted += targets.from_file(file, path.name, options.source, kind)
-    if not wanted:
+    if wanted and options.finish:
+        raise CommandError("--finish takes nothing to erase.", returncode=2)
+    if not wanted and not options.finish:
         raise CommandError(
             "Say what to erase: a SOURCE_ID, --author, --image or --list.", returncode=2
         )

@@ -81,6 +81,8 @@ class Command(command.Command):
         ]
         if result["erased"]:
             lines.append(f"Left out, as they were erased earlier: {result['erased']:,}")
+        if result["renamed"]:
+            lines.append(f"Already here under another name: {result['renamed']:,}")
         if result["differing"]:
             lines.append(
                 f"Kept as first imported, though the text differs: {result['differing']:,}"

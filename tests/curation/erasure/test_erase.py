@@ -4,11 +4,9 @@ import pytest
 from django.core.files.storage import default_storage
 
 from annotations.models import Change, Label
-from curation import hooks
-from curation.erasure import deleting, services
 from curation.images import files
 from curation.importing.landing import land
-from curation.models import Image, OwedErasure, Record
+from curation.models import Image, Record
 from curation.rows import Row
 from pairveil.accounts.models import AccessEvent
 from pairveil.jobs.models import Job
@@ -81,10 +79,10 @@ def test_a_blank_author_never_matches_the_records_that_have_none(dataset, cli, n
 
 
 def test_tombstones_keep_records_authors_and_images_out(dataset, cli):
-    land(dataset, [row("a", 1), row("b", 2, author="fern"), row("c", 3)])
+    land(dataset, [row("a", 1, question="What?"), row("b", 2, author="fern"), row("c", 3)])
     cli("erase", "a", "--author", "fern", "--image", "c", "--yes")
     again = [row("a", 9), row("a", 1, "Renamed"), row("new", 4, author="Fern"), row("copy", 3)]
-    outcome = land(dataset, [*again, row("another question", 1)])
+    outcome = land(dataset, [*again, row("another question", 1, question="Why?")])
     assert (outcome.erased, ids()) == (4, ["another question"])
 
 
@@ -126,19 +124,3 @@ def test_near_duplicates_are_reported_and_regrouped(dataset, cli):
     assert other.duplicate_group
     assert cli("erase", "a", "--yes")["near_duplicates"] == [other.sha256]
     assert Image.objects.get().duplicate_group == ""
-
-
-@pytest.mark.parametrize("step", ["delete_batch", "delete_files", "link_duplicates"])
-def test_a_job_completes_an_erasure_that_crashed(dataset, monkeypatch, home, step):
-    records = [factories.record(dataset) for _ in range(5)]
-    scrubbed = []
-    monkeypatch.setattr(hooks, "scrubbers", [scrubbed.append])
-    monkeypatch.setattr(deleting, "BATCH", 2)
-    with monkeypatch.context() as crash, pytest.raises(ZeroDivisionError):
-        crash.setattr(services, step, lambda *_: 1 / 0)
-        services.erase_records(dataset, [each.pk for each in records])
-    assert OwedErasure.objects.exists() and not scrubbed
-
-    factories.run_jobs()
-    assert not ids() and not list((home / "files").rglob("*.jpg"))
-    assert scrubbed == [dataset] and not OwedErasure.objects.exists()

@@ -1,12 +1,16 @@
 import itertools
 import random
+from collections import Counter
 
 import PIL.Image
+import pytest
 from django.urls import reverse
 
-from curation.images import likeness
-from curation.images.candidates import close_pairs
+from curation.images import likeness, matching
+from curation.images.candidates import neighbours
+from curation.importing.landing import land
 from curation.models import Record
+from curation.rows import Row
 from tests import factories, needs
 from tests.curation.importing.samples import encoded, page, photograph, write
 
@@ -55,20 +59,78 @@ def test_one_real_photograph_is_there_twice(cli, monkeypatch):
     assert len(compared) < 10
 
 
-def test_the_index_finds_what_comparing_all_pairs_finds():
+@pytest.mark.parametrize("originals", [100, 1], ids=["few copies of each", "a crowd"])
+def test_the_index_finds_what_comparing_all_pairs_finds(originals):
     chance = random.Random(0)
     prints = [chance.getrandbits(256) for _ in range(100)]
     prints += [
         each ^ sum(1 << bit for bit in chance.sample(range(256), chance.randrange(12)))
-        for each in chance.choices(prints, k=100)
+        for each in chance.choices(prints[:originals], k=100)
     ]
-    is_new = bytes(chance.choices([0, 1], k=len(prints)))
-    found = close_pairs(b"".join(each.to_bytes(32) for each in prints), is_new)
-    assert sorted(tuple(sorted(pair)) for pair in found) == [
+    chance.shuffle(prints)
+    found = neighbours(b"".join(each.to_bytes(32) for each in prints), first_new=80)
+    assert sorted((other, new) for new, others in found for other in others) == [
         (left, right)
         for left, right in itertools.combinations(range(len(prints)), 2)
-        if (prints[left] ^ prints[right]).bit_count() < 30 and (is_new[left] or is_new[right])
+        if (prints[left] ^ prints[right]).bit_count() < 30 and right >= 80
     ]
+
+
+@pytest.fixture
+def work(monkeypatch):
+    """Counts the images that are decoded, and the comparisons of two images."""
+    counts = Counter()
+
+    def counting(owner, name):
+        function = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given: counts.update([name]) or function(*given))
+
+    counting(likeness, "detail")
+    counting(likeness, "look_alike")
+    counting(matching._Outlines, "differ")
+    return counts
+
+
+def land_pictures(dataset, pictures):
+    contents = (encoded(each, compress_level=1) for each in pictures)
+    land(dataset, (Row("", "Scans", str(n), lambda c=c: c) for n, c in enumerate(contents)))
+
+
+def form(seed):
+    """The same but for one line."""
+    sheet, chance = PIL.Image.new("L", (128, 128), 255), random.Random(seed)
+    sheet.paste(photograph(0, (128, 56)))
+    sheet.paste(PIL.Image.frombytes("L", (32, 2), chance.randbytes(64)).resize((96, 4)), (16, 90))
+    return sheet
+
+
+def test_pages_of_one_form_cost_a_few_comparisons_each(dataset, work):
+    land_pictures(dataset, [*map(form, range(300)), form(7).resize((100, 100))])
+    assert groups() == [["300", "7"]]
+    assert work["detail"] < 3 * 300 and work["look_alike"] < 2 * 300 and work["differ"] < 8 * 300
+
+
+def test_pages_that_only_their_pixels_tell_apart_cost_no_more_than_a_limit(
+    dataset, work, monkeypatch
+):
+    monkeypatch.setattr(matching, "MISSES_AT_FIRST", 0)
+    land_pictures(dataset, (form(n).resize((128 + n, 128)) for n in range(40)))
+    assert 40 < work["look_alike"] <= 40 * matching.MISSES_PER_IMAGE
+
+
+def test_near_identical_images_cost_one_comparison_each_and_erasing_one_costs_none(
+    dataset, cli, work
+):
+    frames = [photograph(1, (64, 48)) for _ in range(300)]
+    for number, frame in enumerate(frames):
+        frame.putpixel(divmod(number, 48), (0, 0, 0))
+    land_pictures(dataset, frames)
+    assert work["look_alike"] == work["differ"] == 299
+
+    work.clear()
+    first = Record.objects.earliest("image__sha256").external_id
+    cli("erase", first, "--yes")
+    assert not work and [len(members) for members in groups()] == [299]
 
 
 def test_groups_stay_right_after_an_erasure(cli, tmp_path):

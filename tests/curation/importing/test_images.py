@@ -2,6 +2,7 @@ import io
 import random
 
 import pytest
+from django.core.files.storage import default_storage
 from django.urls import reverse
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
@@ -146,8 +147,7 @@ def test_renditions_keep_a_tall_page_readable(dataset, home, size, screen, thumb
     image = factories.image(dataset, size=size)
     assert opened(files.rendition(image, "screen")).size == screen
     assert opened(files.rendition(image, "thumb")).size == thumb
-    files.delete_files(image)
-    assert not files_under(home)
+    assert set(files_under(home)) <= {home / "files" / name for name in files.names(image)}
 
 
 def test_only_the_datasets_people_see_an_image(dataset, cast, api, pages, client):
@@ -159,5 +159,5 @@ def test_only_the_datasets_people_see_an_image(dataset, cast, api, pages, client
     assert client.get(url).status_code == 401
     assert api(cast.outsider).get(url).status_code == 404
     assert api(cast.outsider).get(url.replace("/main/", "/other/")).status_code == 404
-    files.delete_files(image)
+    default_storage.delete(image.path)
     assert api(cast.admin).get(url).status_code == 404

@@ -68,7 +68,7 @@ def test_queries_grow_with_batches_and_not_with_rows(
     dataset, monkeypatch, django_assert_max_num_queries
 ):
     monkeypatch.setattr(landing, "BATCH_ROWS", 400)
-    with django_assert_max_num_queries(25):
+    with django_assert_max_num_queries(35):
         land(dataset, map(row, range(50)))
 
 
