@@ -1,9 +1,5 @@
-"""Which GPUs torch can use, and why it cannot use the others.
+"""Which GPUs torch can use, and why it cannot use the others. It imports no torch itself."""
 
-`python -m modeling.gpus` prints the survey, for processes that must not import torch.
-"""
-
-import json
 import os
 import subprocess
 import warnings
@@ -35,11 +31,9 @@ def nvidia_cards() -> list[str]:
     return listed.stdout.strip().splitlines()
 
 
-def survey() -> Survey:
+def survey(torch: Any) -> Survey:
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         return Survey({}, [])
-    import torch
-
     # torch warns of the same faults, less plainly.
     with warnings.catch_warnings(action="ignore"):
         if not torch.cuda.is_available():
@@ -90,7 +84,3 @@ def _lack_of_kernels(torch: Any, card: Any) -> str:
         f"The {card.name} (compute capability {card.major}.{card.minor}) is too {age} for torch's "
         f"CUDA {torch.version.cuda} build. Install a build for {cuda} CUDA {BUILDS}"
     )
-
-
-if __name__ == "__main__":
-    print(json.dumps(survey()))

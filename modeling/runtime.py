@@ -15,13 +15,13 @@ def choose_device(requested: str = "auto") -> str:
     import torch
 
     if requested == "auto":
-        usable, faults = gpus.survey()
+        usable, faults = gpus.survey(torch)
         device = next(iter(usable.values()), "cpu")
         for fault in faults:
             print(f"Warning: this runs on {device}. {fault}", file=sys.stderr)
         return device
     if requested.startswith("cuda"):
-        usable, faults = gpus.survey()
+        usable, faults = gpus.survey(torch)
         if faults and ("cuda:0" if requested == "cuda" else requested) not in usable.values():
             raise ModelingError("\n".join(faults))
     try:

@@ -18,6 +18,7 @@ from pairveil.errors import UserError
 from pairveil.jobs.attempt import Reschedule
 
 WAIT_SECONDS = 5
+SURVEY = "import json, torch, modeling.gpus; print(json.dumps(modeling.gpus.survey(torch)))"
 SURVEY_SECONDS = 300
 USE_THE_CPU = "To train on the CPU, hide the GPUs with CUDA_VISIBLE_DEVICES= (empty)."
 
@@ -33,7 +34,7 @@ def require_ml_extra() -> None:
 
 def survey_gpus() -> Survey:
     """Asked in a process of its own, so that no worker or web server ever holds torch."""
-    command = [sys.executable, "-P", "-m", "modeling.gpus"]
+    command = [sys.executable, "-P", "-c", SURVEY]
     try:
         asked = subprocess.run(command, capture_output=True, check=True, timeout=SURVEY_SECONDS)
     except subprocess.SubprocessError:

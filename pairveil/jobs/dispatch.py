@@ -79,9 +79,7 @@ def unserved_queues() -> list[str]:
 
 
 def no_worker_advice(queues: Sequence[str]) -> str:
-    return (
-        f"No worker takes jobs for: {', '.join(queues)}. Run: pairveil worker -Q {' '.join(queues)}"
-    )
+    return f"No worker for: {', '.join(queues)}. Run: pairveil worker -Q {' '.join(queues)}"
 
 
 def note_stopped() -> None:
