@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from pairveil.api import MAX_BODY_BYTES
-from pairveil.errors import Problem
+from pairveil.errors import Problem, Unavailable
 
 SERVER_ERROR = "Nothing that was already saved is lost. Try again; the server's log has details."
 
@@ -58,6 +58,8 @@ def plain_error(
 def _diagnose(error: BaseException | None) -> tuple[int, str]:
     if isinstance(error, OperationalError | InterfaceError):
         return 503, "The database is not answering"
+    if isinstance(error, Unavailable):
+        return 503, str(error).rstrip(".")
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return 507, "The server's disk is full"
     return 500, "Something went wrong"
