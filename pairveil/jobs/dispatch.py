@@ -108,7 +108,7 @@ def _note_alive(queues: list[str]) -> None:
 
 def _start_scheduled() -> None:
     for kind in kinds().values():
-        if kind.every:
+        if kind.every and kind.when():
             period = int(timezone.now().timestamp() // kind.every.total_seconds())
             Job.objects.get_or_create(
                 key=f"{kind.name}@{period}",
