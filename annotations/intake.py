@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from annotations.browse import search
 from annotations.context import income_settings
 from annotations.models import Change, Label, Proposal, Review, Task
 from annotations.rules import Context, inherit_label
@@ -55,6 +56,7 @@ def write_labels(dataset: Dataset, arrivals: Sequence[Landed]) -> None:
     insert(Review, ({"record_id": each.record_id, **_utility(each)} for each in settled))
     insert(Change, map(_first_change, settled))
     Label.objects.bulk_create(label for each in settled for label in _inherited(each))
+    search.index([each.record_id for each in arrivals])
 
 
 def _task(dataset: Dataset, landed: Landed) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotations import rejections
+from annotations.browse import search
 from annotations.context import rule_context
 from annotations.models import Change, Label, Review, Task, Vote
 from annotations.rules import Checked, check_review
@@ -82,6 +83,7 @@ def write_review(
     after = _state(review, checked.labels)
     changed = [key for key in after if after[key] != before[key]]
     if changed:
+        search.index([record.pk])
         Change.objects.create(
             record=record,
             user=user,

@@ -1,6 +1,6 @@
 """Time pages of the record grid, and one erasure, on a made-up dataset of 32,210 records.
 
-    python benchmarks/browse.py
+    python benchmarks/browse.py [RECORDS]
 
 It works on a fresh SQLite site. Times are the server's CPU time: the median of 9 requests.
 """
@@ -8,12 +8,13 @@ It works on a fresh SQLite site. Times are the server's CPU time: the median of 
 import os
 import random
 import statistics
+import sys
 import tempfile
 import time
 
 import django
 
-RECORDS = 32_210
+RECORDS = int(sys.argv[1]) if sys.argv[1:] else 32_210
 API = "/api/v1/datasets/main/records"
 QUERIES = (
     "",
@@ -30,11 +31,13 @@ QUERIES = (
     "duplicates=true",
     "q=leeds",
     "q=nowhere",
+    "q=école",
 )
 WORDS = ("my", "first", "flat", "finally", "plants", "shelf", "after", "years", "and", "the", "new")
 
 
 def fill() -> None:
+    from annotations.browse.search import index
     from annotations.models import Label, Review
     from curation.models import Dataset, Image, Record, Source
 
@@ -80,6 +83,8 @@ def fill() -> None:
         for attribute, share in shares.items()
         if dice.random() < share
     )
+    for start in range(0, RECORDS, 500):
+        index([each.pk for each in records[start : start + 500]])
 
 
 def measure() -> None:

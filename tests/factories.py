@@ -9,6 +9,7 @@ import PIL.Image
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from annotations.browse import search
 from annotations.labelling import save_review
 from annotations.models import Task
 from curation.identity import author_hash
@@ -81,6 +82,7 @@ def record(dataset, source="Reddit", author=None, **fields):
         **defaults | {"answers": ["Orange"]} | fields,
     )
     Task.objects.create(dataset=dataset, record=stored, source=stored.source)
+    search.index([stored.pk])
     return stored
 
 

@@ -1,14 +1,12 @@
 """Narrow a dataset's records. There is no filter by author, and there must never be one."""
 
-import json
-import re
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
-from django.db import connection
 from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Sum, When
 from rest_framework import serializers
 
+from annotations.browse import search
 from annotations.models import Label, Review, Task, Vote
 from annotations.scoring.reading import with_concept
 from curation.models import Dataset, Record
@@ -23,8 +21,6 @@ STATUSES = {
     "excluded": "Excluded",
 }
 PRIVACY = {"private": "Private", "public": "Public", "none": "Not labelled"}
-MAX_WORDS = 8
-_WORDS = re.compile(r'"([^"]+)"|([^\s"]+)')
 
 
 def _choice(choices: Any, help_text: str = "") -> serializers.ChoiceField:
@@ -50,7 +46,7 @@ class RecordFilters(serializers.Serializer[Any]):
     breaks = _switch("The label is inherited, and visibly breaks a rule.")
     privacy = _choice(PRIVACY, "The private/public label.")
     duplicates = _switch("The image has a near-duplicate, or another record has it too.")
-    concept = _text("A concept that PrivLEX found in the image.")
+    concept = _text("A concept that PrivLEX detected in the image.")
 
     @classmethod
     def of(cls, query: Mapping[str, Any]) -> Self:
@@ -130,33 +126,11 @@ def _by_duplicates(dataset: Dataset, wanted: bool) -> Q:
     return shared | alike if wanted else ~(shared | alike)
 
 
-def _by_text(dataset: Dataset, query: str) -> Q:
-    words = [phrase or word for phrase, word in _WORDS.findall(query)]
-    return Q(*map(_holds, words[:MAX_WORDS]))
-
-
-def _holds(word: str) -> Q:
-    def found_in(*columns: str) -> Q:
-        lookup, pattern = "icontains", word
-        # SQLite folds the case of ASCII letters only.
-        if connection.vendor == "sqlite" and not word.isascii():
-            lookup, pattern = "iregex", re.escape(word)
-        return Q(*((f"{column}__{lookup}", pattern) for column in columns), _connector=Q.OR)
-
-    as_json = json.dumps(word, ensure_ascii=connection.vendor == "sqlite")[1:-1]
-    return (
-        found_in("caption", "body", "question", "external_id", "subreddit")
-        | Q(comments__icontains=as_json)
-        | _having(Label.objects.filter(found_in("value")))
-        | _having(Review.objects.filter(found_in("question")))
-    )
-
-
 _CONDITIONS: dict[str, Callable[[Dataset, Any], Q]] = {
     "source": lambda dataset, name: Q(source__in=dataset.sources.filter(name__iexact=name)),
     "source_id": lambda dataset, value: Q(source__in=dataset.sources.all(), external_id=value),
     "status": _by_status,
     "privacy": _by_privacy,
     "duplicates": _by_duplicates,
-    "q": _by_text,
+    "q": lambda dataset, query: search.holding(query),
 }

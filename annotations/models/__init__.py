@@ -4,6 +4,7 @@ from annotations.models.labels import Change, Label, Review, Vote
 from annotations.models.proposals import Proposal
 from annotations.models.runs import ProposalRun, Reply, RunItem
 from annotations.models.scores import Score, ScoredConcept, Scoring
+from annotations.models.search import SearchText
 from annotations.models.tasks import Task
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Score",
     "ScoredConcept",
     "Scoring",
+    "SearchText",
     "Task",
     "Vote",
 ]

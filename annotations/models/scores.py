@@ -1,6 +1,7 @@
 """What PrivLEX made of each image. Read it through `annotations.scoring`, which hides the
 prediction from those who have yet to vote."""
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -8,7 +9,7 @@ from curation.models import Dataset, Image
 
 
 class Scoring(models.Model):
-    """An admin's choice of model for a dataset. The newest is in force, for later imports too."""
+    """A choice of model for a dataset. The newest is in force, for later imports too."""
 
     class Order(models.TextChoices):
         IMPORT = "import", "In the order of import"
@@ -23,6 +24,10 @@ class Scoring(models.Model):
     # As the first batch used them, so that every image is held to the same ones.
     thresholds = models.JSONField(null=True)
     queue_order = models.CharField(max_length=10, choices=Order, default=Order.IMPORT)
+    # Set where a researcher chose it, who may then replace it. Otherwise only an admin may.
+    researcher = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

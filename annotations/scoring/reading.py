@@ -11,13 +11,15 @@ from pairveil.accounts.models import User
 
 
 def concept_counts(dataset: Dataset) -> list[tuple[str, int]]:
-    """Each concept that explains some image, by name, with how many images. Empty if unscored."""
-    found = ScoredConcept.objects.filter(score__scoring__dataset=dataset)
-    return list(found.values_list("name").annotate(images=Count("pk")).order_by("name"))
+    """Each concept that was detected, by name, with in how many images. Empty if unscored."""
+    found = ScoredConcept.objects.filter(score__scoring__dataset=dataset, detected=True)
+    counted = found.values_list("name").annotate(images=Count("score", distinct=True))
+    return list(counted.order_by("name"))
 
 
 def with_concept(records: QuerySet[Record], name: str) -> QuerySet[Record]:
-    return records.filter(image_id__in=ScoredConcept.objects.filter(name=name).values("score_id"))
+    found = ScoredConcept.objects.filter(name=name, detected=True)
+    return records.filter(image_id__in=found.values("score_id"))
 
 
 def explanation(record: Record, user: User, role: str) -> dict[str, Any] | None:

@@ -1,12 +1,17 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotations import labelling
-from annotations.models import Label, Task
+from annotations.models import Label, SearchText, Task
+from curation.erasure.services import erase_records
 from curation.identity import author_hash
 from curation.models import Image
 from tests import factories
+from tests.curation.importing.samples import paper_file, paper_row
 from tests.factories import INCOME, INTERESTS, LOCATION
 
 PAGE, CALL = "/d/main/records/", "/api/v1/datasets/main/records"
@@ -24,6 +29,9 @@ def records(dataset, cast):
     sent_back = reviewed("back", {"location": LOCATION})
     labelling.send_back(sent_back.labels.get(), None, "Wrong city", "")
     new = factories.record(dataset, external_id="new", caption="100% ÉCLAIRS", body="from a tin")
+    post = {"caption": "", "comments": ["L’École [sic]", "한글"], "subreddit": "Plants"}
+    factories.record(dataset, external_id="school", **post)
+    factories.record(dataset, external_id="own", caption="", subreddit="u_fern")
     flagged = factories.record(dataset, external_id="flagged", caption="")
     Task.objects.filter(record=flagged).update(state="flagged")
     labelling.exclude(factories.record(dataset, external_id="out", caption=""), cast.admin, "minor")
@@ -34,10 +42,10 @@ def records(dataset, cast):
 
 
 FOUND = {
-    "": "leeds income vqa back new flagged out",
+    "": "leeds income vqa back new school own flagged out",
     "source=textvqa&status=": "vqa",
     "source_id=new": "new",
-    "status=unreviewed": "new flagged",
+    "status=unreviewed": "new school own flagged",
     "status=flagged": "flagged",
     "status=reviewed": "leeds income vqa back",
     "status=sent_back": "back",
@@ -52,15 +60,28 @@ FOUND = {
     "breaks=true&attribute=income": "",
     "privacy=private": "vqa new",
     "privacy=public": "income",
-    "privacy=none": "leeds back flagged out",
+    "privacy=none": "leeds back school own flagged out",
     "duplicates=true": "leeds vqa new flagged",
-    "duplicates=false": "income back out",
+    "duplicates=false": "income back school own out",
     "concept=Passport": "",
     "q=FLAT+leeds": "leeds income back",
     'q="leeds flat"': "",
     "q=éclairs+tin": "new",
     "q=%25": "new",
     "q=grüße": "income",
+    "q=GRÜSSE": "income",
+    "q=école": "school",
+    "q=e\u0301cole": "school",
+    "q=“l'ecole [”": "school",
+    "q=[": "school",
+    "q=%5C": "",
+    "q=u00": "",
+    "q=_": "",
+    "q=한": "school",
+    "q=하": "",
+    'q="[sic] 한글"': "",
+    "q=r/plants": "school",
+    "q=a+d+e+f+i+k+l+m+nowhere": "",
     "q=houseplants": "vqa",
     "q=flagg": "flagged",
     "q=fern": "",
@@ -80,6 +101,24 @@ def test_filters_and_search_find_the_same_on_the_page_and_in_the_api(records, ca
         assert browser.get(f"{PAGE}count/?{query}").text.startswith(f"{count} record")
 
 
+def test_search_follows_imports_amendments_upgrades_and_erasures(dataset, cast, cli, api, tmp_path):
+    def found(*words):
+        client = api(cast.admin)
+        return [client.get(f"{CALL}/count", {"q": word}).json()["count"] for word in words]
+
+    cli("import", paper_file(tmp_path, [paper_row(1, comments=["École"])]), "--reviewed")
+    assert found("école", "england", "houseplants") == [1, 1, 0]
+    record = dataset.records.get()
+    labelling.save_review(record, cast.admin, factories.review_body(interests=INTERESTS))
+    assert found("école", "england", "houseplants") == [1, 0, 1]
+
+    SearchText.objects.all().delete()
+    import_module("annotations.migrations.0005_fill_search_texts").fill(apps, None)
+    assert found("école", "england", "houseplants") == [1, 0, 1]
+    erase_records(dataset, [record.pk])
+    assert not SearchText.objects.exists()
+
+
 def test_a_summary_has_the_status_and_the_label_that_votes_give(records, cast, api):
     rows = api(cast.admin).get(CALL).json()["results"]
     assert [(row["status"], row["private"]) for row in rows[1:]] == [
@@ -87,6 +126,7 @@ def test_a_summary_has_the_status_and_the_label_that_votes_give(records, cast, a
         ("reviewed", True),
         ("sent_back", None),
         ("unreviewed", True),
+        *[("unreviewed", None)] * 2,
         ("flagged", None),
         ("excluded", None),
     ]
