@@ -174,6 +174,10 @@ if _bucket := os.environ.get("PAIRVEIL_S3_BUCKET"):
         "OPTIONS": {"bucket_name": _bucket, "timeout": _number("PAIRVEIL_S3_TIMEOUT", 10)},
     }
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "pairveil.storage.NamelessUploadHandler",
+]
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 

@@ -8,6 +8,8 @@ from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.core.files.uploadhandler import FileUploadHandler
 
 Lister = Callable[[], Iterable[str]]
 _listers: list[Lister] = []
@@ -69,3 +71,18 @@ class PrivateFolder(FileSystemStorage):
             Path(draft).unlink(missing_ok=True)
             raise
         return name
+
+
+class NamelessUploadHandler(FileUploadHandler):
+    """Django's own would leave a large upload in /tmp, beyond erasure, if the server is killed."""
+
+    def new_file(self, *args: Any, **kwargs: Any) -> None:
+        super().new_file(*args, **kwargs)
+        self.file = tempfile.TemporaryFile()  # noqa: SIM115
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
+        self.file.write(raw_data)
+
+    def file_complete(self, file_size: int) -> UploadedFile:
+        self.file.seek(0)
+        return UploadedFile(self.file, self.file_name, self.content_type, file_size, self.charset)

@@ -15,6 +15,8 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from annotations.llm.endpoint import check_endpoint
+from curation.erasure.services import notice
+from curation.models import Dataset
 from exports.training.machine import USE_THE_CPU, survey_gpus
 from modeling.cli import ML_PACKAGES
 from modeling.errors import ModelingError
@@ -45,6 +47,7 @@ def examine() -> list[Finding]:
         "database": _database,
         "keys": _keys,
         "storage": _storage,
+        "erasure": _erasure,
         "broker": _broker,
         "workers": _workers,
         "llm": _llm,
@@ -112,6 +115,15 @@ def _storage() -> str:
     if getattr(default_storage, "keeps_old_versions", bool)():
         raise UserError("The bucket keeps old versions, so erased files live on. Turn that off.")
     return "Files can be written, read, listed and removed, and every row's file is there."
+
+
+def _erasure() -> str:
+    owing = Dataset.objects.exclude(owed_erasures=None)
+    if problems := [
+        f"{notice(each)} To try now: pairveil erase --finish --dataset {each}" for each in owing
+    ]:
+        raise UserError(" ".join(problems))
+    return "None is owed."
 
 
 def _broker() -> str:

@@ -11,6 +11,7 @@ from django.urls import resolve, reverse
 from annotations.review import flags, queue
 from audits import progress as audit_progress
 from curation.access import ADMINS, LABELLERS, MEMBERS, RESEARCHERS, PageRequest, dataset_page
+from curation.erasure.services import notice
 from exports.models import Release
 from pairveil.jobs.models import Job
 from pairveil.overview import figures
@@ -36,6 +37,7 @@ def home(request: PageRequest) -> HttpResponse:
     desk = _Desk(request)
     context = {
         "records": desk.counts["records"],
+        "owed_erasure": notice(request.dataset),
         "stages": desk.stages(),
         "steps": [*desk.reports_of_minors(), *desk.work_in_hand(), *desk.next_stages()],
     }
