@@ -6,6 +6,7 @@ const MISSING = new Set(["required", "quote_required", "evidence_required"]);
 const NEEDS = { evidence_required: "a quote or a note", quote_required: "a quote" };
 const NOTE_TITLES = {
   correction: "Failed its audit.",
+  kept: "Its writer kept it.",
   inherited: "Imported as reviewed. Any change to it needs evidence.",
 };
 

@@ -2,7 +2,7 @@
 import { byId, screen } from "./dom.js";
 import * as drafts from "./drafts.js";
 import * as form from "./form.js";
-import { dismiss, focusAction, say, warn } from "./notices.js";
+import { dismiss, focusAction, isWarning, say, tellLost, warn } from "./notices.js";
 import { Refusal, get, post } from "./server.js";
 import * as stage from "./stage.js";
 import { explain } from "./trouble.js";
@@ -52,7 +52,11 @@ function refused(error, again) {
   const moveOn = isAmending
     ? ["Open it as it is now", () => step(() => open(work.task.record.id))]
     : ["Go on", () => step(advance)];
-  explain(error, { retry: retryNow, moveOn, hasEdits: hasRecord() && form.hasEdits() });
+  const hasUnsent = hasRecord() && work.hasUnsent();
+  // A sign-out in another tab has emptied the browser's storage.
+  const mayReturn = error.kind === "signed_out" || error.kind === "unreachable";
+  const isKept = hasUnsent && mayReturn && work.keep({ inTab: true });
+  explain(error, { retry: retryNow, moveOn, hasUnsent, isKept });
 }
 
 function retryNow() {
@@ -66,8 +70,19 @@ async function recount() {
   const asked = Date.now();
   const queue = await get(filtered("queue")).catch(() => null);
   if (!queue) return;
-  drafts.prune(queue.unfinished, asked);
+  tellLost(drafts.prune(queue.unfinished, asked).filter(isElsewhere));
   stage.showCounts(Object.assign(counts, queue));
+}
+
+const isElsewhere = (draft) => !hasRecord() || draft.record !== work.task.record.id;
+
+// The queue has brought another record than the one that the person was working on.
+function tellInterrupted() {
+  const [draft] = drafts.interrupted().filter(isElsewhere);
+  if (!draft || isWarning()) return;
+  const title = `You have unsent edits to ${draft.name ?? "another record"}.`;
+  const words = "It has left your hands. They are kept until someone else reviews it.";
+  warn("interrupted", title, words, ["Open it", () => step(() => open(draft.record))]);
 }
 
 async function fetchAhead() {
@@ -104,26 +119,29 @@ async function advance() {
 async function open(record) {
   work.end({ keepDraft: true });
   setAddress(record);
-  await show(post("open", { record: Number(record) }));
+  await show(post("open", { record: Number(record), back: !leaveTo }));
 }
 
 // Tell the server how the record ended, and only then say so and move on.
 async function finish(path, body, word) {
   const { task, kind, record } = work.task;
   say("Sending…");
-  await post(task + path, body).catch((error) => {
+  const { kept } = await post(task + path, body).catch((error) => {
     say("Not sent.", "bad");
     throw error;
   });
   const isSkip = path === "/skip";
-  work.end({ keepDraft: isSkip && kind !== "amendment" });
+  const keepDraft = isSkip && kind !== "amendment";
+  if (keepDraft) work.keep({ skipped: true });
+  work.end({ keepDraft });
   if (kind !== "amendment") {
     counts.waiting = Math.max(0, counts.waiting - 1);
     counts.done += isSkip ? 0 : 1;
     stage.showCounts(counts);
     if (!counts.waiting || counts.done % RECOUNT_EVERY === 0) recount();
   }
-  say(`${word} ${record.source_id}`, isSkip ? "" : "good");
+  const undecided = kept ? `. Someone else decides on the ${kept.join(" and ")} that you kept.` : "";
+  say(`${word} ${record.source_id}${undecided}`, isSkip ? "" : "good");
   await advance().catch((error) => refused(error, () => step(advance)));
 }
 
@@ -175,7 +193,8 @@ export async function start() {
   if (byId("source")?.selectedIndex < 0) byId("source").selectedIndex = 0;
   const record = chosenRecord || query.get("record");
   await step(record ? () => open(record) : advance);
-  recount();
+  await recount();
+  if (!leaveTo) tellInterrupted();
 }
 
 work.events.addEventListener("refusal", ({ detail }) => refused(detail, work.check));

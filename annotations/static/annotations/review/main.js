@@ -25,10 +25,6 @@ for (const question of document.querySelectorAll("form[data-sends]")) {
     flow[question.dataset.sends](new FormData(question).get("reason"));
   });
 }
-// A reason stays through a failed attempt, and never reaches the next record.
-new MutationObserver(() => {
-  for (const question of document.querySelectorAll("form[data-sends]")) question.reset();
-}).observe(byId("review"), { attributeFilter: ["data-task"] });
 
 byId("source")?.addEventListener("change", flow.refresh);
 // What is typed while a record is on its way to the server would not be saved with it.

@@ -2,6 +2,7 @@
 import { byId, element } from "./dom.js";
 
 const banner = byId("banner");
+let lost = [];
 
 export function say(words, tone = "") {
   Object.assign(byId("status"), { textContent: words, className: tone });
@@ -25,4 +26,19 @@ export function focusAction() {
 // With kinds, only a banner of one of those goes.
 export function dismiss(...kinds) {
   if (!kinds.length || kinds.includes(banner.dataset.kind)) banner.hidden = true;
+  tellLost([]);
+}
+
+export const isWarning = () => !banner.hidden;
+
+// Drafts that had to be removed. The word comes whenever the banner is free, until it is read.
+export function tellLost(drafts) {
+  lost.push(...drafts.map(({ name }) => name ?? "a record"));
+  if (!lost.length || (isWarning() && banner.dataset.kind !== "lost")) return;
+  const read = () => {
+    lost = [];
+    dismiss("lost");
+  };
+  const why = "The record was reviewed or erased meanwhile, or the draft was four days old.";
+  warn("lost", `Your unsent edits to ${lost.join(", ")} are gone.`, why, ["OK", read]);
 }

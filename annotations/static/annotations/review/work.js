@@ -1,10 +1,10 @@
 // The record in hand: its form, the server's latest word on it, and its draft.
-import { screen } from "./dom.js";
+import { byId, screen } from "./dom.js";
 import * as drafts from "./drafts.js";
 import * as findings from "./findings.js";
 import * as focus from "./focus.js";
 import * as form from "./form.js";
-import { dismiss, say, warn } from "./notices.js";
+import { dismiss, say, tellLost, warn } from "./notices.js";
 import { post } from "./server.js";
 import * as stage from "./stage.js";
 import * as text from "./text.js";
@@ -15,21 +15,27 @@ export let task = null;
 // Fires "refusal" when a check in the background is refused.
 export const events = new EventTarget();
 let feedback, timer, strict, isEnded;
+const reason = byId("flag-reason");
 let checks = 0;
 let isUnkept = false;
 
 // Resolves once the image is on the screen.
 export function begin(next) {
   [task, feedback, strict, isEnded, isUnkept] = [next, next.feedback, false, false, false];
+  tellLost(drafts.pruneOutdated(task));
   const draft = drafts.find(task);
+  // A reason stays through a failed attempt, and never reaches the next record.
+  for (const question of document.querySelectorAll("form[data-sends]")) question.reset();
+  reason.value = draft?.reason ?? "";
   focus.clear();
-  form.load(task, draft);
+  form.load(task, draft?.form);
   text.load(task.record);
   const shown = stage.showRecord(task);
   draw();
   screen.dataset.task = task.task;
   if (draft) {
-    say("Your unsent edits are back. Shift+Z discards them.");
+    const edits = draft.form ? "Your unsent edits are back. Shift+Z discards them." : "";
+    say(`${edits} ${draft.reason ? "Your flag was not sent: Shift+F has its reason." : ""}`.trim());
     checkSoon();
   }
   return shown;
@@ -41,6 +47,17 @@ export function end({ keepDraft = false } = {}) {
   [isEnded, isUnkept] = [true, false];
   clearTimeout(timer);
   checks++;
+}
+
+export const hasUnsent = () => form.hasEdits() || reason.value !== "";
+
+// Whether there is unsent work, and it could be kept.
+export function keep({ inTab = false, skipped = false } = {}) {
+  const unsent = { form: form.hasEdits() ? form.current() : null, reason: reason.value, skipped };
+  const isKept = hasUnsent() && drafts.keep(task, unsent, { inTab });
+  if (!hasUnsent()) drafts.forget(task);
+  isUnkept = hasUnsent() && !isKept;
+  return isKept;
 }
 
 export const body = () => ({ ...form.current(), rules: feedback.rules });
@@ -97,11 +114,12 @@ function draw() {
 
 form.events.addEventListener("edit", () => {
   if (isEnded) return;
-  isUnkept = form.hasEdits() && !drafts.keep(task, form.current());
-  if (!form.hasEdits()) drafts.forget(task);
+  keep();
   if (isUnkept) say("This browser cannot keep a draft. Submit before you leave.", "bad");
   else say(form.hasEdits() ? "Not submitted yet. Draft kept in this browser." : "");
   checkSoon();
 });
+
+reason.addEventListener("input", () => isEnded || keep());
 
 addEventListener("beforeunload", (event) => isUnkept && event.preventDefault());
