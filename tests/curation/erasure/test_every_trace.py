@@ -5,10 +5,10 @@ import json
 import zipfile
 
 import psycopg
-import pyarrow.parquet
 import requests
 
 from tests import factories
+from tests.curation.erasure import traces
 from tests.fakes.llm import FakeLLM, instance_of, says
 from tests.site import Site, wait_until
 
@@ -16,23 +16,8 @@ MARKER, KEPT, AUTHOR = "zq7marker", "zq7kept", "zq7author"
 RECORDS = 12
 
 
-def unpacked(content):
-    """The bytes, and whatever is compressed inside them."""
-    yield content
-    if content.startswith(b"PK\x03\x04"):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            for name in archive.namelist():
-                yield from unpacked(archive.read(name))
-    elif content.startswith(b"PAR1"):
-        yield str(pyarrow.parquet.read_table(io.BytesIO(content)).to_pylist()).encode()
-
-
 def files_holding(site, needle):
-    found = [
-        str(path.relative_to(site.home))
-        for path in site.home.rglob("*")
-        if path.is_file() and any(needle in each for each in unpacked(path.read_bytes()))
-    ]
+    found = traces.files_holding(site.home, needle)
     if database := site.env["DATABASE_URL"]:
         found += tables_holding(database, needle)
     return found
