@@ -28,7 +28,7 @@ from pairveil.jobs.attempt import Report
 
 NOTHING_TO_RELEASE = (
     "There is nothing to release: no record has been reviewed or has a private/public label. "
-    "Review some, or import labels with --reviewed."
+    "Review some, or import labels that are already reviewed."
 )
 
 

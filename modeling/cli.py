@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from modeling.errors import ModelingError
+from modeling.errors import ModelingError, with_flag
 from modeling.progress import Progress
 from modeling.versions import require_supported_versions
 
@@ -88,7 +88,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         return _fail(NO_ML_EXTRA, args)
     except (ModelingError, OSError) as error:
-        return _fail(str(error), args)
+        return _fail(str(error) if args.supervised else with_flag(error), args)
     except KeyboardInterrupt:
         return _fail("Interrupted.", args)
     print(json.dumps(result) if args.json else args.command.describe(result))

@@ -28,7 +28,7 @@ def choose_device(requested: str = "auto") -> str:
         torch.empty(0, device=requested)
     except (RuntimeError, AssertionError, ImportError):
         raise ModelingError(
-            f"This machine has no device {requested!r}. Use --device auto, or --device cpu."
+            f"This machine has no device {requested!r}. Use auto, or cpu.", flag="--device"
         ) from None
     return requested
 
@@ -46,5 +46,6 @@ def load_pretrained(load: Callable[..., Loaded], model: str, **options: Any) -> 
         reason = next((line for line in str(error).splitlines() if line.strip()), repr(error))
         raise ModelingError(
             f"Cannot load the model {model!r}. Check its name and the connection to the Hugging "
-            f"Face hub, or give --model a folder that holds it. The reason: {reason.strip()}"
+            f"Face hub, or name a folder that holds it. The reason: {reason.strip()}",
+            flag="--model",
         ) from error

@@ -10,7 +10,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import OperationalError
 
-from modeling.errors import ModelingError
+from modeling.errors import ModelingError, with_flag
 from modeling.progress import Progress
 from pairveil import database
 from pairveil.accounts.site_key import KEYS_DIFFER, keys_match_database
@@ -109,4 +109,4 @@ def _explain(error: Exception) -> str:
         return f"The database cannot be used: {error}".strip()
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    return str(error)
+    return with_flag(error)

@@ -11,13 +11,17 @@ class Problem(NamedTuple):
 
 
 class UserError(Exception):
-    """Exit status 1 in a command, 400 in the API, a message on a page."""
+    """Exit status 1 in a command, 400 in the API, a message on a page.
+
+    The message suits all three. `flag` is the option that mends it, which only a command names.
+    """
 
     status = 400
     default_code = "invalid"
 
-    def __init__(self, message: str, *, field: str = "", code: str = "") -> None:
+    def __init__(self, message: str, *, field: str = "", code: str = "", flag: str = "") -> None:
         super().__init__(message)
+        self.flag = flag
         self.problems = [Problem(field, code or self.default_code, message)]
 
 

@@ -28,7 +28,7 @@ def detect(file: File, stated: str = "") -> Format:
         wanted = f"{known.name} needs {known.needs}" if known else "they fit no known format"
         raise UserError(
             f"Its rows have the fields {', '.join(rows[0].names[:12])[:300]}, but {wanted}. "
-            "`pairveil import --help` lists each format's fields."
+            "The manual's page on importing lists each format's fields."
         )
     found = votes.most_common(1)[0][0]
     if stated:

@@ -126,6 +126,6 @@ def _notes(encoder: Encoder, classifier: Classifier | None, *, calibrated: bool)
     if not classifier and calibrated and encoder.model not in KNOWN_RISK:
         return [
             "This encoder has no measured thresholds, so they were set from these images, taking "
-            "them to be mostly ordinary. Fix them with --threshold and --risk-threshold."
+            "them to be mostly ordinary. For other images, fix both thresholds yourself."
         ]
     return []

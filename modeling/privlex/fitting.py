@@ -92,7 +92,8 @@ def search(
     if study.best_value < 0:
         raise ModelingError(
             f"Every trial had more than {settings.max_weights} non-zero weights. "
-            "Raise --max-weights or --trials, or lower --c."
+            "Allow more trials or more weights.",
+            flag="--trials, --max-weights and --c",
         )
     return Hyperparameters(**study.best_params), trials
 

@@ -112,7 +112,7 @@ def _checked(labels: Labels) -> Labels:
     if not classes:
         problem = (
             "No labelled image is in this release. Export one with private/public labels and "
-            "their images: the internal profile, without --no-images."
+            "their images, under the internal profile."
         )
     elif len(classes) == 1:
         problem = (

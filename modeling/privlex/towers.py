@@ -24,7 +24,8 @@ class Towers:
         if config.model_type not in TEXT_PADDING:
             raise ModelingError(
                 f"PrivLEX needs a CLIP or SigLIP model, and {model} is of the type "
-                f"{config.model_type!r}. Try --model google/siglip-base-patch16-224."
+                f"{config.model_type!r}. Try google/siglip-base-patch16-224.",
+                flag="--model",
             )
         self._padding = TEXT_PADDING[config.model_type]
         self._text_length = config.text_config.max_position_embeddings
@@ -55,5 +56,7 @@ class Towers:
             with torch.inference_mode():
                 output = tower(**{name: each.to(self._device) for name, each in batch.items()})
         except torch.OutOfMemoryError:
-            raise ModelingError("The device ran out of memory. Lower --batch-size.") from None
+            raise ModelingError(
+                "The device ran out of memory. Use a smaller model or batch.", flag="--batch-size"
+            ) from None
         return torch.nn.functional.normalize(output.pooler_output, dim=-1).cpu().numpy()

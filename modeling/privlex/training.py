@@ -58,7 +58,7 @@ def train(
     if not metrics["nonzero_weights"]:
         metrics["notes"].append(
             "Every weight is zero, so the model gives all images the same answer. "
-            "Label more images, or allow a weaker penalty (--preset default, or --c)."
+            "Label more images, or allow a weaker penalty, as the default settings do."
         )
     return outcome.classifier, metrics
 

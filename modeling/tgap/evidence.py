@@ -40,7 +40,8 @@ def learn_gate(
     if not class_counts:
         raise ModelingError(
             "The hardened method needs an attribute with two classes or more, of two training "
-            "records each. Review more records, or use --methods tgap."
+            "records each. Review more records, or train TGAP alone.",
+            flag="--methods",
         )
     torch.manual_seed(seed)
     gate = EvidenceGate(images[0].shape[1], settings.replaced_share)
