@@ -28,12 +28,12 @@ class Table(NamedTuple):
 
 
 def percent(fraction: float | None, places: int = 2) -> str:
-    return UNDEFINED if fraction is None else f"{fraction:.{places}%}"
+    return UNDEFINED if fraction is None else f"{fraction:z.{places}%}"
 
 
 def plain_percent(fraction: float) -> str:
     """As a person would have typed it."""
-    return f"{fraction * 100:.6g}%"
+    return f"{fraction * 100:z.6g}%"
 
 
 def caveats(report: Report) -> list[str]:
@@ -85,7 +85,7 @@ def _sampled(report: Report) -> list[tuple[str, dict[str, Any]]]:
 
 def _rate_cells(row: dict[str, Any]) -> Row:
     low, high = (
-        f"{end * 100:.3f}" if 0 < end < 1 else f"{end * 100:.0f}" for end in row["interval"]
+        f"{end * 100:.3f}" if 0 < end < 1 else f"{end * 100:z.0f}" for end in row["interval"]
     )
     counts = (f"{row[key]:,}" for key in ("annotations", "audited", "errors"))
     return [*counts, percent(row["error_rate"]), f"{low}–{high}%" if row["audited"] else UNDEFINED]

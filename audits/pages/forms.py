@@ -50,7 +50,12 @@ class PlanForm(forms.Form):
         return [self[attribute] for attribute in ATTRIBUTES]
 
     def clean(self) -> None:
-        if self.cleaned_data.get("method") == "target" and not self.data.get("target"):
+        method = self.cleaned_data.get("method")
+        # The page hides the other methods' fields, so a mistake there could not be seen.
+        for owner, names in {"custom": ATTRIBUTES, "target": ("tolerate",)}.items():
+            for name in names if method != owner else ():
+                self.errors.pop(name, None)
+        if method == "target" and not self.data.get("target"):
             self.add_error("target", "Enter the error rate to stay under, such as 2.")
 
     def plan(self, dataset: Dataset) -> planning.Plan:

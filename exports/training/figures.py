@@ -97,6 +97,6 @@ def _only(values: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
 def _cell(row: Figures, column: str) -> tuple[str, str]:
     value = row.get(column, "–")
     if column in row["intervals"]:
-        return f"{value:.3f}", interval_text(row["intervals"][column], ".2f")
+        return f"{value:z.3f}", interval_text(row["intervals"][column], ".2f")
     spread = f"± {row['std'][column]:.3f}" if row["std"].get(column) else ""
-    return (f"{value:.3f}" if isinstance(value, float) else str(value)), spread
+    return (f"{value:z.3f}" if isinstance(value, float) else str(value)), spread

@@ -15,6 +15,7 @@ pages = [
     path("training/<id:run_id>/cancel/", views.cancel, name="cancel"),
     path("training/<id:run_id>/retry/", views.again, name="retry"),
     path("training/<id:run_id>/delete/", views.delete, name="delete"),
+    path("training/<id:run_id>/score/", scoring_views.score_with_run, name="score"),
     path("scoring/", scoring_views.scoring, name="scoring"),
     path("scoring/order/", scoring_views.queue_order, name="queue-order"),
     path("scoring/remove/", scoring_views.remove, name="remove-scores"),

@@ -10,6 +10,7 @@ from exports.training import figures, files, services
 from exports.training.downloads import file_response
 from exports.training.forms import PrivlexForm, TgapForm
 from exports.training.options import described
+from exports.training.scoring.services import scoring_obstacle
 from pairveil.forms import errors_into
 
 FORMS = {TrainingRun.Method.TGAP.value: TgapForm, TrainingRun.Method.PRIVLEX.value: PrivlexForm}
@@ -49,6 +50,7 @@ def detail(request: PageRequest, run_id: int) -> HttpResponse:
         "tables": figures.tables([run]),
         "choices": described(run),
         "may_control": services.may_control(run, request.user, request.role),
+        "scoring_obstacle": scoring_obstacle(run, request.user, request.role),
     }
     return render(request, "training/run.html", context)
 

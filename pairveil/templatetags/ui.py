@@ -21,7 +21,7 @@ def page(context: template.Context, name: str, *args: Any) -> str:
 
 @register.filter
 def percent(fraction: float | None, places: int = 0) -> str:
-    return "–" if fraction is None or fraction == "" else f"{fraction:.{places}%}"
+    return "–" if fraction is None or fraction == "" else f"{fraction:z.{places}%}"
 
 
 @register.filter

@@ -134,6 +134,18 @@ def test_the_page_keeps_the_form_and_says_what_is_wrong(pages, cast, labelled, c
     assert says in page and 'value="4711"' in page and not Audit.objects.exists()
 
 
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        {"method": "paper", "sex": "lots", "tolerate": "-1"},
+        {"method": "target", "target": "50", "sex": "lots"},
+        {"method": "custom", "income": "all", "tolerate": "x"},
+    ],
+)
+def test_a_mistake_in_a_hidden_field_blocks_nothing(pages, cast, labelled, hidden):
+    assert pages(cast.admin).post(f"{PAGES}/_new/", PLAN | hidden).url == f"{PAGES}/first/"
+
+
 def test_the_api_plans_and_creates(api, cast, labelled):
     client, body = api(cast.admin), {"name": "first", "sample": {"location": 3, "income": "all"}}
     assert client.post(API, body | {"dry_run": True}).json()["items"] == 7

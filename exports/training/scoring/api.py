@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.models import Scoring
-from curation.access import ADMINS, DatasetAPIView
+from curation.access import ADMINS, RESEARCHERS, DatasetAPIView, require
 from exports.training.scoring import services
 from pairveil.api import validated
 from pairveil.errors import UserError
@@ -37,12 +37,13 @@ class ScoringStatusSerializer(serializers.Serializer[Any]):
     job = serializers.IntegerField(source="job.pk", allow_null=True)
     images = serializers.IntegerField()
     scored = serializers.IntegerField()
+    earlier = serializers.IntegerField(help_text="Images that still have an earlier score.")
     unreadable = serializers.IntegerField()
     blurred = serializers.IntegerField()
 
 
 class DatasetScoring(DatasetAPIView):
-    roles = ADMINS
+    roles = RESEARCHERS
     serializer_class = ScoringStatusSerializer
 
     def get(self, request: Request, status: int = 200) -> Response:
@@ -51,20 +52,29 @@ class DatasetScoring(DatasetAPIView):
 
     @extend_schema(request=NewScoringSerializer, responses={202: ScoringStatusSerializer})
     def post(self, request: Request) -> Response:
-        """Score every image with a run's model, a model file, or else with concepts alone."""
+        """Score every image with a run's model, a model file, or else with concepts alone.
+
+        A researcher can give only `run`, and only a run of their own.
+        """
         chosen = validated(NewScoringSerializer, request)
+        if chosen.keys() != {"run"}:
+            require(self.role, ADMINS)
         if "run" in chosen:
             chosen["run"] = services.usable_runs(self.dataset).filter(pk=chosen["run"]).first()
             if chosen["run"] is None:
                 raise UserError("There is no finished PrivLEX run with this id.", field="run")
         if "model_file" in chosen:
             chosen["model_file"] = json.dumps(chosen["model_file"]).encode()
-        services.start_scoring(self.dataset, self.user, **chosen)
+        if self.role in ADMINS:
+            services.start_scoring(self.dataset, self.user, **chosen)
+        else:
+            services.score_with_run(chosen["run"], self.user, self.role)
         return self.get(request, 202)
 
     @extend_schema(request=QueueOrderSerializer)
     def patch(self, request: Request) -> Response:
         """Change the order of the review queue."""
+        require(self.role, ADMINS)
         order = validated(QueueOrderSerializer, request)["queue_order"]
         services.set_queue_order(self.dataset, order)
         return self.get(request)
@@ -72,5 +82,6 @@ class DatasetScoring(DatasetAPIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request) -> Response:
         """Remove the scores, the blurring and the order that came from them."""
+        require(self.role, ADMINS)
         services.remove_scoring(self.dataset, self.user)
         return Response(status=204)

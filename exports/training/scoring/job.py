@@ -30,13 +30,30 @@ def score_dataset(attempt: Attempt) -> dict[str, int]:
     while scoring and (images := list(writing.unscored(scoring).order_by("pk")[:ROUND])):
         require_ml_extra()
         with free_device() as device, work_folder(attempt) as folder:
-            _store(attempt, scoring, *_score(attempt, scoring, images, folder, device))
+            try:
+                _store(attempt, scoring, *_score(attempt, scoring, images, folder, device))
+            except UserError as error:
+                if _give_way(attempt, scoring):
+                    raise UserError(f"{error} The earlier scores stay in force.") from None
+                raise
         scored += len(images)
     # A new record may have come with an image that was scored before.
     writing.order_queue(dataset)
     if scoring:
         dataset.scorings.filter(pk__lt=scoring.pk, scores=None).delete()
     return {"scored": scored}
+
+
+def _give_way(attempt: Attempt, scoring: Scoring) -> bool:
+    """A choice that cannot score one image, such as a mistyped encoder, replaces nothing."""
+    with attempt.transaction():
+        scorings = scoring.dataset.scorings
+        working = scorings.exclude(scores=None).order_by("pk").last()
+        if working is None or working == scoring:
+            return False
+        scorings.filter(pk__gt=working.pk).delete()
+    writing.order_queue(scoring.dataset)
+    return True
 
 
 def _score(

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.urls import reverse
@@ -11,7 +12,8 @@ from django.urls import reverse
 from annotations.models import Scoring
 from annotations.scoring import writing
 from curation.importing.hooks import Intake, Reading, intakes
-from curation.models import Dataset
+from curation.importing.turns import take_turn
+from curation.models import Dataset, Role
 from exports.models import TrainingRun
 from exports.training import files
 from exports.training.options import check_model
@@ -38,6 +40,7 @@ def start_scoring(
     model_file: bytes | None = None,
     encoder: str = "",
     queue_order: str = Scoring.Order.IMPORT,
+    researcher: User | None = None,
 ) -> None:
     """Score with a run's model, with a model.json, or else with concepts alone."""
     if run and model_file is not None:
@@ -52,12 +55,38 @@ def start_scoring(
     encoder = encoder or (classifier["encoder"] if classifier else SIGLIP)
     check_model(encoder, may_name_folder=True, field="encoder")
     scoring = Scoring(dataset=dataset, title=title[:200], encoder=encoder, classifier=classifier)
-    scoring.queue_order = _checked_order(scoring, queue_order)
+    scoring.queue_order, scoring.researcher = _checked_order(scoring, queue_order), researcher
     with transaction.atomic():
         _cancel(dataset)
         scoring.save()
-        _enqueue(dataset, user)
+        # Only admins can open the Scoring page.
+        _enqueue(dataset, user, run.get_absolute_url() if run and researcher else "")
         log_access(user, dataset.pk, "scored the dataset", scoring.title)
+
+
+def scoring_obstacle(run: TrainingRun, user: User, role: str) -> str:
+    """Why this person may not score with the run, or "". Scores decide what opens blurred."""
+    if role == Role.ADMIN:
+        return ""
+    if run.created_by_id != user.pk:
+        return "Only an admin, or whoever started this run, can score the dataset with it."
+    scoring = writing.in_force(run.release.dataset)
+    if scoring and scoring.researcher_id != user.pk:
+        return "Someone else has scored the dataset. Only an admin can replace their scores."
+    return ""
+
+
+@transaction.atomic
+def score_with_run(run: TrainingRun, user: User, role: str) -> None:
+    """The order of the review queue stays as an admin set it."""
+    dataset = run.release.dataset
+    take_turn(dataset)
+    if reason := scoring_obstacle(run, user, role):
+        raise PermissionDenied(reason)
+    earlier = writing.in_force(dataset)
+    order = earlier.queue_order if earlier else Scoring.Order.IMPORT
+    researcher = None if role == Role.ADMIN else user
+    start_scoring(dataset, user, run=run, queue_order=order, researcher=researcher)
 
 
 def set_queue_order(dataset: Dataset, order: str) -> None:
@@ -82,18 +111,27 @@ def status(dataset: Dataset) -> dict[str, Any]:
         images=Count("pk"),
         scored=Count("pk", filter=Q(score__scoring=scoring, score__unreadable=False)),
         unreadable=Count("pk", filter=Q(score__scoring=scoring, score__unreadable=True)),
+        earlier=Count("pk", filter=Q(score__scoring__lt=scoring.pk if scoring else 0)),
         blurred=Count("pk", filter=Q(high_risk=True)),
     )
     job = _jobs(dataset).filter(state=Job.State.RUNNING).first() or _jobs(dataset).last()
-    return counts | {"scoring": scoring, "job": job if scoring else None}
+    job = job if scoring else None
+    return counts | {"scoring": scoring, "job": job, "gave_way": bool(job and _gave_way(job))}
 
 
 def _score_arrivals(dataset: Dataset, arrivals: Sequence[Any]) -> None:
     """A job that waits will see them. One that was stopped stays so until an admin says."""
     if arrivals and dataset.scorings.exists():
         last = _jobs(dataset).last()
-        if last is None or last.state in (Job.State.RUNNING, Job.State.DONE):
+        if last is None or last.state in (Job.State.RUNNING, Job.State.DONE) or _gave_way(last):
             _enqueue(dataset, None)
+
+
+def _gave_way(job: Job) -> bool:
+    """It failed, and the scoring that it was started for was dropped for the earlier one."""
+    chosen = job.args.get("scoring")
+    failed = job.state == Job.State.FAILED
+    return bool(failed and chosen and not Scoring.objects.filter(pk=chosen).exists())
 
 
 def _classifier(raw: bytes) -> dict[str, Any]:
@@ -126,9 +164,16 @@ def _cancel(dataset: Dataset) -> None:
         jobs.cancel(job)
 
 
-def _enqueue(dataset: Dataset, user: User | None) -> None:
-    link = reverse("training:scoring", args=[dataset.name])
-    jobs.enqueue(SCORING_JOB, {}, title="Score images", dataset_id=dataset.pk, user=user, link=link)
+def _enqueue(dataset: Dataset, user: User | None, link: str = "") -> None:
+    scoring = writing.in_force(dataset)
+    jobs.enqueue(
+        SCORING_JOB,
+        {"scoring": scoring and scoring.pk},
+        title="Score images",
+        dataset_id=dataset.pk,
+        user=user,
+        link=link or reverse("training:scoring", args=[dataset.name]),
+    )
 
 
 intakes.append(Intake(lambda dataset, row, reviewed: Reading(None), _score_arrivals))

@@ -3,15 +3,16 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotations.models import Scoring
 from annotations.scoring.reading import concept_counts
-from curation.access import ADMINS, PageRequest, dataset_page
+from curation.access import ADMINS, RESEARCHERS, PageRequest, dataset_page
 from curation.models import Dataset
 from exports.training.forms import SmallFileField
 from exports.training.scoring import services
+from exports.training.services import runs_of
 from pairveil.errors import UserError
 from pairveil.forms import errors_into
 
@@ -54,6 +55,17 @@ def scoring(request: PageRequest) -> HttpResponse:
     commonest = sorted(concept_counts(dataset), key=lambda each: -each[1])[:COMMONEST_SHOWN]
     context = {"form": form, "orders": Scoring.Order.choices, "concepts": commonest}
     return render(request, "training/scoring.html", context | services.status(dataset))
+
+
+@dataset_page(RESEARCHERS)
+@require_POST
+def score_with_run(request: PageRequest, run_id: int) -> HttpResponse:
+    run = get_object_or_404(runs_of(request.dataset), pk=run_id)
+    if not services.usable_runs(request.dataset).contains(run):
+        raise UserError("Only a finished PrivLEX run can score the dataset.")
+    services.score_with_run(run, request.user, request.role)
+    messages.success(request, "Scoring has started. Records can then be filtered by concept.")
+    return redirect("overview:jobs", request.dataset.name)
 
 
 @dataset_page(ADMINS)

@@ -1,12 +1,17 @@
+import random
+from collections import Counter
+
 import pytest
 from django.core.files.storage import default_storage
 
 from annotations.labelling import save_vote, send_back
 from annotations.models import Score, Task
+from annotations.scoring.reading import concept_counts
 from curation.erasure.services import erase_records
 from curation.importing.landing import land
 from curation.models import Image
 from curation.rows import Row
+from pairveil.errors import UserError
 from tests import factories
 from tests.exports.training.finished import finished_run
 from tests.fakes.trainer import MODEL
@@ -110,6 +115,103 @@ def test_a_runs_model_scores_and_replaces_earlier_scores(release, score, trainer
     assert score(run=run.pk)["scoring"]["title"] == f"{run} on v1"
     assert set(Score.objects.values_list("probability", flat=True)) == {0.25}
     assert dataset.scorings.count() == 1
+
+
+def refuse(args):
+    raise UserError(f"There is no model {args.model}.")
+
+
+def test_a_mistyped_encoder_leaves_the_earlier_scores_in_force(
+    records, score, dataset, trainer, pages, cast
+):
+    before = score(model_file=MODEL, queue_order="private")
+    order, trainer.during = queue(), refuse
+    assert score(encoder="goggle/siglip") | {"job": 0} == before | {"job": 0}
+    page = pages(cast.admin).get("/d/main/scoring/").text
+    assert "no model goggle/siglip. The earlier scores stay in force." in page
+    assert queue() == order and "Try again" not in page
+
+    trainer.during = lambda args: None
+    land(dataset, [Row("new", "Lab", "new", factories.jpeg)])
+    factories.run_jobs()
+    assert (Score.objects.count(), trainer.calls[-1].model) == (5, MODEL["encoder"])
+
+
+def test_a_researcher_scores_with_their_own_run_but_replaces_nobodys_scores(
+    release, score, dataset, cast, pages, api
+):
+    own, anothers = finished_run(release, user=cast.researcher), finished_run(release)
+    browser, client = pages(cast.researcher), api(cast.researcher)
+    page = browser.get(anothers.get_absolute_url()).text
+    assert "Only an admin, or whoever started" in page and "Score the dataset" not in page
+    for body in ({"run": anothers.pk}, {"run": own.pk, "queue_order": "private"}, {}):
+        assert client.post(f"{API}/scoring", body).status_code == 403
+
+    assert "Score the dataset" in browser.get(own.get_absolute_url()).text
+    assert (
+        "Scoring has started" in browser.post(f"{own.get_absolute_url()}score/", follow=True).text
+    )
+    factories.run_jobs()
+    assert client.get(f"{API}/scoring").json()["scored"] == 6
+    assert client.post(f"{API}/scoring", {"run": own.pk}).status_code == 202
+
+    score()
+    assert "Only an admin can replace" in browser.get(own.get_absolute_url()).text
+    assert browser.post(f"{own.get_absolute_url()}score/").status_code == 403
+    assert dataset.scorings.get().title == "Concepts alone"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_concept_counts_match_a_recount_of_a_random_history(dataset, admin, score, trainer, seed):
+    dice, names = random.Random(seed), ["Tattoo", "Passport", "Face", "Receipt"]
+    # The picture of each living record, and what each picture was last scored as.
+    picture_of, detected, model, is_scored = {}, {}, None, False
+
+    def sees(picture):
+        """Three concepts, of which the model detects none to all."""
+        own = random.Random(f"{model} {picture}")
+        return own.sample(names, 3), own.randrange(4)
+
+    def teach_trainer():
+        for record in dataset.records.all():
+            shown, found = sees(picture_of[record.external_id])
+            trainer.entries[record.image.stored_sha256] = {
+                "concepts": [
+                    {"name": name, "sign": None, "detected": place < found}
+                    for place, name in enumerate(shown)
+                ]
+            }
+
+    for step in range(25):
+        action = dice.choice(["import"] * 4 + ["erase", "score", "score", "mistype", "remove"])
+        if action == "import" or not picture_of:
+            # A picture that is here already, or a new one.
+            picture = picture_of[str(step)] = dice.choice([step, step, *picture_of.values()])
+            land(dataset, [Row("", "Lab", str(step), lambda p=picture: factories.jpeg(p))])
+        elif action == "erase":
+            del picture_of[id := dice.choice(sorted(picture_of))]
+            erase_records(dataset, [dataset.records.get(external_id=id).pk])
+        elif action == "score":
+            model, is_scored = step, True
+            admin.post(f"{API}/scoring")
+        elif action == "remove":
+            is_scored = False
+            admin.delete(f"{API}/scoring")
+        elif is_scored and detected:
+            trainer.during = refuse
+            score(encoder="mistyped")
+            trainer.during = lambda args: None
+        teach_trainer()
+        factories.run_jobs()
+
+        pictures = set(picture_of.values()) if is_scored else ()
+        detected = {each: sees(each)[0][: sees(each)[1]] for each in pictures}
+        counts = Counter(name for found in detected.values() for name in found)
+        assert concept_counts(dataset) == sorted(counts.items()), (step, action)
+        name = dice.choice(names)
+        found = admin.get(f"{API}/records", {"concept": name}).json()["results"]
+        expected = [id for id, picture in picture_of.items() if name in detected.get(picture, ())]
+        assert [each["source_id"] for each in found] == expected, (step, action)
 
 
 @pytest.mark.django_db(transaction=True)
