@@ -1,5 +1,7 @@
 import io
 import json
+from importlib.util import find_spec
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -8,12 +10,28 @@ from django.test import Client
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
+from modeling.cli import ML_PACKAGES
 from pairveil.accounts.tokens import issue_token
-from tests import factories
+from tests import factories, needs
 from tests.site import Site
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--list-skipped", type=Path, help="write them there, for `pytest @FILE`")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("ml") and not all(map(find_spec, ML_PACKAGES)):
+        needs.without_ml("the ml extra is not installed")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if path := config.getoption("--list-skipped"):
+        skipped = terminalreporter.stats.get("skipped", [])
+        path.write_text("\n".join(sorted({each.nodeid.partition("[")[0] for each in skipped})))
 
 
 @pytest.fixture(autouse=True)

@@ -34,4 +34,11 @@ def module(name):
     try:
         return importlib.import_module(name)
     except ModuleNotFoundError:
-        missing(f"{name} is not installed: run `make test ML=1`")
+        without_ml(f"{name} is not installed")
+
+
+def without_ml(reason):
+    """CI's first pass lacks the ml extra on purpose. Its second runs what the first skipped."""
+    if os.environ.get("ML"):
+        missing(reason)
+    pytest.skip(f"{reason}: run `make test ML=1`", allow_module_level=True)

@@ -20,12 +20,21 @@ def wait_until(condition, seconds=90):
 
 
 class Site:
-    """Uses a new database on the server in `postgres` (default: DATABASE_URL), else SQLite."""
+    """Uses a new database on the server in `postgres` (default: DATABASE_URL), else SQLite.
 
-    def __init__(self, home, postgres=None, **env):
+    With `venv`, it runs the Pairveil that is installed there, out of the checkout's reach.
+    """
+
+    def __init__(self, home, postgres=None, venv=None, **env):
         self.home = home
         self.env = os.environ | {"PAIRVEIL_HOME": str(home), "DATABASE_URL": ""} | env
         self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
+        self.place = {"env": self.env, "text": True}
+        self._program = [sys.executable, "-m", "pairveil"]
+        if venv:
+            self._program = [venv / "bin/pairveil"]
+            self.place["cwd"] = home.parent
+            self.env.pop("PYTHONPATH", None)
         self._postgres = os.environ.get("DATABASE_URL") if postgres is None else postgres
         self._database = f"pairveil_site_{uuid.uuid4().hex}"
         self._processes = []
@@ -47,9 +56,7 @@ class Site:
             self._on_server(f"DROP DATABASE {self._database} WITH (FORCE)")
 
     def command(self, *arguments):
-        return subprocess.run(
-            _argv(arguments), env=self.env, capture_output=True, text=True, timeout=600
-        )
+        return subprocess.run(self._argv(arguments), capture_output=True, timeout=600, **self.place)
 
     def run(self, *arguments, status=0):
         """Run a command to its end, and return what --json prints."""
@@ -60,7 +67,7 @@ class Site:
     def start(self, *arguments):
         """Start a command that is killed when the site closes."""
         process = subprocess.Popen(
-            _argv([*arguments, "--json"]), env=self.env, stdout=subprocess.PIPE, text=True
+            self._argv([*arguments, "--json"]), stdout=subprocess.PIPE, **self.place
         )
         self._processes.append(process)
         return process
@@ -76,6 +83,5 @@ class Site:
         with psycopg.connect(self._postgres, autocommit=True) as connection:
             connection.execute(statement)
 
-
-def _argv(arguments):
-    return [sys.executable, "-m", "pairveil", *map(str, arguments)]
+    def _argv(self, arguments):
+        return [*self._program, *map(str, arguments)]
