@@ -25,6 +25,24 @@ def free_port():
 
 
 @contextmanager
+def small_disk(folder, size):
+    folder.mkdir(exist_ok=True)
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", folder]).returncode:
+        needs.missing("mounting a small disk needs root")
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def fill(disk):
+    """Take all the room, and return the file that holds it."""
+    with suppress(OSError):
+        (disk / "ballast").write_bytes(bytes(shutil.disk_usage(disk).total))
+    return disk / "ballast"
+
+
+@contextmanager
 def dripping(opening):
     """Yields the port of a server that sends `opening`, and then a byte at a time for ever."""
     closed = threading.Event()

@@ -17,7 +17,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from curation.erasure.services import finish
+from curation.erasure.services import finish, notice
 from curation.models import Dataset, OwedErasure, Tombstone
 from pairveil import APP_LABELS, __version__, database
 from pairveil.accounts.access_log import log_access
@@ -80,10 +80,7 @@ def _finish_erasures(report: Report) -> None:
     for dataset in Dataset.objects.filter(pk__in=OwedErasure.objects.values("dataset")):
         report("Finishing an erasure", 0, 0)
         if not finish(dataset):
-            raise UserError(
-                f"An erasure in {dataset} is not finished, and a backup would keep what it "
-                "erases. Run `pairveil doctor` to see what holds it up."
-            )
+            raise UserError(f"In {dataset}: {notice(dataset)}")
 
 
 def _write(archive: ZipFile, report: Report, allow_missing: bool) -> dict[str, Any]:

@@ -1,19 +1,17 @@
 """Jobs on a real Celery worker, when the worker, Redis or the job itself fails."""
 
-import subprocess
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from io import BytesIO
 
 import pytest
 import requests
 
 from curation.importing.landing import BATCH_ROWS
-from tests import needs
 from tests.fakes.llm import valid_answer
 from tests.faults.team import PLANTS
+from tests.servers import fill, small_disk
 from tests.site import wait_until
 
 pytestmark = pytest.mark.services
@@ -107,27 +105,21 @@ def test_a_job_that_always_crashes_ends_and_holds_up_no_other(team):
 
 
 @pytest.fixture
-def small_disk(team):
-    """The file store on a file system of 1 MB."""
-    folder = team.site.home / "files"
-    folder.mkdir(exist_ok=True)
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", folder]).returncode:
-        needs.missing("mounting a small disk needs root")
-    yield folder
-    subprocess.run(["umount", "--lazy", folder], check=True)
+def files(team):
+    with small_disk(team.site.home / "files", "1m") as folder:
+        yield folder
 
 
-def test_a_full_disk_fails_a_job_cleanly_and_it_runs_once_there_is_room(team, small_disk):
+def test_a_full_disk_fails_a_job_cleanly_and_it_runs_once_there_is_room(team, files):
     team.result(team.upload(20, PLANTS, reviewed=True))
-    before = {path for path in small_disk.rglob("*") if path.is_file()}
-    with suppress(OSError):
-        (small_disk / "ballast").write_bytes(bytes(2 * 1024**2))
+    before = {path for path in files.rglob("*") if path.is_file()}
+    ballast = fill(files)
 
     assert team.send("POST", "imports", files={"files": ("a.jsonl", b"{}")}).status_code == 507
     job = team.call("POST", "releases", json={"name": "tight"})["job"]
     assert "No space left" in team.ended(job)["error"]
-    (small_disk / "ballast").unlink()
-    assert {path for path in small_disk.rglob("*") if path.is_file()} == before
+    ballast.unlink()
+    assert {path for path in files.rglob("*") if path.is_file()} == before
 
     team.call("POST", f"jobs/{job}/retry")
     assert team.result(job) == {"records": 20}

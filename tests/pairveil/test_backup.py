@@ -1,15 +1,24 @@
+import errno
 import json
 import threading
 import zipfile
+from unittest.mock import Mock
 
 import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db import connection
 
-from curation.erasure.services import erase_records
+from annotations.llm.prompting import save_prompt
+from curation.erasure.services import erase_records, finish
+from exports.options import Options
+from exports.services import delete_release, export_now
+from pairveil.errors import UserError
 from pairveil.operations import backup
+from pairveil.storage import stored_files
 from tests import factories
 from tests.furnished import furnish
-from tests.servers import Postgres
+from tests.servers import Postgres, fill, small_disk
 from tests.site import Site
 
 
@@ -102,3 +111,79 @@ def test_a_record_erased_during_a_backup_is_not_in_it(dataset, keys, tmp_path):
     report = meanwhile("Copying files", lambda: erase_records(dataset, [withdrawn.pk]))
     backup.write_backup(tmp_path / "site.zip", report)
     assert "withdrawn" not in str(entries(tmp_path / "site.zip"))
+
+
+def files_in(path):
+    return {name.removeprefix("files/") for name in entries(path) if name.startswith("files/")}
+
+
+@pytest.fixture
+def releases(transactional_db, dataset, cast, keys):
+    for _ in range(4):
+        factories.reviewed(dataset, cast.annotator)
+    return [export_now(dataset, name, Options(), cast.admin) for name in ("v1", "v2")]
+
+
+def test_a_backup_that_starts_during_an_erasure_has_every_bundle(
+    releases, dataset, monkeypatch, tmp_path
+):
+    # The rows and tombstones are written, and the releases are yet to be scrubbed.
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("exports.store.scrub", Mock(side_effect=KeyboardInterrupt))
+        erase_records(dataset, [dataset.records.first().pk])
+    report = meanwhile("Copying files", lambda: finish(dataset))
+    backup.write_backup(tmp_path / "site.zip", report)
+
+    rows = entries(tmp_path / "site.zip")["database/exports.release.jsonl"]
+    bundles = {row[rows[0].index("bundle")] for row in rows[1:]}
+    assert bundles == set(dataset.releases.values_list("bundle", flat=True))
+    assert bundles <= files_in(tmp_path / "site.zip")
+
+
+def test_a_release_deleted_during_a_backup_is_left_out_whole(releases, cast, tmp_path):
+    report = meanwhile("Copying the database", lambda: delete_release(releases[0], cast.admin), 1)
+    manifest = backup.write_backup(tmp_path / "site.zip", report)
+    assert (manifest["rows"]["exports.release"], manifest["missing"]) == (1, [])
+    assert files_in(tmp_path / "site.zip") == set(stored_files())
+
+
+def test_an_erasure_that_cannot_finish_holds_back_a_backup(dataset, keys, monkeypatch, tmp_path):
+    full = Mock(side_effect=OSError(errno.ENOSPC, "No space left"))
+    monkeypatch.setattr("curation.erasure.database.purge_deleted_rows", full)
+    erase_records(dataset, [factories.record(dataset).pk])
+    with pytest.raises(UserError, match="No space left"):
+        backup.write_backup(tmp_path / "site.zip", Mock())
+    assert not list(tmp_path.iterdir())
+
+
+def test_every_file_is_saved_but_the_strays(cli, dataset, cast, keys, tmp_path):
+    furnish(dataset, cast)
+    save_prompt(dataset, "privacy", "Our own prompt", cast.admin)
+    accounted = set(stored_files())
+    default_storage.save(f"images/{dataset.pk}/00/{'0' * 64}.jpg", ContentFile(b"stray"))
+    cli("backup", tmp_path / "site.zip")
+    assert files_in(tmp_path / "site.zip") == accounted
+
+
+def test_a_lost_file_fails_the_backup_and_the_restore(cli, dataset, keys, site, tmp_path):
+    lost = factories.record(dataset).image.path
+    factories.record(dataset)
+    default_storage.delete(lost)
+    target = tmp_path / "backups/site.zip"
+    assert lost in cli("backup", target, status=1)["error"]
+    assert not list(target.parent.iterdir())
+
+    assert cli("backup", target, "--allow-missing")["missing"] == [lost]
+    restored = site.run("restore", target, status=1)
+    assert (restored["missing"], restored["rows"]["curation.record"]) == ([lost], 2)
+
+
+@pytest.mark.services
+def test_a_site_whose_disk_is_full_is_backed_up_to_another(tmp_path):
+    with small_disk(tmp_path / "home", "4m") as home, Site(home, postgres="") as site:
+        # A running server keeps the database's log files open.
+        site.serve()
+        fill(home)
+        done = site.command("backup", tmp_path / "site.zip")
+    assert done.returncode == 0 and "access log" in done.stderr, done.stderr
+    assert len(entries(tmp_path / "site.zip")["database/accounts.user.jsonl"]) == 1 + 1

@@ -1,4 +1,5 @@
-import re
+import json
+import os
 from pathlib import Path
 
 import pytest
@@ -6,13 +7,15 @@ import yaml
 from django.core.management import get_commands, load_command_class
 
 from pairveil.jobs.models import QUEUES
+from tests.fakes.gpus import nvidia_smi
+from tests.servers import free_port
 
 COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "deploy/compose.yaml").read_text())
 OURS = {name: service for name, service in COMPOSE["services"].items() if "build" in service}
 
 
 def parsed(service):
-    name, *arguments = (re.sub(r"\$\{\w+:-(.*)\}", r"\1", each) for each in service["command"])
+    name, *arguments = service["command"]
     command = load_command_class(get_commands()[name], name)
     return command.create_parser("pairveil", name).parse_args(arguments)
 
@@ -20,6 +23,20 @@ def parsed(service):
 def test_compose_commands_parse_and_serve_every_queue():
     served = [queue for each in OURS.values() for queue in getattr(parsed(each), "queues", [])]
     assert sorted(served) == sorted(QUEUES)
+
+
+def test_the_gpu_worker_has_a_thread_for_every_card(site, tmp_path):
+    nvidia_smi(tmp_path, ["A100"] * 8)
+    site.env["PATH"] = f"{tmp_path}{os.pathsep}{site.env['PATH']}"
+    site.env["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}/0"
+    worker = site.start(*OURS["worker-gpu"]["command"])
+    assert json.loads(worker.stdout.readline())["concurrency"] >= 8
+
+
+def test_a_server_without_a_worker_says_so(site, capfd):
+    site.env["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}/0"
+    site.serve()
+    assert "No worker for: default, llm, gpu" in capfd.readouterr().err
 
 
 def test_only_the_proxy_is_reachable():

@@ -1,6 +1,9 @@
 import pytest
 from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
 
+from curation.importing.services import Options
+from curation.importing.uploads import start_upload
 from modeling.gpus import Survey
 from pairveil.jobs import dispatch
 from pairveil.jobs.models import Job
@@ -81,6 +84,7 @@ def test_every_lost_file_is_counted(cli, dataset, cast):
     oldest = dataset.images.earliest("pk").path
     for _ in range(20):
         factories.image(dataset)
+    start_upload(dataset, [SimpleUploadedFile("a.jsonl", b"{}")], Options(), cast.admin)
     run_file = next(stored_files("runs/"))
     for name in (oldest, dataset.releases.get().bundle, run_file, next(stored_files("uploads/"))):
         default_storage.delete(name)
