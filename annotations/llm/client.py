@@ -1,13 +1,11 @@
-"""One chat completion. Touches no database, so that it can run in any thread."""
+"""The request that puts a question to the model, in the form that its server takes."""
 
-import json
 import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 from annotations.llm.prompting import DATA_NOTICE
 from annotations.llm.schemas import SCHEMAS, outline
-from annotations.llm.troubles import NOT_A_COMPLETION, Trouble, trouble_from, trouble_from_status
 
 FORMATS = ("json_schema", "json_object", "text")
 _OTHER_CAP_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
@@ -39,27 +37,13 @@ class Question:
     agent: str
     prompt: str
     post: str
-    image_url: str
+    image: dict[str, Any]
     cap: int
     # What was wrong with the last reply, if this is another try.
     complaint: str = ""
 
 
-def ask(client: Any, model: str, question: Question, dialect: Dialect) -> str | Trouble:
-    """The reply's body as it came. The SDK's own parsing would lose a reply that it dislikes."""
-    import openai
-
-    try:
-        reply = client.chat.completions.with_raw_response.create(
-            model=model, **_request(question, dialect)
-        )
-    except openai.APIError as error:
-        return trouble_from(error)
-    body: str = reply.http_response.content.decode("utf-8", "replace")
-    return _trouble_in_success(body) or body
-
-
-def _request(question: Question, dialect: Dialect) -> dict[str, Any]:
+def request_for(question: Question, dialect: Dialect) -> dict[str, Any]:
     schema = SCHEMAS[question.agent]
     request: dict[str, Any] = {dialect.cap_name: question.cap}
     if dialect.sends_store:
@@ -74,23 +58,9 @@ def _request(question: Question, dialect: Dialect) -> dict[str, Any]:
     if question.complaint:
         closing = f"An earlier reply could not be used. {question.complaint}\n{closing}"
     material = [
-        {"type": "image_url", "image_url": {"url": question.image_url}},
+        question.image,
         {"type": "text", "text": question.post},
         {"type": "text", "text": closing},
     ]
     system = {"role": "system", "content": f"{question.prompt}\n\n{DATA_NOTICE}"}
     return request | {"messages": [system, {"role": "user", "content": material}]}
-
-
-def _trouble_in_success(body: str) -> Trouble | None:
-    """Gateways answer 200 with a sign-in page, or with the error of the server behind them."""
-    try:
-        parsed = json.loads(body, strict=False)
-    except (ValueError, RecursionError):
-        return NOT_A_COMPLETION
-    if not isinstance(parsed, dict):
-        return NOT_A_COMPLETION
-    if isinstance(error := parsed.get("error"), dict) and not parsed.get("choices"):
-        code: Any = error.get("code")
-        return trouble_from_status(code if code in range(400, 600) else 502, error, {})
-    return None if "choices" in parsed else NOT_A_COMPLETION

@@ -6,9 +6,9 @@ from django.db.models import Count, Sum, TextField
 from django.db.models.functions import Cast, Least, Length
 
 from annotations.llm import pending, prompting
-from annotations.llm.endpoint import Endpoint
 from annotations.llm.pending import PRIVACY, UTILITY
 from annotations.models import ProposalRun
+from modeling.chat.endpoint import Endpoint
 
 CHARACTERS_PER_TOKEN = 4
 # Models differ widely here, so an earlier run's real counts are used where there are any.

@@ -28,9 +28,7 @@ class RunForm(forms.Form):
     budget = forms.FloatField(
         help_text="USD; the run pauses there", widget=_number("None"), **BUDGET
     )
-    retry_failed = forms.BooleanField(
-        label="Ask again where the model refused or could not be read", required=False
-    )
+    retry_failed = forms.BooleanField(label="Ask again where a call failed before", required=False)
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -12,10 +12,11 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotations.llm import pending
-from annotations.llm.endpoint import Endpoint
-from annotations.llm.verdicts import Settled, storable
+from annotations.llm.verdicts import Settled
 from annotations.models import Proposal, ProposalRun, Reply, RunItem
 from curation.models import Record
+from modeling.chat.completions import storable
+from modeling.chat.endpoint import Endpoint
 from pairveil.jobs.models import lease
 
 # Shorter than a job's lease, so that a new run soon gets the records of one that was killed.
@@ -105,12 +106,15 @@ class Ledger:
                     Reply.objects.create(
                         record=record, run=self.run, body=storable(body), **self._origin(agent)
                     )
-            ProposalRun.objects.filter(pk=self.run.pk).update(
-                calls=F("calls") + 1,
-                input_tokens=F("input_tokens") + sent,
-                output_tokens=F("output_tokens") + received,
-                setbacks=0,
-            )
+            self.charge(sent, received)
+
+    def charge(self, sent: int, received: int) -> None:
+        ProposalRun.objects.filter(pk=self.run.pk).update(
+            calls=F("calls") + 1,
+            input_tokens=F("input_tokens") + sent,
+            output_tokens=F("output_tokens") + received,
+            setbacks=0,
+        )
         self.run.refresh_from_db(fields=["calls", "input_tokens", "output_tokens", "setbacks"])
 
     def _origin(self, agent: str) -> dict[str, str]:
@@ -118,7 +122,7 @@ class Ledger:
         return {"agent": agent, "model": self.run.model, "prompt_version": version}
 
     def settle(self, record: Record, agent: str, outcome: Settled) -> None:
-        failure = outcome.failure[:300]
+        failure = storable(outcome.failure)[:300]
         mark = "proposed" if agent == pending.PRIVACY else "questioned"
         changes = {"failure": failure} if failure else {mark: True}
         replies = self.open_replies(record, agent)
@@ -139,13 +143,13 @@ class Ledger:
                 if "proposed" in changes:
                     record.tasks.update(proposed=True)
 
-    def finish(self, record: Record, failure: str = "") -> None:
+    def finish(self, record: Record) -> None:
         """A record fails if it got no labels, or nothing at all, where something went wrong."""
         if item := self._held().filter(record=record).first():
-            failure = storable(failure)[:300] or item.failure
-            state = RunItem.State.FAILED if failure and not item.proposed else RunItem.State.DONE
+            has_failed = item.failure and not item.proposed
+            state = RunItem.State.FAILED if has_failed else RunItem.State.DONE
             row = self._held().filter(pk=item.pk)
-            self.finished += row.update(state=state, failure=failure, holder=None, lease_until=None)
+            self.finished += row.update(state=state, holder=None, lease_until=None)
 
     def count_setback(self, record: Record) -> int:
         item = self._held().filter(record=record)

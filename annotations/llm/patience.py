@@ -2,8 +2,8 @@
 
 from typing import NoReturn
 
-from annotations.llm.troubles import Kind, Trouble
 from annotations.models import ProposalRun
+from modeling.chat.refusals import Kind, Refusal
 from pairveil.errors import UserError
 from pairveil.jobs.attempt import Reschedule
 
@@ -11,21 +11,27 @@ from pairveil.jobs.attempt import Reschedule
 WAITS = {Kind.BUSY: 20, Kind.FAULT: 5, Kind.UNREACHABLE: 3}
 FIRST_WAIT_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 60.0
+_TRYING_AGAIN = " Trying again in"
 
 
-def stop_for(run: ProposalRun, trouble: Trouble) -> NoReturn:
+def stop_for(run: ProposalRun, refusal: Refusal) -> NoReturn:
     """Reschedule the job, or fail it, which leaves the run paused with this reason."""
     row = ProposalRun.objects.filter(pk=run.pk)
-    if run.setbacks >= WAITS.get(trouble.kind, 0):
+    if run.setbacks >= WAITS.get(refusal.kind, 0):
         row.update(setbacks=0)
-        raise UserError(trouble.reason)
+        raise UserError(refusal.reason)
     row.update(setbacks=run.setbacks + 1)
     backoff = min(FIRST_WAIT_SECONDS * 2**run.setbacks, LONGEST_WAIT_SECONDS)
-    seconds = backoff if trouble.wait is None else max(trouble.wait, FIRST_WAIT_SECONDS)
-    raise Reschedule(seconds, f"{trouble.reason} Trying again in {seconds:,.0f} s")
+    seconds = backoff if refusal.wait is None else max(refusal.wait, FIRST_WAIT_SECONDS)
+    raise Reschedule(seconds, f"{refusal.reason}{_TRYING_AGAIN} {seconds:,.0f} s")
 
 
-def weightier(first: Trouble | None, second: Trouble) -> Trouble:
-    """Of two calls' troubles, the one that decides: a pause, or else the longer wait."""
-    troubles = filter(None, (first, second))
-    return max(troubles, key=lambda each: (each.kind is Kind.PAUSE, each.wait or 0))
+def last_reason(run: ProposalRun) -> str:
+    """What the run was put off for, if it has had no reply since."""
+    return run.job.stage.partition(_TRYING_AGAIN)[0] if run.setbacks else ""
+
+
+def weightier(first: Refusal | None, second: Refusal) -> Refusal:
+    """Of two calls' refusals, the one that decides: a pause, or else the longer wait."""
+    refusals = filter(None, (first, second))
+    return max(refusals, key=lambda each: (each.kind is Kind.NEEDS_A_PERSON, each.wait or 0))

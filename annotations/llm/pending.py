@@ -4,9 +4,9 @@ from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotations.llm.endpoint import Endpoint
 from annotations.models import Proposal, ProposalRun, Task
 from curation.models import Record
+from modeling.chat.endpoint import Endpoint
 
 UTILITY, PRIVACY = Proposal.Agent.UTILITY.value, Proposal.Agent.PRIVACY.value
 

@@ -1,11 +1,10 @@
 """The agents' prompts, a dataset's own versions of them, and the record as a model sees it."""
 
-import base64
 import hashlib
 import io
 import json
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import PIL.Image
 from django.conf import settings
@@ -15,6 +14,7 @@ from django.core.files.storage import default_storage
 from annotations.llm.schemas import SCHEMAS
 from curation.images.files import rendition
 from curation.models import Dataset, Image, Record
+from modeling.chat.client import image_part
 from pairveil.accounts.access_log import log_access
 from pairveil.accounts.models import User
 from pairveil.errors import UserError
@@ -90,10 +90,6 @@ def post_as_data(record: Record) -> str:
     return json.dumps({"has_author": record.has_author} | stated, ensure_ascii=False)
 
 
-def image_as_url(image: Image) -> str:
-    """Downscaled and encoded afresh, so that it carries no metadata."""
-    side, out = settings.LLM_IMAGE_SIDE, io.BytesIO()
+def image_as_part(image: Image) -> dict[str, Any]:
     with PIL.Image.open(io.BytesIO(rendition(image, "screen"))) as picture:
-        picture.thumbnail((side, side))
-        picture.convert("RGB").save(out, "JPEG", quality=85)
-    return f"data:image/jpeg;base64,{base64.b64encode(out.getvalue()).decode()}"
+        return image_part(picture, settings.LLM_IMAGE_SIDE, quality=85)

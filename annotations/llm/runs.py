@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q, QuerySet, Sum
 from django.urls import reverse
 
 from annotations.llm import estimates
@@ -29,6 +29,7 @@ def runs_of(dataset: Dataset) -> QuerySet[ProposalRun]:
         "proposed": Count("items", filter=Q(items__proposed=True)),
         "questions": Count("items", filter=Q(items__questioned=True)),
         "failed": Count("items", filter=Q(items__state=RunItem.State.FAILED)),
+        "unanswered": Sum("items__setbacks", default=0),
     }
     runs = dataset.proposal_runs.select_related("job__created_by", "source")
     return runs.annotate(**counts).order_by("-pk")
@@ -71,18 +72,18 @@ def estimate(run: ProposalRun) -> estimates.Estimate:
     return estimates.estimate(run, current_endpoint())
 
 
-def withheld_advice(withheld: dict[str, int], host: str) -> str:
+def withheld_advice(withheld: dict[str, int]) -> str:
     listed = ", ".join(f"{name} ({count:,})" for name, count in withheld.items())
     return (
-        f"{host} is not this machine, and these sources may not go to a remote LLM: {listed}. "
-        "An admin can allow each on the Sources page."
+        f"{current_endpoint().why_remote}, and these sources may not go to a remote LLM: "
+        f"{listed}. An admin can allow each on the Sources page."
     )
 
 
 def start(run: ProposalRun, user: User | None, *, attended: bool = False) -> ProposalRun:
     expected = estimate(run)
     if not expected.records:
-        advice = withheld_advice(expected.withheld, run.host) if expected.withheld else ""
+        advice = withheld_advice(expected.withheld) if expected.withheld else ""
         raise Conflict(advice or "No record waits for a proposal.", code="nothing_to_do")
     with transaction.atomic():
         run.total = expected.records

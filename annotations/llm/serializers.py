@@ -53,6 +53,7 @@ class ProposalRunSerializer(serializers.ModelSerializer[ProposalRun]):
     proposed = serializers.IntegerField()
     questions = serializers.IntegerField()
     failed = serializers.IntegerField()
+    unanswered = serializers.IntegerField(help_text="Calls that timed out or met a server's fault.")
     cost = serializers.FloatField(allow_null=True)
 
     class Meta:
@@ -62,7 +63,7 @@ class ProposalRunSerializer(serializers.ModelSerializer[ProposalRun]):
             *("source", "limit", "retry_failed", "concurrency", "per_minute"),
             *("budget", "input_price", "output_price"),
             *("total", "finished", "proposed", "questions", "failed"),
-            *("calls", "input_tokens", "output_tokens", "cost"),
+            *("calls", "unanswered", "input_tokens", "output_tokens", "cost"),
         )
 
 

@@ -3,8 +3,6 @@
 Nothing else is remembered between calls, so a run that was killed decides the same way.
 """
 
-import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,17 +12,9 @@ from django.conf import settings
 from annotations.llm.reading import Unreadable, read_labels, read_utility
 from annotations.models import Proposal
 from annotations.rules import Context
+from modeling.chat.completions import Completion, read_completion
 
 HIGHER_CAP = 4
-
-
-@dataclass(frozen=True)
-class Completion:
-    text: str
-    refusal: str
-    finish_reason: str
-    input_tokens: int | None
-    output_tokens: int | None
 
 
 @dataclass(frozen=True)
@@ -40,48 +30,14 @@ class Ask:
     complaint: str = ""
 
 
-def storable(text: str) -> str:
-    """PostgreSQL takes no NUL, and UTF-8 no half of a surrogate pair."""
-    return re.sub("[\0\ud800-\udfff]", "\ufffd", text)
-
-
-def read_completion(body: str) -> Completion:
-    """Any part may be missing, or of another type than the API promises."""
-    reply = json.loads(body, strict=False)
-    choice = _part(dict, reply, "choices", 0)
-    content = _part(str, choice, "message", "content") or ""
-    for piece in _part(list, choice, "message", "content") or ():
-        content += _part(str, piece, "text") or ""
-    if parsed := _part(dict, choice, "message", "content"):
-        content = json.dumps(parsed, ensure_ascii=False)
-    counts = [_part(int, reply, "usage", key) for key in ("prompt_tokens", "completion_tokens")]
-    input_tokens, output_tokens = (n if n and 0 < n < 10**9 else None for n in counts)
-    return Completion(
-        storable(content),
-        storable(_part(str, choice, "message", "refusal") or ""),
-        _part(str, choice, "finish_reason") or "",
-        input_tokens,
-        output_tokens,
-    )
-
-
-def _part(kind: type, value: Any, *path: str | int) -> Any:
-    try:
-        for step in path:
-            value = value[step]
-    except (LookupError, TypeError):
-        return None
-    return value if isinstance(value, kind) else None
-
-
 def decide(agent: str, bodies: Sequence[str], context: Context) -> Settled | Ask:
     if not bodies:
         return Ask()
     replies = [read_completion(body) for body in bodies]
     last = replies[-1]
-    cut_off = sum(reply.finish_reason == "length" for reply in replies)
+    cut_off = sum(reply.is_cut_off for reply in replies)
     cap_factor = HIGHER_CAP if cut_off else 1
-    if last.finish_reason == "length" and cut_off == 1:
+    if last.is_cut_off and cut_off == 1:
         return Ask(cap_factor)
     if failure := _final_failure(last):
         return Settled(failure=failure, raw_reply=last.text or last.refusal)
@@ -99,8 +55,8 @@ def decide(agent: str, bodies: Sequence[str], context: Context) -> Settled | Ask
 def _final_failure(reply: Completion) -> str:
     if reply.refusal:
         return f"The model refused: {reply.refusal}"
-    if reply.finish_reason == "content_filter":
+    if reply.is_filtered:
         return "The endpoint's content filter stopped the reply."
-    if reply.finish_reason == "length":
+    if reply.is_cut_off:
         return "The model's reply was cut off, also with a higher cap on its length."
     return "" if reply.text.strip() else "The model's reply was empty."

@@ -70,6 +70,7 @@ def estimate(request: PageRequest) -> HttpResponse:
         with errors_into(form):
             planned = runs.plan(request.dataset, **form.cleaned_data)
             context |= {"planned": planned, "estimate": runs.estimate(planned)}
+            context["endpoint"] = current_endpoint()
     return render(request, "proposals/estimate.html", context)
 
 

@@ -1,9 +1,11 @@
 """The job behind a run. Threads make the calls; this one thread decides and writes."""
 
+import math
 import queue
 import threading
 import time
 from collections import deque
+from contextlib import closing
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -11,33 +13,39 @@ from django.conf import settings
 
 from annotations.context import rule_context
 from annotations.llm import patience, pending, prompting, runs
-from annotations.llm.client import Dialect, Question, ask
-from annotations.llm.endpoint import Endpoint, current_endpoint
+from annotations.llm.client import Dialect, Question, request_for
+from annotations.llm.endpoint import current_endpoint
 from annotations.llm.estimates import IMAGE_TOKENS, tokens_in
 from annotations.llm.ledger import Ledger, hold_time
-from annotations.llm.troubles import Kind, Trouble
-from annotations.llm.verdicts import Ask, Settled, decide, read_completion
+from annotations.llm.verdicts import Ask, Settled, decide
 from annotations.models import ProposalRun
 from curation.models import Record
+from modeling.chat.client import Client
+from modeling.chat.completions import read_completion
+from modeling.chat.refusals import Kind, Refusal
 from pairveil.errors import UserError
 from pairveil.jobs.attempt import Attempt
 from pairveil.jobs.registry import job
 from pairveil.jobs.runner import repeating
 
 TICK_SECONDS = 0.25
+# How long Ctrl-C waits for the calls under way.
+GRACE_SECONDS = 3
 MAX_RECORD_SETBACKS = 5
 MAX_FRUITLESS_IN_A_ROW = 25
-_FRUITLESS = Trouble(
-    Kind.PAUSE,
+_FRUITLESS = Refusal(
+    Kind.NEEDS_A_PERSON,
     "Many requests in a row gave nothing usable. Look at the failures, and check that the model "
     "reads images and can write JSON.",
 )
-_OTHER_ENDPOINT = Trouble(
+_OTHER_ENDPOINT = Refusal(
     Kind.UNREACHABLE,
-    "The worker is not set to this run's endpoint. Give it the same OPENAI_BASE_URL and "
-    "PAIRVEIL_LLM_MODEL.",
+    "The worker is not set to this run's endpoint. Give it the same OPENAI_BASE_URL, "
+    "PAIRVEIL_LLM_MODEL and PAIRVEIL_LLM_REMOTE.",
 )
-_OVER_BUDGET = Trouble(Kind.PAUSE, "The next call could go over the budget. Raise it to go on.")
+_OVER_BUDGET = Refusal(
+    Kind.NEEDS_A_PERSON, "The next call could go over the budget. Raise it to go on."
+)
 
 
 @job(runs.JOB, queue="llm", max_failures=5)
@@ -48,10 +56,10 @@ def propose(attempt: Attempt) -> dict[str, Any]:
     endpoint = current_endpoint() if settings.LLM_BASE_URL else None
     if endpoint is None or (endpoint.host, endpoint.model) != (run.host, run.model):
         patience.stop_for(run, _OTHER_ENDPOINT)
-    with endpoint.connect(settings.LLM_TIMEOUT) as client:
-        trouble = Worker(attempt, run, endpoint, client).work()
-    if trouble:
-        patience.stop_for(run, trouble)
+    with closing(Client(endpoint, settings.LLM_TIMEOUT)) as client:
+        refusal = Worker(attempt, run, client).work()
+    if refusal:
+        patience.stop_for(run, refusal)
     return {"run": run.pk}
 
 
@@ -68,41 +76,52 @@ class Call:
 
 
 class Worker:
-    def __init__(self, attempt: Attempt, run: ProposalRun, endpoint: Endpoint, client: Any) -> None:
-        self.attempt, self.run, self.endpoint, self.client = attempt, run, endpoint, client
-        self.ledger = Ledger(run, endpoint)
+    def __init__(self, attempt: Attempt, run: ProposalRun, client: Client) -> None:
+        self.attempt, self.run, self.endpoint, self.client = attempt, run, client.endpoint, client
+        self.ledger = Ledger(run, self.endpoint)
         self.dialect = Dialect(**run.dialect or {"cap_name": settings.LLM_CAP_NAME})
         self.ready: deque[Call] = deque()
         self.under_way: set[Call] = set()
-        self.arrived: queue.Queue[tuple[Call, str | Trouble | Exception]] = queue.Queue()
-        self.trouble: Trouble | None = None
+        self.arrived: queue.Queue[tuple[Call, str | Refusal | Exception]] = queue.Queue()
+        self.refusal: Refusal | None = None
         self.next_call_at = 0.0
         self.fruitless_in_a_row = 0
+        # Why the last call gave nothing. It is shown until the next reply comes.
+        self.notice = patience.last_reason(run)
 
-    def work(self) -> Trouble | None:
-        """Go on until nothing is left, or until the trouble that is returned."""
+    def work(self) -> Refusal | None:
+        """Go on until nothing is left, or until the refusal that is returned."""
         with repeating(self.ledger.renew, hold_time().total_seconds() / 4):
+            give_up_at = math.inf
             try:
-                while not self.trouble and self._has_work():
+                while self.under_way or (not self.refusal and self._has_work()):
                     self._report()
                     self._send_what_may_go()
                     self._receive()
+            except KeyboardInterrupt:
+                give_up_at = time.monotonic() + GRACE_SECONDS
+                raise
             finally:
-                # Also on a pause or Ctrl-C: the calls under way are paid for.
-                while self.under_way:
-                    self._receive()
-                self.ledger.release_all()
-        return self.trouble if self.trouble and self.ledger.has_work_left() else None
+                self._wind_up(give_up_at)
+        return self.refusal if self.refusal and self.ledger.has_work_left() else None
+
+    def _wind_up(self, give_up_at: float) -> None:
+        """Keep the replies to the calls under way, which are paid for, and free the records."""
+        try:
+            while self.under_way and time.monotonic() < give_up_at:
+                self._receive()
+        finally:
+            self.ledger.release_all()
 
     def _has_work(self) -> bool:
-        return bool(self.under_way or self.ready or self.ledger.has_work_left())
+        return bool(self.ready or self.ledger.has_work_left())
 
     def _report(self) -> None:
         done = self.ledger.finished
-        self.attempt.report("Asking the model", done, max(done, self.run.total))
+        self.attempt.report(self.notice or ProposalRun.ASKING, done, max(done, self.run.total))
 
     def _send_what_may_go(self) -> None:
-        while len(self.under_way) < self.run.concurrency and not self.trouble:
+        while len(self.under_way) < self.run.concurrency and not self.refusal:
             if time.monotonic() < self.next_call_at or not self.arrived.empty():
                 return
             if not self.ready:
@@ -112,7 +131,7 @@ class Worker:
             elif self._fits_budget(self.ready[0]):
                 self._send(self.ready.popleft())
             else:
-                self.trouble = None if self.under_way else _OVER_BUDGET
+                self.refusal = None if self.under_way else _OVER_BUDGET
                 return
 
     def _fits_budget(self, call: Call) -> bool:
@@ -122,9 +141,11 @@ class Worker:
             return True
         if self.under_way and not run.calls:
             return False  # the first reply shows what an image really costs
-        calls, usual = [call, *self.under_way], run.input_tokens // max(run.calls, 1)
-        sent = run.input_tokens + sum(max(each.likely_input, usual) for each in calls)
-        received = run.output_tokens + sum(each.question.cap for each in calls)
+        calls, sent, received = [call, *self.under_way], run.input_tokens, run.output_tokens
+        # Where a model's thinking does not count against the cap, its usual reply may be longer.
+        usual_input, usual_output = sent // max(run.calls, 1), received // max(run.calls, 1)
+        sent += sum(max(each.likely_input, usual_input) for each in calls)
+        received += sum(max(each.question.cap, usual_output) for each in calls)
         return (run.cost_of(sent, received) or 0) <= run.budget
 
     def _send(self, call: Call) -> None:
@@ -140,7 +161,7 @@ class Worker:
 
     def _call(self, call: Call) -> None:
         try:
-            self.arrived.put((call, ask(self.client, self.run.model, call.question, call.dialect)))
+            self.arrived.put((call, self.client.complete(request_for(call.question, call.dialect))))
         except Exception as error:
             self.arrived.put((call, error))
 
@@ -155,13 +176,13 @@ class Worker:
         self.under_way.discard(call)
         if isinstance(outcome, Exception):
             raise outcome
-        if isinstance(outcome, Trouble):
+        if isinstance(outcome, Refusal):
             self._cope(call, outcome)
         else:
             self._keep(call, outcome)
 
     def _keep(self, call: Call, body: str) -> None:
-        reply = read_completion(body)
+        reply, self.notice = read_completion(body), ""
         sent = reply.input_tokens or call.likely_input
         received = reply.output_tokens or tokens_in(reply.text)
         self.ledger.save_reply(call.record, call.question.agent, body, sent, received)
@@ -171,27 +192,31 @@ class Worker:
         self._settle(call.record, call.question.agent)
         self._advance(call.record)
 
-    def _cope(self, call: Call, trouble: Trouble) -> None:
-        record, told = call.record, f"{trouble.reason} {trouble.detail}".strip()
-        if trouble.kind is Kind.FILTERED:
-            self.ledger.settle(record, call.question.agent, Settled(failure=trouble.reason))
-            self._advance(record)
-        elif trouble.kind is not Kind.REJECTED:
-            self.trouble = patience.weightier(self.trouble, trouble)
-            is_suspect = trouble.kind is Kind.FAULT
-            if is_suspect and self.ledger.count_setback(record) >= MAX_RECORD_SETBACKS:
-                self.ledger.finish(record, told)
-        elif dialect := call.dialect.after_rejection(trouble.detail):
+    def _cope(self, call: Call, refusal: Refusal) -> None:
+        record, agent, kind = call.record, call.question.agent, refusal.kind
+        if kind is Kind.NEEDS_A_PERSON or refusal.may_pass:
+            self.refusal, self.notice = patience.weightier(self.refusal, refusal), refusal.reason
+            if kind is Kind.FAULT and self.ledger.count_setback(record) >= MAX_RECORD_SETBACKS:
+                self._fail(record, agent, refusal.in_full)
+        elif kind is Kind.REJECTED and (dialect := call.dialect.after_rejection(refusal.detail)):
             self.ready.appendleft(Call(record, call.question, dialect))
         else:
-            self.ledger.finish(record, told)
-            self._count_outcome(is_usable=False)
+            if kind is Kind.TOO_LARGE:
+                self.ledger.charge(call.likely_input, call.question.cap)
+            if kind is not Kind.FILTERED:
+                self._count_outcome(is_usable=False)
+            self._fail(record, agent, refusal.in_full)
+
+    def _fail(self, record: Record, agent: str, reason: str) -> None:
+        """The reviewer sees the reason, and only a run that retries failures asks again."""
+        self.ledger.settle(record, agent, Settled(failure=reason))
+        self._advance(record)
 
     def _count_outcome(self, *, is_usable: bool) -> None:
         """A model that is unfit for the task must not be paid to fail a whole dataset."""
         self.fruitless_in_a_row = 0 if is_usable else self.fruitless_in_a_row + 1
         if self.fruitless_in_a_row >= MAX_FRUITLESS_IN_A_ROW:
-            self.trouble = _FRUITLESS
+            self.refusal = _FRUITLESS
 
     def _settle(self, record: Record, agent: str) -> Ask | None:
         """Turn the stored replies into a proposal or a failure, or say how to ask again."""
@@ -215,15 +240,15 @@ class Worker:
 
     def _line_up(self, record: Record, agent: str, wanted: Ask) -> None:
         try:
-            image_url = prompting.image_as_url(record.image)
+            image = prompting.image_as_part(record.image)
         except (OSError, UserError):
-            self.ledger.finish(record, "Its image cannot be read. Import the image again.")
+            self._fail(record, agent, "Its image cannot be read. Import the image again.")
             return
         question = Question(
             agent,
             self.run.prompts[agent]["text"],
             prompting.post_as_data(record),
-            image_url,
+            image,
             settings.LLM_MAX_TOKENS * wanted.cap_factor,
             wanted.complaint,
         )

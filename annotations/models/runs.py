@@ -14,6 +14,8 @@ class ProposalRun(models.Model):
     """What was asked for, and what it has cost. Holds no record's content."""
 
     STATES = ("running", "paused", "cancelled", "done")
+    # The job's stage while all is well.
+    ASKING = "Asking the model"
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="proposal_runs")
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
@@ -60,8 +62,9 @@ class ProposalRun(models.Model):
         """Why it paused by itself, or what it waits for."""
         if self.cancelled:
             return ""
-        reasons = {Job.State.FAILED.value: self.job.error, Job.State.QUEUED.value: self.job.stage}
-        return reasons.get(self.job.state, "")
+        if self.job.is_active:
+            return "" if self.job.stage == self.ASKING else self.job.stage
+        return self.job.error if self.job.state == Job.State.FAILED else ""
 
     @property
     def cost(self) -> float | None:

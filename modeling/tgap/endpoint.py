@@ -1,117 +1,116 @@
-"""An OpenAI-compatible server, and the rule for what may be sent to it."""
+"""A served model that is asked about a release's records."""
 
-import base64
-import io
-import ipaddress
+import logging
+import math
 import os
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
+from modeling.chat import endpoint as chat
+from modeling.chat.client import Client, image_part
+from modeling.chat.completions import Completion, read_completion
+from modeling.chat.refusals import Kind, Refusal
 from modeling.errors import ModelingError
 from modeling.files import open_image
 from modeling.release import Example, Release
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+logger = logging.getLogger(__name__)
 
 CONCURRENT_REQUESTS = 4
 TIMEOUT_SECONDS = 120
 LONGEST_EDGE = 1024
+# The waits before each further try. A server that asks for over a minute gets none.
+WAIT_SECONDS = (1.0, 4.0)
+LONGEST_WAIT_SECONDS = 60
 
 
-def is_local(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+class RecordRefusedError(ModelingError):
+    """The server gave no answer about this record, but may well answer about the next."""
 
 
 class Endpoint:
     def __init__(self, url: str | None, model: str, release: Release) -> None:
-        import openai
-
-        self.url, self.model = _checked(url or os.environ.get("OPENAI_BASE_URL", "")), model
+        if not (url := (url or os.environ.get("OPENAI_BASE_URL", "")).strip()):
+            raise ModelingError(
+                "There is no default endpoint. Give --endpoint or set OPENAI_BASE_URL to a URL "
+                "such as http://localhost:8000/v1."
+            )
+        self.model = model
+        self._endpoint = chat.Endpoint(url, model, os.environ.get("OPENAI_API_KEY", "").strip())
         self._permitted_sources = set(release.manifest.get("remote_llm_sources") or ())
-        self._client = openai.OpenAI(
-            base_url=self.url,
-            api_key=os.environ.get("OPENAI_API_KEY") or "none",
-            timeout=TIMEOUT_SECONDS,
-            # A redirect or a proxy would carry records somewhere that was not checked.
-            http_client=openai.DefaultHttpxClient(
-                follow_redirects=False, trust_env=not is_local(self.url)
-            ),
-        )
+        self._client = Client(self._endpoint, _timeout())
         self._options: dict[str, Any] = {"temperature": 0}
 
     def may_see(self, example: Example) -> bool:
-        return is_local(self.url) or example.source in self._permitted_sources
+        return self._endpoint.is_local or example.source in self._permitted_sources
 
     def require_any(self, examples: Iterable[Example]) -> None:
         if not any(map(self.may_see, examples)):
             raise ModelingError(
-                f"{urlsplit(self.url).hostname} is not on this machine, and no source in this "
-                "release may be sent to a remote model. Use a local server, or have an admin "
-                "allow the source and export again."
+                f"{self._endpoint.why_remote}, and no source in this release may be sent to a "
+                "remote model. Use a local model, or have an admin allow the source and export "
+                "again."
             )
 
-    def ask(self, prompt: str, image_url: str = "") -> str:
+    def ask(self, prompt: str) -> str:
         """The reply's text, which is empty where the model or a content filter refuses."""
-        import openai
+        return self.complete(prompt).text
 
-        picture = {"type": "image_url", "image_url": {"url": image_url}}
-        content: Any = [picture, {"type": "text", "text": prompt}] if image_url else prompt
+    def complete(self, content: str | list[dict[str, Any]]) -> Completion:
         options = self._options
-        try:
-            reply = self._client.chat.completions.create(
-                model=self.model, messages=[{"role": "user", "content": content}], **options
-            )
-            return str(reply.choices[0].message.content or "")
-        except openai.APIStatusError as error:
-            if error.code in ("content_filter", "content_policy_violation"):
-                return ""
-            if error.status_code == 400 and options and "temperature" in error.message:
-                self._options = {}
-                return self.ask(prompt, image_url)
-            problem = f"answered {error.status_code}: {error.message[:300]}"
-        except openai.APIConnectionError:
-            problem = "cannot be reached"
-        except (openai.OpenAIError, AttributeError, IndexError, TypeError, ValueError):
-            problem = "did not answer with a chat completion"
-        raise ModelingError(
-            f"The server at {urlsplit(self.url).hostname} {problem}. Check --endpoint, the model's "
-            "name and OPENAI_API_KEY; the same command then carries on where it stopped."
-        )
+        outcome = self._persist({"messages": [{"role": "user", "content": content}], **options})
+        if isinstance(outcome, str):
+            return read_completion(outcome)
+        if outcome.kind is Kind.FILTERED:
+            return Completion(is_filtered=True)
+        if outcome.kind is Kind.REJECTED and options and "temperature" in outcome.detail:
+            self._options = {}
+            return self.complete(content)
+        if outcome.kind in (Kind.REJECTED, Kind.FAULT, Kind.TOO_LARGE):
+            raise RecordRefusedError(outcome.in_full[:300])
+        raise ModelingError(f"{outcome.reason} The same command then carries on where it stopped.")
+
+    def _persist(self, request: dict[str, Any]) -> str | Refusal:
+        for backoff in WAIT_SECONDS:
+            outcome = self._client.complete(request)
+            if isinstance(outcome, str) or not outcome.may_pass:
+                return outcome
+            if (seconds := outcome.wait or backoff) > LONGEST_WAIT_SECONDS:
+                return outcome
+            logger.warning("%s Trying again in %.0f s.", outcome.reason, seconds)
+            time.sleep(seconds)
+        return self._client.complete(request)
+
+
+def _timeout() -> float:
+    try:
+        seconds = float(os.environ.get("PAIRVEIL_LLM_TIMEOUT") or TIMEOUT_SECONDS)
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds < math.inf:
+        raise ModelingError("PAIRVEIL_LLM_TIMEOUT must be a number above zero.")
+    return seconds
 
 
 def concurrently(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    pool = ThreadPoolExecutor(CONCURRENT_REQUESTS)
-    try:
-        yield from pool.map(work, items)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    """After an error the work under way is finished, as it is paid for. Ctrl-C abandons it."""
+    stop = threading.Event()
+    # Unlike an executor's, this pool's threads do not keep the process from ending.
+    with ThreadPool(CONCURRENT_REQUESTS) as pool:
+        try:
+            yield from pool.imap(lambda item: None if stop.is_set() else work(item), items)  # type: ignore[misc]
+        except Exception:
+            stop.set()
+            pool.close()
+            pool.join()
+            raise
 
 
-def image_url(path: Path) -> str:
-    """The pixels alone: a photograph's metadata can hold where it was taken."""
-    picture, encoded = open_image(path), io.BytesIO()
-    picture.info.clear()
-    picture.thumbnail((LONGEST_EDGE, LONGEST_EDGE))
-    picture.save(encoded, "JPEG", quality=90)
-    return f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"
-
-
-def _checked(url: str) -> str:
-    try:
-        address = urlsplit(url)
-        if address.scheme in ("http", "https") and address.hostname and address.port != 0:
-            return url
-    except ValueError:
-        pass
-    raise ModelingError(
-        "There is no default endpoint. Give --endpoint or set OPENAI_BASE_URL to a URL "
-        "such as http://localhost:8000/v1."
-    )
+def picture_part(path: Path) -> dict[str, Any]:
+    return image_part(open_image(path), LONGEST_EDGE, quality=90)

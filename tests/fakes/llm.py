@@ -26,6 +26,14 @@ class Reply:
 
 
 @dataclass
+class Drip:
+    """A reply that never ends: after `opening`, a space comes every few milliseconds."""
+
+    opening: bytes = b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n\r\n"
+    hung_up: threading.Event = field(default_factory=threading.Event)
+
+
+@dataclass
 class Request:
     body: dict
     headers: dict
@@ -66,6 +74,19 @@ def error(status, code=None, message="It went wrong.", retry_after=None, param=N
     return Reply(body, status, {} if retry_after is None else {"Retry-After": str(retry_after)})
 
 
+def anthropic_error(message):
+    body = {"type": "error", "error": {"type": "invalid_request_error", "message": message}}
+    return Reply(body, 400)
+
+
+def gemini_error(status, message, *details):
+    return Reply([{"error": {"code": status, "message": message, "details": details}}], status)
+
+
+def gemini_filtered():
+    return Reply({"choices": [{"index": 0, "finish_reason": "content_filter: PROHIBITED_CONTENT"}]})
+
+
 def instance_of(schema, name=""):
     """The plainest value that a JSON schema allows: the first choice, or null."""
     kinds = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
@@ -98,6 +119,7 @@ class FakeLLM:
         self.models = Reply({"object": "list", "data": [{"id": MODEL, "object": "model"}]})
         self.requests = []
         self.most_at_once = self._at_once = 0
+        self.closed = threading.Event()
         self._lock = threading.Lock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.fake = self
@@ -113,6 +135,7 @@ class FakeLLM:
         return self
 
     def __exit__(self, *_):
+        self.closed.set()
         self._server.shutdown()
         self._server.server_close()
 
@@ -142,7 +165,18 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self._send(self.server.fake.reply_to(Request(body, dict(self.headers))))
 
+    def _drip(self, drip):
+        try:
+            self.wfile.write(drip.opening)
+            while not self.server.fake.closed.wait(0.02):
+                self.wfile.write(b" ")
+        except ConnectionError:
+            drip.hung_up.set()
+
     def _send(self, reply):
+        if isinstance(reply, Drip):
+            self._drip(reply)
+            return
         is_raw = isinstance(reply.body, bytes)
         content = reply.body if is_raw else json.dumps(reply.body).encode()
         try:

@@ -10,7 +10,7 @@ from annotations.llm.serializers import ProposalRunSerializer
 from annotations.models import ProposalRun
 from curation.datasets import open_dataset
 from pairveil import command
-from pairveil.jobs.services import wait_for
+from pairveil.jobs import services as jobs
 
 FAILURES_LISTED = 100
 
@@ -23,7 +23,7 @@ class Command(command.Command):
         add("--limit", type=command.positive, metavar="N", help="at most this many records")
         add("--source", default="", metavar="NAME", help="only this source's records")
         add("--estimate", action="store_true", help="say what it would cost, and send nothing")
-        add("--retry-failed", action="store_true", help="also ask where the model failed before")
+        add("--retry-failed", action="store_true", help="also ask where a call failed before")
         add("--concurrency", type=command.positive, metavar="N", help="calls at once")
         add("--per-minute", type=command.positive, metavar="N", help="most calls a minute")
         add("--budget", metavar="USD", help="stop before spending more; needs both prices")
@@ -43,10 +43,14 @@ class Command(command.Command):
         if estimate.records:
             self.progress.say(_describe_estimate(estimate))
             started = runs.start(planned, None, attended=True)
-            wait_for(started.job, self.progress.report)
+            try:
+                jobs.wait_for(started.job, self.progress.report)
+            except KeyboardInterrupt:
+                jobs.cancel(started.job)  # or else a worker would go on spending
+                raise
             result = _outcome(runs.runs_of(dataset).get(pk=started.pk))
         if estimate.withheld and not (options.limit and estimate.records == options.limit):
-            advice = runs.withheld_advice(estimate.withheld, planned.host)
+            advice = runs.withheld_advice(estimate.withheld)
             result |= {"withheld": estimate.withheld, "advice": advice}
         return result
 
@@ -66,6 +70,10 @@ class Command(command.Command):
         )
         tokens = result["input_tokens"] + result["output_tokens"]
         lines.append(f"{result['calls']:,} calls, {tokens:,} tokens{_cost(result['cost'])}.")
+        if result["unanswered"]:
+            lines.append(f"Another {result['unanswered']:,} calls timed out or failed.")
+        if result["failures"]:
+            lines.append("--retry-failed asks again where a call failed.")
         if result["state"] != "done":
             lines.append(f"The run is {result['state']}. {result['reason']}".strip())
             lines.append("Run this command again to go on; finished calls are not repeated.")

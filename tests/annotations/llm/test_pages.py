@@ -1,13 +1,15 @@
 """The Proposals pages and their API."""
 
 import pytest
+from django.db import connection
 from django.urls import reverse
 
 from annotations.llm import prompting, runs
-from annotations.llm.endpoint import Endpoint
 from annotations.models import ProposalRun
+from pairveil.jobs import runner
 from tests import factories
-from tests.fakes.llm import says
+from tests.fakes.llm import Drip, error, says, valid_answer
+from tests.site import wait_until
 
 API = "/api/v1/datasets/main/proposals"
 
@@ -48,9 +50,11 @@ def test_a_refused_form_keeps_what_was_typed(dataset, cast, pages, llm):
 
 
 def test_withheld_sources_are_named(dataset, cast, pages, api, llm, monkeypatch):
-    monkeypatch.setattr(Endpoint, "is_local", False)
+    monkeypatch.setenv("PAIRVEIL_LLM_REMOTE", "1")
     factories.record(dataset)
-    assert "an admin allows the source" in pages(cast.researcher).get(url("index")).text
+    for name in ("index", "estimate"):
+        page = pages(cast.researcher).get(url(name)).text
+        assert "to another machine" in page and "an admin allows the source" in page
     assert api(cast.admin).get(f"{API}/estimate").json()["withheld"] == {"Reddit": 1}
     assert api(cast.admin).post(f"{API}/runs").status_code == 409
 
@@ -110,3 +114,37 @@ def test_an_admin_overrides_and_restores_a_prompt(dataset, cast, pages, api, llm
     restored = api(cast.admin).put(f"{API}/prompts/privacy", {"text": ""}).json()
     assert restored["text"] == prompting.built_in("privacy")
     assert pages(cast.admin).get(url("prompt", "other")).status_code == 404
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_a_failed_call_counts_as_failed_and_the_reviewer_is_told_why(
+    dataset, cast, pages, api, llm, cli, status
+):
+    factories.record(dataset)
+    llm.answer = error(status, message="No such image.\0")
+    assert cli("propose", status=1)["failed"] == 1
+    counts = pages(cast.admin).get(url("index")).context["counts"]
+    assert (counts["waiting"], counts["failed"]) == (0, 1)
+    offer = api(cast.annotator).post("/api/v1/datasets/main/review/next")
+    assert f"({status}). No such image." in offer.text
+    llm.answer = valid_answer
+    assert cli("propose", "--retry-failed")["proposed"] == 1
+
+
+def test_a_time_out_shows_while_the_run_goes_on(
+    transactional_db, dataset, cast, pages, llm, settings
+):
+    factories.record(dataset)
+    run, client, seen = runs.start(runs.plan(dataset), None), pages(cast.admin), []
+
+    def look(request):
+        seen.append(client.get(url("run", run.pk), headers={"HX-Request": "true"}).text)
+        connection.close()
+        return valid_answer(request)
+
+    llm.script, settings.LLM_TIMEOUT = [Drip(), look], 0.3
+    runner.run_job(run.job_id)
+    settings.LLM_TIMEOUT = 60
+    wait_until(lambda: runner.run_job(run.job_id))
+    assert "did not answer within 0.3 s" in seen[0] and "another 1 timed out" in seen[0]
+    assert ProposalRun.objects.get().reason == ""

@@ -11,11 +11,12 @@ from django.core.management import call_command
 from django.db import connection
 
 from annotations.labelling import save_review
-from annotations.llm import prompting
-from annotations.llm.endpoint import Endpoint, check_endpoint
+from annotations.llm import prompting, runs
+from annotations.llm.endpoint import check_endpoint
 from annotations.models import Label, Proposal, ProposalRun, Reply, RunItem, Task
 from curation.models import Source
 from pairveil.errors import Invalid, UserError
+from pairveil.jobs import runner
 from tests import factories
 from tests.fakes.llm import Reply as FakeReply
 from tests.fakes.llm import error, says, valid_answer
@@ -23,8 +24,8 @@ from tests.fakes.llm import error, says, valid_answer
 
 @pytest.fixture
 def remote(llm, monkeypatch):
-    """The loopback server, taken for one elsewhere."""
-    monkeypatch.setattr(Endpoint, "is_local", False)
+    """The loopback server, declared a proxy for one elsewhere."""
+    monkeypatch.setenv("PAIRVEIL_LLM_REMOTE", "1")
     return llm
 
 
@@ -146,22 +147,22 @@ def test_a_permission_withdrawn_in_a_run_counts_at_once(transactional_db, datase
     assert len(remote.requests) == 1
 
 
-@pytest.mark.parametrize(
-    "host, is_local",
-    [
-        ("127.0.0.1:8080", True),
-        ("LOCALHOST", True),
-        ("[::1]:8080", True),
-        ("192.168.1.5", False),
-        ("localhost.example.org", False),
-        ("127.0.0.1.example.org", False),
-        ("127.0.0.1:pw@example.org", False),
-    ],
-)
-def test_only_loopback_is_local(host, is_local):
-    endpoint = Endpoint(f"http://{host}/v1", "m", "a-key")
-    assert endpoint.is_local is is_local
-    assert "pw" not in endpoint.host and "a-key" not in repr(endpoint)
+@pytest.mark.parametrize("model", ["qwen3-vl:cloud", "qwen3-vl:235b-cloud"])
+def test_a_cloud_model_on_loopback_gets_only_allowed_sources(dataset, llm, cli, settings, model):
+    factories.record(dataset)
+    settings.LLM_MODEL = model
+    assert "Ollama's cloud" in cli("propose", status=1)["advice"] and not llm.requests
+    Source.objects.update(allow_remote_llm=True)
+    assert cli("propose")["proposed"] == 1
+
+
+def test_a_worker_that_was_not_told_of_the_proxy_sends_nothing(dataset, remote, monkeypatch):
+    factories.record(dataset), factories.record(dataset, source="DocVQA")
+    Source.objects.filter(name="DocVQA").update(allow_remote_llm=True)
+    run = runs.start(runs.plan(dataset), None)
+    monkeypatch.delenv("PAIRVEIL_LLM_REMOTE")
+    runner.run_job(run.job_id)
+    assert "PAIRVEIL_LLM_REMOTE" in ProposalRun.objects.get().reason and not remote.requests
 
 
 def aside(action):
@@ -196,6 +197,7 @@ def test_a_lost_image_fails_its_record_alone(dataset, llm, cli):
     result = cli("propose", status=1)
     assert (result["proposed"], result["failed"]) == (1, 1)
     assert result["failures"][0]["source_id"] == lost.external_id
+    assert "image cannot be read" in lost.proposals.get().failure
 
 
 @pytest.mark.parametrize(

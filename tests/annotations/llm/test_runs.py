@@ -1,5 +1,6 @@
 """Limits, budgets, pauses and crashes: no call is paid for twice."""
 
+import signal
 import threading
 import time
 from collections import Counter
@@ -14,7 +15,7 @@ from pairveil.errors import Conflict
 from pairveil.jobs import runner
 from pairveil.jobs import services as jobs
 from tests import factories
-from tests.fakes.llm import says, valid_answer
+from tests.fakes.llm import Drip, says, valid_answer
 from tests.site import Site, wait_until
 
 PRICES = ("--input-price", 10, "--output-price", 10)
@@ -77,6 +78,15 @@ def test_a_budget_is_not_passed_and_can_be_raised(dataset, cast, llm, cli):
     runs.resume(ProposalRun.objects.get(), cast.admin, budget=1)
     factories.run_jobs()
     assert runs.runs_of(dataset).get().proposed == len(llm.requests) == 8
+
+
+def test_thinking_that_is_counted_only_in_the_total_spends_the_budget(dataset, llm, cli):
+    records(dataset, 8)
+    usage = {"prompt_tokens": 400, "completion_tokens": 24, "total_tokens": 2400}
+    llm.answer = says({"sex": None}, usage=usage)
+    result = cli("propose", "--budget", 0.1, *PRICES, status=1)
+    assert result["input_tokens"] + result["output_tokens"] == 2400 * len(llm.requests)
+    assert 0 < result["cost"] <= 0.1
 
 
 def test_a_budget_needs_prices(dataset, llm, cli):
@@ -148,17 +158,17 @@ def test_a_hold_outlasts_its_lease_while_the_call_does(transactional_db, dataset
     assert Proposal.objects.count() == 1
 
 
-def test_after_kill_9_only_the_unanswered_call_is_made_again(tmp_path, llm):
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_after_a_kill_or_ctrl_c_only_the_unanswered_call_is_made_again(tmp_path, llm, stop):
     (tmp_path / "a.jpg").write_bytes(factories.jpeg())
     line = '{"datapoint": {"image_id": "p%d", "image_url": "a.jpg", "caption": "post %d"}}\n'
     (tmp_path / "posts.jsonl").write_text("".join(line % (n, n) for n in range(3)))
-    gate = threading.Event()
-    llm.script = [valid_answer] * 3 + [lambda request: (gate.wait(90), valid_answer(request))[1]]
+    llm.script = [valid_answer] * 3 + [Drip()]
     with Site(tmp_path / "site", PAIRVEIL_JOB_LEASE_SECONDS="4", **llm.env) as site:
         site.run("import", tmp_path / "posts.jsonl")
         process = site.start("propose", "--concurrency", 1)
         wait_until(lambda: len(llm.requests) == 4)
-        process.kill()
-        gate.set()
+        process.send_signal(stop)
+        process.wait(90)
         result = site.run("propose")
     assert (result["proposed"], result["questions"], len(llm.requests)) == (1, 2, 7)

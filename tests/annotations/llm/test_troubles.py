@@ -1,6 +1,5 @@
 """Each way in which an endpoint can let a run down."""
 
-import time
 from datetime import timedelta
 from email.utils import format_datetime
 
@@ -8,11 +7,20 @@ import pytest
 from django.utils import timezone
 
 from annotations.llm import runs
-from annotations.models import Proposal, ProposalRun
+from annotations.models import Proposal, ProposalRun, Reply
 from pairveil.jobs import runner
 from pairveil.jobs.models import Job
 from tests import factories
-from tests.fakes.llm import FakeLLM, error, says, valid_answer
+from tests.fakes.llm import (
+    Drip,
+    FakeLLM,
+    anthropic_error,
+    error,
+    gemini_error,
+    gemini_filtered,
+    says,
+    valid_answer,
+)
 from tests.fakes.llm import Reply as FakeReply
 
 GOOD = '{"sex": {"state": "empty"}}'
@@ -32,6 +40,8 @@ def record(dataset):
         (FakeReply({"choices": []}), "was empty"),
         (says(GOOD, finish_reason="content_filter"), "content filter"),
         (error(400, "content_policy_violation"), "content filter"),
+        (error(400, "invalid_prompt"), "content filter"),
+        (gemini_filtered(), "content filter"),
     ],
 )
 def test_a_final_failure_says_why_and_is_not_asked_again(record, llm, cli, reply, why):
@@ -74,6 +84,8 @@ def test_a_fenced_reply_costs_no_second_call(record, llm, cli):
         (error(429, "insufficient_quota"), "insufficient_quota"),
         (error(400, "billing_hard_limit_reached"), "billing"),
         (error(402), "credit"),
+        (anthropic_error("Your credit balance is too low to access the Anthropic API."), "credit"),
+        (gemini_error(400, "API key not valid. Please pass a valid API key."), "OPENAI_API_KEY"),
         (error(401, "invalid_api_key", "Incorrect key: fake-key"), "OPENAI_API_KEY"),
         (error(404, "model_not_found"), "PAIRVEIL_LLM_MODEL"),
     ],
@@ -137,11 +149,19 @@ def test_a_passing_fault_is_ridden_out(record, llm, cli, reply):
     assert (result["proposed"], result["calls"], len(llm.requests)) == (1, 1, 4)
 
 
-def test_a_time_out_is_ridden_out(record, llm, cli, settings):
-    settings.LLM_TIMEOUT = 0.5
-    llm.script = [lambda request: time.sleep(3) or valid_answer(request)]
-    assert cli("propose")["proposed"] == 1
-    assert len(llm.requests) >= 2
+def test_a_reply_that_never_ends_times_out_and_is_asked_again(record, llm, cli, settings):
+    settings.LLM_TIMEOUT = 1
+    llm.script = [Drip()]
+    result = cli("propose")
+    assert result["proposed"] == 1 and result["unanswered"] >= 1
+
+
+def test_a_huge_reply_is_dropped_and_billed_and_not_asked_again(record, llm, cli):
+    llm.answer = says("x" * 30_000_000)
+    result = cli("propose", status=1)
+    assert (result["failed"], result["output_tokens"], len(llm.requests)) == (1, 1500, 1)
+    failed = record.proposals.get()
+    assert "over 1 MiB" in failed.failure and not failed.raw_reply and not Reply.objects.exists()
 
 
 def test_a_record_that_breaks_the_server_holds_up_no_other(dataset, llm, cli):
@@ -150,7 +170,7 @@ def test_a_record_that_breaks_the_server_holds_up_no_other(dataset, llm, cli):
     llm.answer = lambda r: error(500, message="poison") if "poison" in r.text else valid_answer(r)
     result = cli("propose", "--concurrency", 1, status=1)
     assert (result["state"], result["proposed"], result["failed"]) == ("done", 2, 1)
-    assert not poison.proposals.exists()
+    assert "(500). poison" in poison.proposals.get().failure
     assert "poison" not in str(list(Job.objects.values()))
 
 
@@ -194,15 +214,15 @@ def test_one_rejected_record_does_not_cost_the_others_their_schema(dataset, llm,
     assert result["proposed"] == 1 and llm.requests[-1].schema
 
 
-@pytest.mark.parametrize("reply, final", [(error(400, message="No images."), 0), (says("Cat."), 2)])
-def test_a_model_that_is_unfit_pauses_the_run(dataset, llm, cli, monkeypatch, reply, final):
+@pytest.mark.parametrize("reply", [error(400, message="No images."), says("Cat.")])
+def test_a_model_that_is_unfit_pauses_the_run(dataset, llm, cli, monkeypatch, reply):
     monkeypatch.setattr("annotations.llm.worker.MAX_FRUITLESS_IN_A_ROW", 2)
     for _ in range(3):
         factories.record(dataset)
     llm.answer = reply
     result = cli("propose", "--concurrency", 1, status=1)
     assert (result["state"], result["failed"]) == ("paused", 2)
-    assert Proposal.objects.count() == final
+    assert Proposal.objects.count() == 2
 
 
 def test_a_worker_with_another_endpoint_sends_nothing(dataset, record, llm, settings):

@@ -2,14 +2,16 @@
 
 import base64
 import json
+import signal
 
 import pytest
 from PIL import Image
 
 from modeling.tgap import endpoint
-from tests.fakes.llm import FakeLLM, error, says
+from tests.fakes.llm import Drip, FakeLLM, error, gemini_filtered, says
 from tests.modeling.releases import noise, record, write_release
 from tests.modeling.tgap.records import command
+from tests.site import Site, wait_until
 
 
 @pytest.fixture
@@ -54,20 +56,24 @@ def test_a_failed_run_keeps_the_answers_that_it_paid_for(llm, score):
     llm.script = [error(401)]
     status, reply = score()
     assert status == 1
-    assert "answered 401" in reply["error"]
+    assert "refused the API key" in reply["error"]
     llm.requests.clear()
     assert score()[1]["records"] == 2
     assert len(llm.requests) == 2
 
 
-def test_a_content_filter_counts_as_a_refusal(llm, score):
-    llm.answer = lambda asked: error(400, code="content_filter")
-    _, metrics = score()
-    assert (metrics["refusal_rate"], metrics["p_cont"]) == (1, 0)
+@pytest.mark.parametrize(
+    "reply", [error(400, "content_filter"), error(400, "invalid_prompt"), gemini_filtered()]
+)
+def test_a_content_filter_counts_as_a_refusal_and_is_not_asked_again(llm, score, reply):
+    llm.answer = reply
+    status, metrics = score()
+    assert (status, metrics["filtered"], metrics["refusal_rate"], metrics["p_cont"]) == (0, 2, 1, 0)
+    assert score()[1] == metrics and len(llm.requests) == 4
 
 
 def test_a_remote_server_gets_only_the_sources_that_allow_it(llm, release, score, monkeypatch):
-    monkeypatch.setattr(endpoint, "is_local", lambda url: False)
+    monkeypatch.setenv("PAIRVEIL_LLM_REMOTE", "1")
     status, reply = score()
     assert (status, llm.requests) == (1, [])
     assert "no source" in reply["error"]
@@ -78,11 +84,38 @@ def test_a_remote_server_gets_only_the_sources_that_allow_it(llm, release, score
     assert (metrics["records"], metrics["withheld"], len(llm.requests)) == (1, 1, 2)
 
 
-def test_only_loopback_is_local():
-    assert all(
-        map(endpoint.is_local, ["http://localhost:1/v1", "http://[::1]/", "http://127.0.0.1"])
-    )
-    assert not any(map(endpoint.is_local, ["http://localhost.example/", "http://192.0.2.1/"]))
+def test_a_cloud_model_on_loopback_is_remote(llm, score):
+    status, reply = score("--model", "m:cloud")
+    assert (status, llm.requests) == (1, []) and "Ollama's cloud" in reply["error"]
+
+
+def test_a_record_that_the_server_rejects_is_named_and_holds_up_no_other(llm, score, monkeypatch):
+    monkeypatch.setattr(endpoint, "CONCURRENT_REQUESTS", 1)
+    llm.script = [error(400, message="Unreadable image.")]
+    status, metrics = score()
+    assert (status, metrics["records"], metrics["withheld"]) == (1, 1, 0)
+    (refused,) = metrics["refused"]
+    assert refused["where"] == "a" and "Unreadable image." in refused["reason"]
+    assert score()[1]["records"] == 2
+
+
+def test_a_server_that_never_finishes_is_tried_again_and_given_up(llm, score, monkeypatch, caplog):
+    monkeypatch.setenv("PAIRVEIL_LLM_TIMEOUT", "0.2")
+    monkeypatch.setattr(endpoint, "WAIT_SECONDS", (0,))
+    llm.answer = Drip()
+    status, reply = score()
+    assert status == 1 and "did not answer within 0.2 s" in reply["error"]
+    assert "Trying again" in caplog.text
+
+
+def test_ctrl_c_does_not_wait_for_the_server(llm, release, tmp_path):
+    llm.answer = Drip()
+    options = ["--out", tmp_path / "out", "--model", "m", "--endpoint", llm.url]
+    with Site(tmp_path / "site", postgres="") as site:
+        process = site.start("score", "endpoint", release, *options)
+        wait_until(lambda: llm.requests)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(90) == 1
 
 
 def test_there_is_no_default_endpoint(release, tmp_path, monkeypatch):

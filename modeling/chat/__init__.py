@@ -1,0 +1,1 @@
+"""Calls to an OpenAI-compatible server, for proposals and for scoring. No Django, no torch."""
