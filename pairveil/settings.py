@@ -70,6 +70,9 @@ LLM_INPUT_PRICE, LLM_OUTPUT_PRICE = (
 LLM_CAP_NAME = os.environ.get("PAIRVEIL_LLM_CAP_NAME") or "max_completion_tokens"
 if LLM_CAP_NAME not in ("max_completion_tokens", "max_tokens"):
     raise UserError("PAIRVEIL_LLM_CAP_NAME must be max_completion_tokens or max_tokens.")
+LLM_STYLE = os.environ.get("PAIRVEIL_LLM_STYLE") or "json"
+if LLM_STYLE not in ("json", "short"):
+    raise UserError("PAIRVEIL_LLM_STYLE must be json or short.")
 
 INSTALLED_APPS = [
     "django.contrib.auth",
