@@ -138,7 +138,7 @@ def test_a_mistyped_encoder_leaves_the_earlier_scores_in_force(
 
 
 def test_a_researcher_scores_with_their_own_run_but_replaces_nobodys_scores(
-    release, score, dataset, cast, pages, api
+    release, score, trainer, dataset, cast, pages, api
 ):
     own, anothers = finished_run(release, user=cast.researcher), finished_run(release)
     browser, client = pages(cast.researcher), api(cast.researcher)
