@@ -41,6 +41,8 @@ class Question:
     cap: int
     # What was wrong with the last reply, if this is another try.
     complaint: str = ""
+    # Whether the prompt is a short question, to be answered in a few words.
+    is_short: bool = False
 
 
 def request_for(question: Question, dialect: Dialect) -> dict[str, Any]:
@@ -48,6 +50,11 @@ def request_for(question: Question, dialect: Dialect) -> dict[str, Any]:
     request: dict[str, Any] = {dialect.cap_name: question.cap}
     if dialect.sends_store:
         request["store"] = False
+    if question.is_short:
+        # The question comes last, so that a server can reuse its work on the image and the post.
+        text = {"type": "text", "text": f"{question.post}{question.prompt}"}
+        messages = [{"role": "user", "content": [question.image, text]}]
+        return request | {"temperature": 0, "messages": messages}
     if dialect.format == "json_schema":
         wanted = {"name": f"{question.agent}_proposal", "strict": True, "schema": schema}
         request["response_format"] = {"type": "json_schema", "json_schema": wanted}

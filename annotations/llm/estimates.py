@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Sum, TextField
 from django.db.models.functions import Cast, Least, Length
 
-from annotations.llm import pending, prompting
+from annotations.llm import pending, prompting, short_questions
 from annotations.llm.pending import PRIVACY, UTILITY
 from annotations.models import ProposalRun
 from modeling.chat.endpoint import Endpoint
@@ -51,9 +51,10 @@ def estimate(run: ProposalRun, endpoint: Endpoint) -> Estimate:
     for agent, prompt in run.prompts.items():
         asked = records.filter(pending.lacks_for(run, agent))
         sums = asked.aggregate(calls=Count("pk"), characters=Sum(characters, default=0))
-        calls += sums["calls"]
-        sent += sums["calls"] * (tokens_in(prompt["text"], prompting.DATA_NOTICE) + IMAGE_TOKENS)
-        sent += sums["characters"] // CHARACTERS_PER_TOKEN
+        each = len(short_questions.questions_of(agent)) if prompting.is_short(prompt) else 1
+        per_call = tokens_in(prompt["text"], prompting.DATA_NOTICE) + IMAGE_TOKENS
+        calls += each * sums["calls"]
+        sent += each * (sums["calls"] * per_call + sums["characters"] // CHARACTERS_PER_TOKEN)
         received += sums["calls"] * REPLY_TOKENS[agent]
     earlier = ProposalRun.objects.filter(dataset_id=run.dataset_id, model=run.model).aggregate(
         n=Sum("calls"), sent=Sum("input_tokens"), received=Sum("output_tokens")

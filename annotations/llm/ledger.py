@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotations.llm import pending
+from annotations.llm import pending, prompting, short_questions
 from annotations.llm.verdicts import Settled
 from annotations.models import Proposal, ProposalRun, Reply, RunItem
 from curation.models import Record
@@ -96,7 +96,11 @@ class Ledger:
         self._held().update(holder=None, lease_until=None)
 
     def open_replies(self, record: Record, agent: str) -> QuerySet[Reply]:
-        return record.llm_replies.filter(agent=agent, proposal=None).order_by("pk")
+        """Those of any run, unless they answer other short questions than this run's."""
+        replies = record.llm_replies.filter(agent=agent, proposal=None).order_by("pk")
+        if prompting.is_short(prompt := self.run.prompts[agent]):
+            return replies.filter(prompt_version=prompt["version"])
+        return replies.exclude(prompt_version__startswith=short_questions.VERSION_PREFIX)
 
     def save_reply(self, record: Record, agent: str, body: str, sent: int, received: int) -> None:
         """Needs neither the job nor the hold: the call is paid for, whoever goes on."""

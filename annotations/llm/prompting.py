@@ -11,6 +11,7 @@ from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from annotations.llm import short_questions
 from annotations.llm.schemas import SCHEMAS
 from curation.images.files import rendition
 from curation.models import Dataset, Image, Record
@@ -51,6 +52,17 @@ def current_prompt(dataset: Dataset, agent: str) -> Prompt:
     return {"text": text, "version": f"{'custom' if own else 'built-in'}-{digest[:8]}"}
 
 
+def prompt_for_run(dataset: Dataset, agent: str) -> Prompt:
+    if settings.LLM_STYLE != "short":
+        return current_prompt(dataset, agent)
+    text = "\n".join(short_questions.questions_of(agent))
+    return {"text": text, "version": short_questions.version_of(agent)}
+
+
+def is_short(prompt: Prompt) -> bool:
+    return prompt["version"].startswith(short_questions.VERSION_PREFIX)
+
+
 def save_prompt(dataset: Dataset, agent: str, text: str, user: User) -> None:
     """An empty text, or the built-in one, removes the override."""
     text, path = text.replace("\r\n", "\n").strip(), override_path(dataset, agent)
@@ -75,19 +87,29 @@ def _read_override(dataset: Dataset, agent: str) -> str:
 
 def post_as_data(record: Record) -> str:
     """JSON, which no text can break out of. It names no author, link or id."""
+    post = {
+        "title": record.caption[:MAX_TITLE],
+        "body": record.body[:MAX_BODY],
+        "author_comments": _first_comments(record),
+        "subreddit": record.subreddit,
+    }
+    stated = {key: value for key, value in post.items() if value}
+    return json.dumps({"has_author": record.has_author} | stated, ensure_ascii=False)
+
+
+def post_as_quote(record: Record) -> str:
+    """The author's words alone, as one JSON string on a line of its own."""
+    parts = (record.caption[:MAX_TITLE], record.body[:MAX_BODY], *_first_comments(record))
+    return f"Post: {json.dumps(' '.join(filter(None, parts)), ensure_ascii=False)}\n"
+
+
+def _first_comments(record: Record) -> list[str]:
     comments, room = [], MAX_COMMENTS
     for comment in record.comments:
         if room > 0:
             comments.append(comment[:room])
         room -= len(comment)
-    post = {
-        "title": record.caption[:MAX_TITLE],
-        "body": record.body[:MAX_BODY],
-        "author_comments": comments,
-        "subreddit": record.subreddit,
-    }
-    stated = {key: value for key, value in post.items() if value}
-    return json.dumps({"has_author": record.has_author} | stated, ensure_ascii=False)
+    return comments
 
 
 def image_as_part(image: Image) -> dict[str, Any]:

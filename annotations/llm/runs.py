@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from annotations.llm import estimates
 from annotations.llm.endpoint import current_endpoint
-from annotations.llm.prompting import current_prompt
+from annotations.llm.prompting import prompt_for_run
 from annotations.models import Proposal, ProposalRun, RunItem
 from curation.models import Dataset, Role
 from pairveil.accounts.access_log import log_access
@@ -56,7 +56,7 @@ def plan(dataset: Dataset, source: str = "", **options: Any) -> ProposalRun:
         job=Job(),
         host=endpoint.host,
         model=endpoint.model,
-        prompts={agent: current_prompt(dataset, agent) for agent in Proposal.Agent.values},
+        prompts={agent: prompt_for_run(dataset, agent) for agent in Proposal.Agent.values},
         **defaults | {name: value for name, value in options.items() if value is not None},
     )
     if source:

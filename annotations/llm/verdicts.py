@@ -15,6 +15,7 @@ from annotations.rules import Context
 from modeling.chat.completions import Completion, read_completion
 
 HIGHER_CAP = 4
+_STILL_CUT_OFF = "The model's reply was cut off, also with a higher cap on its length."
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Settled:
 class Ask:
     cap_factor: int = 1
     complaint: str = ""
+    # Asked in place of the prompt and its JSON.
+    short_question: str = ""
 
 
 def decide(agent: str, bodies: Sequence[str], context: Context) -> Settled | Ask:
@@ -39,7 +42,7 @@ def decide(agent: str, bodies: Sequence[str], context: Context) -> Settled | Ask
     cap_factor = HIGHER_CAP if cut_off else 1
     if last.is_cut_off and cut_off == 1:
         return Ask(cap_factor)
-    if failure := _final_failure(last):
+    if failure := _STILL_CUT_OFF if last.is_cut_off else final_failure(last):
         return Settled(failure=failure, raw_reply=last.text or last.refusal)
     try:
         is_utility = agent == Proposal.Agent.UTILITY
@@ -52,11 +55,9 @@ def decide(agent: str, bodies: Sequence[str], context: Context) -> Settled | Ask
     return Settled(content, raw_reply=last.text)
 
 
-def _final_failure(reply: Completion) -> str:
+def final_failure(reply: Completion) -> str:
     if reply.refusal:
         return f"The model refused: {reply.refusal}"
     if reply.is_filtered:
         return "The endpoint's content filter stopped the reply."
-    if reply.is_cut_off:
-        return "The model's reply was cut off, also with a higher cap on its length."
     return "" if reply.text.strip() else "The model's reply was empty."

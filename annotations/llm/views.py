@@ -28,6 +28,7 @@ def index(request: PageRequest) -> HttpResponse:
     dataset = request.dataset
     context: dict[str, Any] = {
         "counts": _counts(dataset),
+        "asks_short_questions": settings.LLM_STYLE == "short",
         "runs": Paginator(runs.runs_of(dataset), 10).get_page(request.GET.get("page")),
         "prompts": {
             name: prompting.current_prompt(dataset, name) for name in Proposal.Agent.values

@@ -12,12 +12,12 @@ from typing import Any
 from django.conf import settings
 
 from annotations.context import rule_context
-from annotations.llm import patience, pending, prompting, runs
+from annotations.llm import patience, pending, prompting, runs, short_questions, verdicts
 from annotations.llm.client import Dialect, Question, request_for
 from annotations.llm.endpoint import current_endpoint
 from annotations.llm.estimates import IMAGE_TOKENS, tokens_in
 from annotations.llm.ledger import Ledger, hold_time
-from annotations.llm.verdicts import Ask, Settled, decide
+from annotations.llm.verdicts import Ask, Settled
 from annotations.models import ProposalRun
 from curation.models import Record
 from modeling.chat.client import Client
@@ -36,7 +36,7 @@ MAX_FRUITLESS_IN_A_ROW = 25
 _FRUITLESS = Refusal(
     Kind.NEEDS_A_PERSON,
     "Many requests in a row gave nothing usable. Look at the failures, and check that the model "
-    "reads images and can write JSON.",
+    "reads images. One that cannot write JSON needs PAIRVEIL_LLM_STYLE=short.",
 )
 _OTHER_ENDPOINT = Refusal(
     Kind.UNREACHABLE,
@@ -221,7 +221,8 @@ class Worker:
     def _settle(self, record: Record, agent: str) -> Ask | None:
         """Turn the stored replies into a proposal or a failure, or say how to ask again."""
         bodies = self.ledger.open_replies(record, agent).values_list("body", flat=True)
-        verdict = decide(agent, list(bodies), rule_context(record, record.dataset))
+        style = short_questions if prompting.is_short(self.run.prompts[agent]) else verdicts
+        verdict = style.decide(agent, list(bodies), rule_context(record, record.dataset))
         if isinstance(verdict, Ask):
             return verdict
         self.ledger.settle(record, agent, verdict)
@@ -244,12 +245,12 @@ class Worker:
         except (OSError, UserError):
             self._fail(record, agent, "Its image cannot be read. Import the image again.")
             return
-        question = Question(
-            agent,
-            self.run.prompts[agent]["text"],
-            prompting.post_as_data(record),
-            image,
-            settings.LLM_MAX_TOKENS * wanted.cap_factor,
-            wanted.complaint,
-        )
+        if wanted.short_question:
+            post = prompting.post_as_quote(record) if agent == pending.PRIVACY else ""
+            cap = short_questions.MAX_TOKENS
+            question = Question(agent, wanted.short_question, post, image, cap, is_short=True)
+        else:
+            prompt, post = self.run.prompts[agent]["text"], prompting.post_as_data(record)
+            cap = settings.LLM_MAX_TOKENS * wanted.cap_factor
+            question = Question(agent, prompt, post, image, cap, wanted.complaint)
         self.ready.append(Call(record, question, self.dialect))
