@@ -14,6 +14,8 @@ from pairveil.errors import UserError
 
 MAX_IMAGE_BYTES = 100_000_000
 MAX_PIXELS = 120_000_000
+# Decoding and scaling take memory for each row and column, however thin the picture is.
+MAX_SIDE = 1_000_000
 MAX_JPEG_SIDE = 65_000
 SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".tif", ".tiff", ".avif", ".bmp")
 HEIC_SUFFIXES = (".heic", ".heif")
@@ -50,6 +52,8 @@ def prepare(content: bytes) -> Prepared:
         with Image.open(io.BytesIO(content), formats=_DECODERS) as picture:
             if picture.width * picture.height > MAX_PIXELS:
                 raise UserError(_TOO_LARGE)
+            if max(picture.size) > MAX_SIDE:
+                raise UserError(f"A side of the image is over {MAX_SIDE:,} pixels. Scale it down.")
             stripped = _stripped(picture, content)
             if stripped and picture.format == "PNG":
                 # Looking for its orientation has decoded it, and these are the stored pixels.
@@ -61,6 +65,8 @@ def prepare(content: bytes) -> Prepared:
         raise UserError(_TOO_LARGE) from None
     except Image.UnidentifiedImageError:
         raise UserError(_why_unknown(content)) from None
+    except MemoryError:
+        raise UserError("There is not enough memory to read the image. Scale it down.") from None
     except UserError:
         raise
     except Exception:  # Decoders raise almost any type for a damaged file.
