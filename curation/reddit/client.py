@@ -16,9 +16,13 @@ from django.conf import settings
 from curation.reddit import waiting
 from curation.reddit.access import check_credentials
 from curation.reddit.posts import Thing, is_id, mapping, mappings, text
+from curation.reddit.sessions import BoundedSession, TooLarge, TooSlow
 from pairveil.errors import UserError
 from pairveil.jobs.attempt import Reschedule
 
+# Of one request. A page of posts or a thread is a few megabytes at most.
+MAX_SECONDS = 45.0
+MAX_BYTES = 20_000_000
 PAGE = 100
 # Listings end near 1,000 posts.
 MAX_PAGES = 12
@@ -27,6 +31,8 @@ MAX_UNFOLDINGS = 8
 # Longer waits, and more of them in a row, go back to the job queue.
 LONGEST_SLEEP = 30.0
 MAX_SLEEPS = 4
+# Reddit counts requests over ten minutes.
+RATE_WINDOW = 600
 WAITING = "Waiting, as Reddit asked"
 
 # Its notice of each retry would put a post's id in the log.
@@ -41,11 +47,24 @@ class Withheld(Unavailable):
     """Reddit will not show this, so asking again is of no use."""
 
 
+class _Session(BoundedSession):
+    last_reply: requests.Response | None = None
+
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        self.last_reply = reply = super().send(request, **options)
+        # prawcore fails on a wait that is not a number, and sits out one of any length.
+        seconds = waiting.seconds_asked(reply.headers)
+        if "retry-after" in reply.headers:
+            reply.headers["retry-after"] = str(seconds)
+        if "x-ratelimit-reset" in reply.headers:
+            reply.headers["x-ratelimit-reset"] = str(min(round(seconds), RATE_WINDOW))
+        return reply
+
+
 class Client:
     def __init__(self) -> None:
         check_credentials()
-        self._session = requests.Session()
-        self._session.hooks["response"].append(_plain_retry_after)
+        self._session = _Session(MAX_SECONDS, MAX_BYTES)
         # Addresses are always given, as a stray praw.ini could send the secret elsewhere.
         self._reddit = praw.Reddit(
             client_id=settings.REDDIT_CLIENT_ID,
@@ -117,40 +136,57 @@ class Client:
         for _ in range(MAX_SLEEPS):
             try:
                 return self._reddit.request(method=method, path=path, params=query, data=form)
-            except prawcore.ResponseException as error:
-                if error.response.status_code != 429:
-                    raise _explained(error) from None
-                seconds = waiting.seconds_asked(error.response.headers)
+            except prawcore.RequestException as error:
+                raise _unanswered(error.original_exception) from None
             except prawcore.OAuthException:
                 raise _bad_credentials() from None
-            except prawcore.PrawcoreException:
-                raise Unavailable("Reddit did not answer. Try again later.") from None
+            except Exception:  # PRAW raises almost any type for a reply that it does not expect.
+                if (reply := self._session.last_reply) is None:
+                    raise
+                if reply.status_code != 429:
+                    raise _explained(reply) from None
+                seconds = waiting.seconds_asked(reply.headers)
             if seconds > LONGEST_SLEEP:
                 break
             sleep(seconds)
         raise Reschedule(max(seconds, waiting.DEFAULT_SECONDS), WAITING)
 
 
-def _plain_retry_after(response: requests.Response, **_: Any) -> None:
-    """prawcore fails on a Retry-After that is a date."""
-    if "retry-after" in response.headers:
-        response.headers["retry-after"] = str(waiting.seconds_asked(response.headers))
+def _unanswered(error: Exception) -> Unavailable:
+    if isinstance(error, TooSlow):
+        return Unavailable("Reddit took too long to answer. Try again later.")
+    if isinstance(error, TooLarge):
+        return Unavailable(f"Reddit's answer is over {MAX_BYTES:,} bytes, so it was dropped.")
+    return Unavailable("Reddit cannot be reached. Check the network, or try again later.")
 
 
-def _explained(error: prawcore.ResponseException) -> UserError:
-    status = error.response.status_code
-    if status == 401 or "access_token" in error.response.url:
-        return _bad_credentials() if status < 500 else Unavailable("Reddit is down. Try later.")
+def _explained(reply: requests.Response) -> UserError:
+    """A plain UserError ends the job, as no later request would fare better."""
+    status, signing_in = reply.status_code, reply.url.endswith("/access_token")
     try:
-        reason = text(mapping(error.response.json()), "reason")
-    except ValueError:
-        reason = ""
-    if reason in ("private", "banned", "quarantined", "gated"):
+        body = mapping(reply.json())
+    except (ValueError, RecursionError):
+        body = {}
+    if status == 401:
+        return _bad_credentials()
+    if status >= 500:
+        return Unavailable(f"Reddit is down or overloaded ({status}). Try again later.")
+    # The API refuses in JSON. A web page comes from the firewall in front of it.
+    if status == 403 and (signing_in or not body):
+        return (UserError if signing_in else Unavailable)(
+            "Reddit refuses access to this app or network. Check that Reddit has approved the "
+            "app, and that REDDIT_USER_AGENT names it."
+        )
+    if signing_in:
+        return Unavailable(f"Reddit's answer to signing in ({status}) cannot be used.")
+    if (reason := text(body, "reason")) in ("private", "banned", "quarantined", "gated"):
         return Withheld(f"It is {reason}.")
     if status in (301, 302, 404):
         return Withheld("It does not exist. Check the spelling.")
     if status in (403, 451):
         return Withheld("Reddit refuses access" + (" for legal reasons." if status == 451 else "."))
+    if status == 400:
+        return Unavailable("Reddit rejected the request (400). Try again later.")
     return Unavailable(f"Reddit's answer ({status}) cannot be used. Try again later.")
 
 

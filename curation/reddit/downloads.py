@@ -1,14 +1,14 @@
 """Fetch a post's image: from allowed hosts only, and within limits on bytes and time."""
 
 from collections.abc import Sequence
-from time import monotonic, sleep
+from time import sleep
 from urllib.parse import urljoin, urlsplit
 
 import requests
-import urllib3
 from django.conf import settings
 
 from curation.reddit import hosts, waiting
+from curation.reddit.sessions import BoundedSession, TooLarge, TooSlow
 from pairveil.errors import UserError
 
 MAX_BYTES = 50 * 1024 * 1024
@@ -19,14 +19,11 @@ LONGEST_WAIT = 60.0
 GONE = "gone"
 
 
-class Downloader(requests.Session):
+class Downloader(BoundedSession):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(MAX_SECONDS, MAX_BYTES)
         # Reddit answers a browser's Accept header with a web page.
         self.headers.update({"User-Agent": settings.REDDIT_USER_AGENT, "Accept": "image/*"})
-
-    def get_redirect_target(self, resp: requests.Response) -> None:
-        """Keeps Requests from reading a redirect's body, which has no limit."""
 
     def image(self, urls: Sequence[str]) -> bytes:
         """The first of the addresses that answers. Errors never quote an address."""
@@ -39,7 +36,11 @@ class Downloader(requests.Session):
                 if error.problems[0].code == GONE:
                     raise
                 errors.append(error)
-            except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError):
+            except TooLarge:
+                errors.append(UserError(f"The image is over {MAX_BYTES:,} bytes."))
+            except TooSlow:
+                errors.append(UserError("The image took too long to arrive. Try again later."))
+            except (requests.RequestException, ValueError):
                 errors.append(UserError("The image's host did not answer. Try again later."))
         raise errors[0]
 
@@ -51,30 +52,15 @@ class Downloader(requests.Session):
             # Imgur's stand-in for a deleted image.
             if urlsplit(address).path == "/removed.png":
                 raise UserError("The image was deleted from its host.", code=GONE)
-            with self.get(
-                address, stream=True, allow_redirects=False, timeout=SILENCE_SECONDS
-            ) as reply:
-                wait = waiting.seconds_asked(reply.headers)
-                if reply.is_redirect:
-                    url = urljoin(address, reply.headers["location"])
-                elif reply.status_code == 429 and wait <= LONGEST_WAIT:
-                    sleep(wait)
-                elif reply.status_code == 200:
-                    return _body(reply)
-                else:
-                    code = GONE if reply.status_code in (404, 410) else ""
-                    raise UserError(f"The image's host answered {reply.status_code}.", code=code)
+            reply = self.get(address, timeout=SILENCE_SECONDS)
+            wait = waiting.seconds_asked(reply.headers)
+            if reply.is_redirect:
+                url = urljoin(address, reply.headers["location"])
+            elif reply.status_code == 429 and wait <= LONGEST_WAIT:
+                sleep(wait)
+            elif reply.status_code == 200:
+                return reply.content
+            else:
+                code = GONE if reply.status_code in (404, 410) else ""
+                raise UserError(f"The image's host answered {reply.status_code}.", code=code)
         raise UserError("The image's host kept redirecting, or asking to wait.")
-
-
-def _body(reply: requests.Response) -> bytes:
-    deadline = monotonic() + MAX_SECONDS
-    body = bytearray()
-    # read1 returns what has arrived, so that a trickle cannot outlast the deadline.
-    while chunk := reply.raw.read1(65536, decode_content=True):
-        body += chunk
-        if len(body) > MAX_BYTES:
-            raise UserError(f"The image is over {MAX_BYTES:,} bytes.")
-        if monotonic() > deadline:
-            raise UserError(f"The image took over {MAX_SECONDS:.0f} seconds to arrive.")
-    return bytes(body)

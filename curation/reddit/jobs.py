@@ -28,17 +28,20 @@ def crawl(attempt: Attempt) -> dict[str, Any]:
 def recheck(attempt: Attempt) -> dict[str, Any]:
     from curation.reddit.client import Client, Unavailable
 
+    failure: dict[str, str] = {}
+
     def ask(kind: str, ids: Sequence[str]) -> dict[str, Thing] | None:
         try:
             return client.info(kind, ids)
-        except Unavailable:
+        except Unavailable as error:
+            failure["problem"] = str(error)
             return None
 
     dataset = Dataset.objects.get(pk=attempt.dataset_id)
     if not rechecks.recheckable().filter(dataset=dataset).exists():
         return dict.fromkeys(rechecks.COUNTS, 0)
     with closing(Client()) as client:
-        return rechecks.Recheck(dataset, ask, attempt.report).run()
+        return rechecks.Recheck(dataset, ask, attempt.report).run() | failure
 
 
 @job("reddit.daily", every=timedelta(days=1))

@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
@@ -16,6 +17,12 @@ class Reply(NamedTuple):
     status: int = 200
     body: object = b""
     headers: dict = {}
+
+
+class Drip(NamedTuple):
+    """A reply that begins with `start`, and then sends a space at a time until the fake stops."""
+
+    start: bytes = b"HTTP/1.1 200 OK\r\nContent-Length: 9999999\r\n\r\n"
 
 
 class Request(NamedTuple):
@@ -41,6 +48,7 @@ class FakeReddit:
         self.posts, self.comments, self.folded = {}, {}, []
         self.script, self.requests = {}, []
         self.page_size = 100
+        self.stopped = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.reddit = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -57,6 +65,7 @@ class FakeReddit:
         return self
 
     def __exit__(self, *_):
+        self.stopped.set()
         self._server.shutdown()
         self._server.server_close()
 
@@ -148,6 +157,8 @@ class _Handler(BaseHTTPRequestHandler):
         form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         query = dict(parse_qsl(address.query) + parse_qsl(form))
         reply = self.server.reddit.answer(Request(address.path, query, dict(self.headers)))
+        if isinstance(reply, Drip):
+            return self._drip(reply.start)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         body = body if isinstance(body, bytes) else json.dumps(body).encode()
         try:
@@ -160,6 +171,12 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
 
     do_POST = do_GET
+
+    def _drip(self, start):
+        with suppress(ConnectionError):
+            self.wfile.write(start)
+            while not self.server.reddit.stopped.wait(0.02):
+                self.wfile.write(b" ")
 
     def log_message(self, *_):
         pass

@@ -97,4 +97,5 @@ def _recheck_text(result: command.Result) -> str:
             lines.append(f"  and {len(left_out) - OMITTED_SHOWN:,} more (--json lists all)")
     if result["failed"]:
         lines.append(f"Requests for {result['failed']:,} posts and comments failed. Run it again.")
+        lines.append(result["problem"])
     return "\n".join(lines)

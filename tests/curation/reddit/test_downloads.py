@@ -4,11 +4,11 @@ import gzip
 
 import pytest
 
-from curation.reddit import downloads, hosts
+from curation.reddit import downloads, hosts, sessions
 from curation.reddit.posts import Skip, read_post
 from pairveil.errors import UserError
 from tests import factories
-from tests.fakes.reddit import Reply
+from tests.fakes.reddit import Drip, Reply
 
 
 def fetch(*urls):
@@ -73,10 +73,16 @@ def test_the_limit_on_bytes_counts_what_a_reply_unpacks_to(reddit, monkeypatch):
         fetch(f"{reddit.url}/big")
 
 
-def test_a_download_has_a_deadline(reddit, monkeypatch):
-    monkeypatch.setattr(downloads, "MAX_SECONDS", -1)
-    with pytest.raises(UserError, match="to arrive"):
-        fetch(f"{reddit.url}/slow")
+def test_a_download_has_a_deadline_and_a_host_that_keeps_missing_it_is_left_alone(
+    reddit, monkeypatch
+):
+    monkeypatch.setattr(downloads, "MAX_SECONDS", 0.2)
+    reddit.script["/slow"] = [Drip(), Drip(b"HTTP/1.1 200 OK\r\nX-Slow:")] * 4
+    with downloads.Downloader() as downloader:
+        for _ in range(8):
+            with pytest.raises(UserError, match="too long to arrive"):
+                downloader.image([f"{reddit.url}/slow"])
+    assert len(reddit.requests) <= sessions.MAX_TIME_OUTS
 
 
 def test_the_preview_stands_in_for_a_host_that_is_down_but_not_for_a_deleted_image(reddit):
