@@ -1,7 +1,7 @@
 """The one way in for records, whatever their source."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from django.db import transaction
@@ -34,13 +34,15 @@ def land(
     dry_run: bool = False,
     across_sources: bool = True,
     report: Report | None = None,
+    claim: Callable[[int], int] = lambda wanted: wanted,
 ) -> Outcome:
     """Store the rows that are new. Safe to run again, after a crash, or twice at once.
 
     A renamed file is recognised in any source, or without `across_sources` only in its own.
+    `claim` says how many of a batch's new rows may land, in the transaction that writes them.
     """
     report = report or (lambda stage, done, total: None)
-    landing = _Landing(dataset, reviewed, dry_run, Renamed(dataset, across_sources), report)
+    landing = _Landing(dataset, reviewed, dry_run, Renamed(dataset, across_sources), report, claim)
     public = list(dataset.sources.filter(is_public=True).values_list("pk", flat=True))
     for batch in _batches(rows):
         landing.land(batch)
@@ -68,8 +70,15 @@ def _batches(rows: Iterable[Row | Refusal]) -> Iterator[list[Row | Refusal]]:
 
 class _Landing:
     def __init__(
-        self, dataset: Dataset, reviewed: bool, dry_run: bool, renamed: Renamed, report: Report
+        self,
+        dataset: Dataset,
+        reviewed: bool,
+        dry_run: bool,
+        renamed: Renamed,
+        report: Report,
+        claim: Callable[[int], int],
     ) -> None:
+        self._claim = claim
         self.outcome = Outcome()
         # For each source of private/public labels, how many of them had no image.
         self.imageless: dict[str, int] = {}
@@ -140,7 +149,7 @@ class _Landing:
         if row.named_after_file and hashlib.sha256(row.read_image()).hexdigest() != sha256:
             raise UserError(
                 f"The source {row.source} already has another picture of this name. "
-                "Rename the file, or import it under another source's name (--source)."
+                "Rename the file, or import it under another source's name."
             )
         self._renamed.note([pk])
         self.outcome.unchanged += 1
@@ -191,6 +200,7 @@ class _Landing:
         self._renamed.note(pk for (pk,) in stored.values())
         self.outcome.unchanged += len(stored)
         new = self._not_renamed([each for each in arrivals if key_of(each.row) not in stored])
+        new = new[: self._claim(len(new))]
         images = writing.image_ids(self._dataset, new)
         for each in new:
             if each.image.sha256 not in images:

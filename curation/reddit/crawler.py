@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 from curation import identity
 from curation.importing.landing import land
@@ -42,26 +43,38 @@ class Crawler:
 
     def _fill(self, subreddit: CrawledSubreddit, done: int, total: int) -> None:
         crawl, skipped = self._crawl, Counter[str]()
-        held = self._dataset.records.filter(origin=Record.Origin.CRAWL)
-        subreddit.records = held.filter(subreddit__iexact=subreddit.name).count()
         self._failures = 0
         posts = self._client.listing(subreddit.name, crawl.sort, crawl.window)
-        while (room := crawl.per_subreddit - subreddit.records) > 0:
+        while self._room(subreddit):
             self._report(f"Crawling {subreddit}", done + subreddit.records, total)
             if (data := next(posts, None)) is None:
                 return
             try:
-                created = self._take(data, room, skipped)
+                self._take(data, subreddit, skipped)
             except Skip as reason:
-                created = 0
                 skipped[str(reason)] += 1
-            subreddit.created += created
-            subreddit.records += created
             subreddit.skipped = dict(+skipped)
             subreddit.save()
 
-    def _take(self, data: Thing, room: int, skipped: Counter[str]) -> int:
+    def _room(self, subreddit: CrawledSubreddit) -> int:
+        """Counted afresh each time, as another crawl may be filling the same quota."""
+        crawled = self._dataset.records.filter(origin=Record.Origin.CRAWL)
+        subreddit.records = crawled.filter(subreddit__iexact=subreddit.name).count()
+        return max(0, self._crawl.per_subreddit - subreddit.records)
+
+    def _claim(self, subreddit: CrawledSubreddit, wanted: int) -> int:
+        """Runs in the transaction that writes the records, so the quota and the counts hold."""
+        granted = min(wanted, self._room(subreddit))
+        subreddit.created += granted
+        subreddit.records += granted
+        subreddit.save()
+        return granted
+
+    def _take(self, data: Thing, subreddit: CrawledSubreddit, skipped: Counter[str]) -> None:
         post = self._new_part(read_post(data))
+        # Otherwise it would count toward no quota.
+        if post.subreddit.casefold() != subreddit.name.casefold():
+            post = replace(post, subreddit=subreddit.name)
         rows = rows_of(
             post,
             self._comments(post),
@@ -70,13 +83,12 @@ class Crawler:
             source=access.SOURCE,
             origin=Record.Origin.CRAWL,
         )
-        created = 0
-        while rows and created < room:
-            batch, rows = rows[: room - created], rows[room - created :]
-            landed = land(self._dataset, batch)
-            created += landed.created
-            skipped.update({NO_DOWNLOAD: len(landed.refused), ERASED: landed.erased})
-        return created
+        while rows and (room := self._room(subreddit)):
+            batch, rows = rows[:room], rows[room:]
+            landed = land(self._dataset, batch, claim=partial(self._claim, subreddit))
+            skipped.update(
+                {NO_DOWNLOAD: len(landed.refused), ERASED: landed.erased, KNOWN: landed.unchanged}
+            )
 
     def _new_part(self, post: Post) -> Post:
         """Spend no request on what is here already, or was erased."""
@@ -99,10 +111,10 @@ class Crawler:
         """A record is never edited, so a post without them waits for a later crawl."""
         try:
             comments = list(self._client.comments(post.id))
-        except Unavailable:
+        except Unavailable as error:
             self._failures += 1
             if self._failures >= MAX_FAILURES:
-                raise Unavailable("Reddit sends no comments. Try again later.") from None
+                raise Unavailable(f"Reddit sends no comments. {error}") from None
             raise Skip(NO_COMMENTS) from None
         self._failures = 0
         return comments

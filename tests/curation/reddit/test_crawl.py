@@ -2,13 +2,16 @@ import json
 import threading
 
 import pytest
+from django.conf import settings
 
 from annotations.models import Task
 from curation.identity import author_hash
 from curation.models import Record, Source
 from curation.reddit.crawls import start_crawl, subreddit_names
+from curation.reddit.sessions import BoundedSession
 from pairveil.errors import UserError
 from pairveil.jobs.models import Job
+from pairveil.jobs.runner import run_job
 from tests import factories, needs
 from tests.fakes.reddit import FakeReddit, Reply, comment
 from tests.site import Site
@@ -222,3 +225,25 @@ def test_a_killed_crawl_is_finished_by_running_it_again(tmp_path):
 
         [subreddit] = site.run(*command)["subreddits"]
         assert (subreddit["created"], subreddit["records"]) == (2, 4)
+
+
+@pytest.mark.parametrize("path", ["/r/plants", "/comments/a2", "/media/a2"])
+def test_two_crawls_at_once_keep_the_quota_and_count_their_own(reddit, dataset, monkeypatch, path):
+    """The second runs, in another order, while the first waits for a reply."""
+    for number in range(8):
+        reddit.post(f"a{number}")
+    first, second = (start_crawl(dataset, ["plants"], per_subreddit=4, basis="E") for _ in "12")
+    send, waiting = BoundedSession.send, [second]
+
+    def send_and_interleave(session, request, **options):
+        reply = send(session, request, **options)
+        if path in request.url and waiting:
+            reddit.posts = dict(reversed(reddit.posts.items()))
+            run_job(waiting.pop().job_id)
+        return reply
+
+    monkeypatch.setattr(BoundedSession, "send", send_and_interleave)
+    run_job(first.job_id)
+    cards = [each.subreddits.values_list("created", "records").get() for each in (first, second)]
+    assert cards == ([(0, 4), (4, 4)] if path == "/r/plants" else [(2, 4), (2, 4)])
+    assert len(ids()) == len(list((settings.PAIRVEIL_HOME / "files").rglob("*.jpg"))) == 4
