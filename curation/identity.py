@@ -5,13 +5,29 @@ import unicodedata
 
 from django.conf import settings
 
+from curation.reddit import links
+
 NO_AUTHOR = ("", "[deleted]", "[removed]")
 # A caption and a question, made `plain`. None stands for any.
 Words = tuple[str | None, str | None]
 
 
 def author_hash(name: str) -> str:
-    """The same for `Name`, `name` and `u/name`; blank where there is no name."""
+    """The same for `Name`, `u/name` and a link to that profile; blank where there is no name."""
+    return _hash_as_written(unicodedata.normalize("NFC", links.user_name(name) or name))
+
+
+def author_hashes(name: str) -> set[str]:
+    """Every hash that the author may be stored under: older ones are of the name as it came."""
+    return {author_hash(name), *map(_hash_as_written, spellings(name))} - {""}
+
+
+def spellings(text: str) -> set[str]:
+    """The text in each Unicode form."""
+    return {text, *(unicodedata.normalize(form, text) for form in ("NFC", "NFD", "NFKC", "NFKD"))}
+
+
+def _hash_as_written(name: str) -> str:
     name = name.strip().casefold().removeprefix("/").removeprefix("u/")
     return "" if name in NO_AUTHOR else _keyed("author", name)
 

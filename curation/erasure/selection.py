@@ -1,6 +1,7 @@
 """Work out what an erasure would remove. Nothing here writes."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,12 +14,16 @@ from django.db.models import Q
 from curation import identity
 from curation.erasure.targets import Kind, Target
 from curation.models import Dataset, Image, Record
+from curation.reddit import links
 from curation.rows import Refusal
 from pairveil.errors import UserError
 
 BATCH = 500
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")
-_POST_LINK = re.compile(r"(?:^t3_|(?:/comments|reddit\.com/gallery|//redd\.it)/)([a-z0-9]+)\b")
+_SHARED_LINK = (
+    "Only Reddit knows where a link from its Share button leads. Open it, and give the address "
+    "that the browser then shows."
+)
 T = TypeVar("T")
 
 
@@ -29,6 +34,8 @@ class Selection:
     record_ids: list[int] = field(default_factory=list)
     image_hashes: list[str] = field(default_factory=list)
     author_hashes: list[str] = field(default_factory=list)
+    # Of the posts that links name and no record has, so that no later crawl stores them.
+    post_tombstones: list[str] = field(default_factory=list)
 
     def all_record_ids(self, dataset: Dataset) -> list[int]:
         found: set[int] = set()
@@ -61,6 +68,7 @@ class Preview(NamedTuple):
 
 class _Known(NamedTuple):
     pk: int
+    external_id: str
     source: str
     image_sha256: str
     author_hash: str
@@ -106,7 +114,9 @@ class _Finder:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self.selection = Selection()
-        self._sources = {name.casefold() for name in dataset.sources.values_list("name", flat=True)}
+        self._sources = {
+            _folded(name): name for name in dataset.sources.values_list("name", flat=True)
+        }
         self._by_id: dict[str, list[_Known]] = defaultdict(list)
         self._by_post: dict[str, list[_Known]] = defaultdict(list)
         self._authors: set[str] = set()
@@ -114,8 +124,8 @@ class _Finder:
             "external_id", "post_id", "pk", "source__name", "image__sha256", "author_hash"
         )
         for external_id, post_id, pk, source, image, author in rows.iterator():
-            known = _Known(pk, source, image, author)
-            self._by_id[external_id].append(known)
+            known = _Known(pk, external_id, source, image, author)
+            self._by_id[_composed(external_id)].append(known)
             if post_id:
                 self._by_post[post_id].append(known)
             self._authors.add(author)
@@ -123,8 +133,15 @@ class _Finder:
     def qualified(self, target: Target) -> Target:
         """A release writes a record's id as SOURCE:ID, with both parts percent-encoded."""
         source, _, value = map(unquote, target.value.partition(":"))
-        if value and source.casefold() in self._sources and target.value not in self._by_id:
-            return target._replace(value=value, source=source)
+        if not value or _folded(source) not in self._sources or target.kind == Kind.AUTHOR:
+            return target
+        in_source = target._replace(value=value, source=source)
+        if not (literal := self._records(target)):
+            return in_source
+        if not target.source and self._records(in_source):
+            raise _ambiguous(
+                f"{target.where} is an id in {literal[0].source}, and one in {source}."
+            )
         return target
 
     def add(self, target: Target) -> bool:
@@ -139,31 +156,37 @@ class _Finder:
             self.selection.author_hashes += authors
             return bool(authors) if records else self._add_author(target)
         self.selection.record_ids += [each.pk for each in records]
+        if not records and (post_id := self._absent_post(target)):
+            self.selection.post_tombstones.append(identity.post_tombstone(post_id))
         return bool(records)
 
     def was_erased(self, target: Target) -> bool:
-        sources = [target.source] if target.source else self._sources
-        digests = {
-            *(identity.record_tombstone(source, target.value) for source in sources),
-            identity.post_tombstone(_post_id(target.value)),
-            identity.image_tombstone(target.value.lower()),
-        }
         if target.kind == Kind.AUTHOR:
-            digests = {identity.author_tombstone(identity.author_hash(target.value))}
-        # The image or author of an erased record can no longer be found through it.
-        elif target.kind != Kind.RECORD:
+            digests = set(map(identity.author_tombstone, identity.author_hashes(target.value)))
+        else:
             digests = {identity.image_tombstone(target.value.lower())}
+        # The image or author of an erased record can no longer be found through it.
+        if target.kind == Kind.RECORD:
+            ids = identity.spellings(_post_id(target.value) or target.value)
+            digests.update(map(identity.post_tombstone, ids))
+            for folded, source in self._sources.items():
+                if _folded(target.source) in ("", folded):
+                    digests.update(identity.record_tombstone(source, each) for each in ids)
         return not digests.isdisjoint(self._tombstones)
 
     def why_not(self, target: Target) -> str:
-        if target.kind == Kind.AUTHOR and target.value in self._by_id:
-            return "This is a source id. To erase its author, run `erase SOURCE_ID --author`."
+        if links.is_shared(target.value):
+            return _SHARED_LINK
+        if target.kind == Kind.AUTHOR and self._names_a_record(target):
+            return "This names a record, not an author. Erase by that record's author instead."
         if target.kind == Kind.AUTHOR:
             return "No record is by this author. Check the spelling; imports will leave them out."
         if target.kind == Kind.AUTHOR_OF and self._records(target):
             return "This record's author is not known."
         if target.kind == Kind.IMAGE:
             return "No image has this SHA-256, and no record has it as its source id."
+        if self._absent_post(target):
+            return "No record is of this post. Crawls and imports will leave it out."
         place = target.source or f"the dataset {self._dataset.name}"
         return f"No record in {place} has this source id."
 
@@ -172,30 +195,46 @@ class _Finder:
         return set(self._dataset.tombstones.values_list("digest", flat=True))
 
     def _records(self, target: Target) -> list[_Known]:
-        source = target.source.casefold()
+        source = _folded(target.source)
         if source and source not in self._sources:
-            known = ", ".join(self._dataset.sources.values_list("name", flat=True)) or "none"
+            known = ", ".join(self._sources.values()) or "none"
             raise UserError(f"There is no source {target.source} (the sources: {known}).")
         post_id = _post_id(target.value)
-        whole_post = self._by_post.get(post_id, [])
-        named = self._by_id.get(target.value) or self._by_id.get(post_id, [])
-        found = [each for each in named + whole_post if source in ("", each.source.casefold())]
+        named = self._by_id.get(_composed(target.value))
+        # A link to the post 123456 does not mean another dataset's record of that number.
+        if not named and not post_id.isdigit():
+            named = self._by_id.get(post_id or _composed(links.visible(target.value)))
+        whole_post = self._by_post.get(post_id or links.visible(target.value), [])
+        found = [
+            each for each in (named or []) + whole_post if source in ("", _folded(each.source))
+        ]
         if len(sources := sorted({each.source for each in found})) > 1:
-            raise UserError(
-                f"{target.value} is in {' and in '.join(sources)}. Say which source you mean "
-                "(--source NAME). Nothing was erased.",
-                field="source",
-                code="ambiguous",
-            )
-        return found
+            raise _ambiguous(f"{post_id or target.value} is in {' and in '.join(sources)}.")
+        # Two files whose names differ only in their Unicode form are two records.
+        exact = [each for each in found if each.external_id == target.value]
+        return exact if exact and not whole_post else found
+
+    def _absent_post(self, target: Target) -> str:
+        post_id = _post_id(target.value) if target.kind == Kind.RECORD else ""
+        return "" if post_id in self._by_post else post_id
+
+    def _names_a_record(self, target: Target) -> bool:
+        return bool(_post_id(target.value)) or _composed(target.value) in self._by_id
 
     def _add_author(self, target: Target) -> bool:
-        hashed = identity.author_hash(target.value)
-        if not hashed:
+        if links.is_shared(target.value) or _post_id(target.value):
+            return False
+        name = links.visible(target.value)
+        hashes = identity.author_hashes(name) | identity.author_hashes(target.value)
+        # People write @NAME from habit, but in a table of captions that may be the name itself.
+        if name.startswith("@") and hashes.isdisjoint(self._authors):
+            hashes |= identity.author_hashes(name[1:])
+        if not hashes:
             raise UserError(f"{target.where}: a deleted account has no name. Erase by source id.")
-        if target.kind == Kind.AUTHOR or hashed in self._authors:
-            self.selection.author_hashes.append(hashed)
-        return hashed in self._authors
+        is_here = not hashes.isdisjoint(self._authors)
+        if target.kind == Kind.AUTHOR or is_here:
+            self.selection.author_hashes += sorted(hashes)
+        return is_here
 
     def _add_image(self, target: Target) -> bool:
         hashes = {each.image_sha256 for each in self._records(target)}
@@ -210,7 +249,20 @@ class _Finder:
         return bool(found)
 
 
+def _ambiguous(why: str) -> UserError:
+    message = f"{why} Nothing was erased. Say which source you mean."
+    return UserError(message, field="source", code="ambiguous", flag="--source")
+
+
 def _post_id(value: str) -> str:
-    """Requests to withdraw a post come as links."""
-    link = _POST_LINK.search(value)
-    return link[1] if link else value
+    """Requests to withdraw a post come as links. Reddit's ids are in lower case."""
+    return links.post_id(value).lower()
+
+
+def _composed(text: str) -> str:
+    """macOS stores an accent as a character of its own, and a keyboard types it as one."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _folded(source: str) -> str:
+    return _composed(source).casefold()

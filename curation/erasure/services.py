@@ -158,6 +158,7 @@ def _cause(error: Exception) -> str:
 
 def _digests(dataset: Dataset, selection: Selection) -> Iterable[str]:
     yield from map(identity.author_tombstone, selection.author_hashes)
+    yield from selection.post_tombstones
     for batch in batches(selection.image_hashes):
         for hashes in dataset.images.filter(sha256__in=batch).values_list(
             "sha256", "stored_sha256"

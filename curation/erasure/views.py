@@ -12,7 +12,7 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from curation.access import ADMINS, PageRequest, dataset_page
-from curation.erasure import services, targets
+from curation.erasure import lists, services, targets
 from curation.erasure.selection import Selection, plan, preview
 from curation.erasure.targets import Kind, Target
 from curation.models import Dataset
@@ -46,6 +46,10 @@ class ErasureForm(forms.Form):
         required=False,
         help_text="A text file, or a CSV with a source_id, author or image column. It is not kept.",
     )
+    column = forms.CharField(
+        required=False,
+        help_text="Needed if the list has several that could be meant. Choose the file again too.",
+    )
     source = forms.ChoiceField(required=False, help_text="Needed if two sources share an id.")
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
@@ -57,7 +61,9 @@ class ErasureForm(forms.Form):
         kind, source = Kind(self.cleaned_data["kind"]), self.cleaned_data["source"]
         wanted = targets.typed(kind, self.cleaned_data["values"].splitlines(), source)
         if upload := self.cleaned_data["file"]:
-            wanted += targets.from_file(upload, upload.name, source, kind)
+            wanted += lists.read_list(
+                upload, upload.name, source, kind, self.cleaned_data["column"]
+            )
         if not wanted:
             raise UserError("Enter what to erase, or choose a list.", field="values")
         return wanted
@@ -105,6 +111,7 @@ def _confirmation(request: PageRequest, wanted: list[Target]) -> HttpResponse:
         "records": dataset.records.filter(pk__in=named[:SHOWN]).select_related("image", "source"),
         "not_shown": max(0, len(named) - SHOWN),
         "by_author": bool(selection.author_hashes),
+        "absent_posts": len(selection.post_tombstones),
         "refused": refused,
         "already_erased": already_erased,
         "selection": signing.dumps(asdict(selection), salt=_salt(request), compress=True),

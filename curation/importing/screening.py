@@ -62,8 +62,8 @@ def row_tombstones(row: Row) -> list[str]:
     digests = [identity.record_tombstone(row.source, row.external_id)]
     if row.post_id:
         digests.append(identity.post_tombstone(row.post_id))
-    if author := identity.author_hash(row.author):
-        digests.append(identity.author_tombstone(author))
+    if row.author:
+        digests += map(identity.author_tombstone, identity.author_hashes(row.author))
     return digests
 
 

@@ -7,13 +7,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from curation.rows import Refusal
-from curation.sources.folders import File
 from curation.sources.items import Fields, Item, field_name
 from curation.sources.limits import MAX_ROW, ROW_TOO_LONG
-from curation.sources.text import lines, open_text
+from curation.sources.text import Readable, lines, open_text
 from pairveil.errors import UserError
 
-_DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t|"
 _TITLE_LINES = 30
 _LINES_IN_A_ROW = 500
 
@@ -26,11 +25,23 @@ class Header(NamedTuple):
     names: list[str]
 
 
-def read_table(file: File, is_header: Callable[[Fields], bool]) -> Iterator[Item | Refusal]:
-    header = _find_header(file, is_header)
+def read_table(file: Readable, is_header: Callable[[Fields], bool]) -> Iterator[Item | Refusal]:
+    if header := find_header(file, is_header):
+        return read_rows(file, header)
+    raise UserError(
+        "It is not JSON, Parquet or a zip, and has no header that Pairveil knows. "
+        "JSON must begin with { or [, with no comment or fence before it. "
+        "A CSV needs the columns photoid and privacy, or file and caption."
+    )
+
+
+def read_rows(
+    file: Readable, header: Header, is_comment: Callable[[str], bool] = lambda _: False
+) -> Iterator[Item | Refusal]:
+    """`is_comment` is asked about each line that would begin a row."""
     with open_text(file) as text:
         body = islice(enumerate(lines(text), 1), header.line, None)
-        for number, cells in _records(body, header.delimiter):
+        for number, cells in _records(body, header.delimiter, is_comment):
             where = f"{file.name}, line {number}"
             if isinstance(cells, str):
                 yield Refusal(where, cells)
@@ -42,23 +53,24 @@ def read_table(file: File, is_header: Callable[[Fields], bool]) -> Iterator[Item
                 )
             elif "".join(cells).strip() and _trimmed(cells) != header.names:
                 values = dict.fromkeys(header.names) | dict(zip(header.names, cells, strict=False))
-                yield Item(where, Fields(values))
+                yield Item(where, Fields(values), in_table=True)
 
 
-def _find_header(file: File, is_header: Callable[[Fields], bool]) -> Header:
+def find_header(file: Readable, is_header: Callable[[Fields], bool]) -> Header | None:
     with open_text(file) as text:
         first_lines = [line[:10_000] for line in islice(lines(text), _TITLE_LINES)]
     for number, line in enumerate(first_lines, 1):
-        for delimiter in _DELIMITERS:
-            names = _trimmed(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
-            if is_header(Fields(dict.fromkeys(names))):
+        # The delimiter that gives the most columns first: unsplit, "post,id" reads as "post id".
+        splits = [(each, _cells(line, each)) for each in DELIMITERS]
+        for delimiter, names in sorted(splits, key=lambda split: -len(split[1])):
+            if is_header(Fields(dict.fromkeys(names := _trimmed(names)))):
                 _check_unique(names)
                 return Header(number, delimiter, names)
-    raise UserError(
-        "It is not JSON, Parquet or a zip, and has no header that Pairveil knows. "
-        "JSON must begin with { or [, with no comment or fence before it. "
-        "A CSV needs the columns photoid and privacy, or file and caption."
-    )
+    return None
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
 
 
 def _trimmed(cells: list[str]) -> list[str]:
@@ -76,7 +88,7 @@ def _check_unique(names: list[str]) -> None:
 
 
 def _records(
-    numbered: Iterator[tuple[int, str]], delimiter: str
+    numbered: Iterator[tuple[int, str]], delimiter: str, is_comment: Callable[[str], bool]
 ) -> Iterator[tuple[int, list[str] | str]]:
     """Each row's first line, and its cells or what is wrong with it.
 
@@ -90,6 +102,8 @@ def _records(
         while len(taken) < _LINES_IN_A_ROW:
             if (line := again.popleft() if again else next(numbered, None)) is None:
                 return
+            if not taken and is_comment(line[1]):
+                continue
             taken.append(line)
             if (length := length + len(line[1])) > MAX_ROW:
                 raise csv.Error

@@ -74,9 +74,10 @@ class Fields:
 
     def flag(self, name: str) -> bool | None:
         value = self.get(name)
-        if value is not None and str(value).lower() not in _TRUTHS:
+        word = str(value).strip().lower().removesuffix(".0")
+        if value is not None and word not in _TRUTHS:
             raise UserError(f"{name} must be true or false.")
-        return None if value is None else _TRUTHS[str(value).lower()]
+        return _TRUTHS.get(word)
 
 
 def as_text(value: Any, name: str) -> str:
@@ -95,3 +96,4 @@ class Item:
     fields: Fields
     # What the file says of itself before its list of rows.
     header: Mapping[str, Any] = field(default_factory=dict)
+    in_table: bool = False

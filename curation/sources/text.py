@@ -4,9 +4,8 @@ import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, Protocol
 
-from curation.sources.folders import File
 from curation.sources.limits import MAX_ROW
 
 _MARKS = (
@@ -15,6 +14,15 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+
+
+class Readable(Protocol):
+    """A file in a folder, in a zip or in memory."""
+
+    @property
+    def name(self) -> str: ...
+
+    def open(self) -> IO[bytes]: ...
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -29,16 +37,12 @@ codecs.register_error("pairveil-windows-1252", _as_windows_1252)
 
 
 @contextmanager
-def open_text(file: File) -> Iterator[IO[str]]:
+def open_text(file: Readable) -> Iterator[IO[str]]:
     """Every kind of line end reads as a line feed."""
     with file.open() as raw:
         encoding = _encoding(raw.read(256))
         raw.seek(0)
         yield io.TextIOWrapper(raw, encoding, errors="pairveil-windows-1252")
-
-
-def decode(content: bytes) -> str:
-    return content.decode(_encoding(content[:256]), "pairveil-windows-1252")
 
 
 def _encoding(start: bytes) -> str:

@@ -8,7 +8,7 @@ from django.core.management import CommandError, CommandParser
 from django.template.defaultfilters import pluralize
 
 from curation.datasets import open_dataset
-from curation.erasure import services, targets
+from curation.erasure import lists, services, targets
 from curation.erasure.selection import Preview, plan, preview
 from curation.erasure.targets import Kind, Target
 from pairveil import command
@@ -44,6 +44,12 @@ class Command(command.Command):
             type=Path,
             metavar="FILE",
             help="one source id a line, or a CSV with a source_id, author or image column",
+        )
+        parser.add_argument(
+            "--column",
+            default="",
+            metavar="[ROLE=]NAME",
+            help="read only this column of the list; ROLE is source_id, author or image",
         )
         parser.add_argument("--source", default="", help="look for source ids only in this source")
         parser.add_argument("--dry-run", action="store_true", help="only say what would go")
@@ -94,6 +100,8 @@ class Command(command.Command):
 
 
 def _targets(options: argparse.Namespace) -> list[Target]:
+    if options.column and not options.list:
+        raise CommandError("--column needs a --list.", returncode=2)
     # A bare --author or --image says what the ids and the lists' lines stand for.
     bare = {Kind.AUTHOR_OF: options.author == [], Kind.IMAGE: options.image == []}
     kinds = [kind for kind, given in bare.items() if given] or [Kind.RECORD]
@@ -103,7 +111,7 @@ def _targets(options: argparse.Namespace) -> list[Target]:
         wanted += targets.typed(kind, options.ids, options.source)
         for path in options.list:
             with path.open("rb") as file:
-                wanted += targets.from_file(file, path.name, options.source, kind)
+                wanted += lists.read_list(file, path.name, options.source, kind, options.column)
     if wanted and options.finish:
         raise CommandError("--finish takes nothing to erase.", returncode=2)
     if not wanted and not options.finish:
