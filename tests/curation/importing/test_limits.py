@@ -1,13 +1,21 @@
 """Limits, and names that try to leave their folder."""
 
 import stat
+import struct
 import zipfile
+import zlib
 
+import pyarrow
 import pytest
+from PIL import Image
+from pyarrow import parquet
 
 from curation.sources import folders, limits
+from curation.sources.containers import read_items
+from pairveil.errors import UserError
 from tests import factories
 from tests.curation.importing.samples import (
+    encoded,
     jsonl,
     only_reason,
     paper_file,
@@ -71,3 +79,47 @@ def test_an_oversized_row_is_refused(cli, tmp_path, caption, reason):
     array = write(tmp_path / "array.json", f"[{jsonl([paper_row(1)])},{row}]")
     result = cli("import", array, status=1)
     assert result["created"] == 1 and reason in only_reason(result)
+
+
+def shared_text(length, rows, in_a_list=False):
+    """Stored once, however often it is repeated."""
+    texts = pyarrow.DictionaryArray.from_arrays([0] * rows, ["x" * length])
+    return pyarrow.ListArray.from_arrays([0, rows], texts) if in_a_list else texts
+
+
+@pytest.mark.parametrize(
+    ("captions", "compression", "reason"),
+    [
+        (lambda: shared_text(20_000_000, 1000), "zstd", "Its texts unpack"),
+        (lambda: shared_text(20_000_000, 1000), "snappy", "share long values"),
+        (lambda: shared_text(3_000_000, 10_000), "zstd", "share long values"),
+        (lambda: shared_text(100_000, 100_000, in_a_list=True), "zstd", "Its texts unpack"),
+        (lambda: pyarrow.array([[None] * 4_000_000]), "zstd", "It unpacks to"),
+    ],
+)
+def test_a_small_parquet_file_that_unpacks_to_gigabytes_is_refused(
+    tmp_path, captions, compression, reason
+):
+    table = pyarrow.table({"caption": captions()})
+    options = {"compression": compression, "store_schema": False, "write_statistics": False}
+    parquet.write_table(table, tmp_path / "a.parquet", dictionary_pagesize_limit=2**30, **options)
+    held = []
+    with pytest.raises(UserError, match=reason):
+        for _ in read_items(folders.File(folders.DiskFolder(tmp_path), "a.parquet")):
+            held.append(pyarrow.total_allocated_bytes())
+    assert max(held, default=0) < 250_000_000
+
+
+def test_a_long_row_of_a_parquet_file_costs_only_itself(cli, tmp_path):
+    rows = [{"image": factories.jpeg(), "caption": "x" * n} for n in (limits.MAX_ROW + 1, 1)]
+    parquet.write_table(pyarrow.Table.from_pylist(rows), tmp_path / "a.parquet")
+    result = cli("import", tmp_path / "a.parquet", status=1)
+    assert result["created"] == 1 and only_reason(result) == limits.ROW_TOO_LONG
+
+
+@pytest.mark.parametrize("size", [(1, 60_000_000), (60_000_000, 1)])
+def test_a_very_thin_image_is_refused_from_its_header(cli, tmp_path, size):
+    png = encoded(Image.new("L", (1, 1)))
+    header = b"IHDR" + struct.pack(">II", *size) + png[24:29]
+    png = png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
+    assert "A side of" in only_reason(cli("import", write(tmp_path / "a.png", png), status=1))
