@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from curation.reddit.dumps import is_dump
+from curation.reddit.dump_files import check_unread, is_dump, is_packed
 from curation.rows import Refusal
 from curation.sources.detection import detect
 from curation.sources.finding import is_image_name
@@ -21,6 +21,7 @@ from pairveil.errors import UserError
 DUMP = "reddit-dump"
 FORMAT_NAMES = (*FORMATS, images.NAME, DUMP)
 _DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
+_DUMP_SUFFIXES = (*_DATA_SUFFIXES, ".zst", "")
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 # A folder's images are not imported without such a file, as they could not get its text later.
 _MEANT_AS_DATA = re.compile(r"caption|metadata|dataset|label", re.IGNORECASE)
@@ -39,7 +40,8 @@ class Gathered:
     # Folders whose every image is a record, and images that were named one by one.
     albums: list[Folder] = field(default_factory=list)
     loose: list[File] = field(default_factory=list)
-    dumps: list[Path] = field(default_factory=list)
+    # Each with the folder or zip that it was found in, if any.
+    dumps: list[tuple[File, Folder | None]] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
 
@@ -60,11 +62,21 @@ def gather(paths: list[Path], stated: str, stack: ExitStack) -> Gathered:
         except (UserError, OSError) as error:
             reason = f"{error.strerror}." if isinstance(error, OSError) else str(error)
             gathered.refused.append(Refusal(path.name or str(path), reason))
+    if gathered.loose and not gathered.dumps and stated != images.NAME:
+        try:
+            check_unread([_named(path) for path in paths])
+        except UserError as error:
+            gathered.refused.append(Refusal("The images", str(error)))
+            gathered.loose = []
     return gathered
 
 
+def _named(path: Path) -> File:
+    return File(DiskFolder(path.parent, path.name), path.name)
+
+
 def _add(gathered: Gathered, path: Path, stated: str, stack: ExitStack) -> None:
-    suffix, file = path.suffix.lower(), File(DiskFolder(path.parent, path.name), path.name)
+    suffix, file = path.suffix.lower(), _named(path)
     if not path.is_dir() and not path.is_file():
         raise UserError(f"There is no file or folder {path}. Check the path.")
     if suffix in _SPREADSHEETS:
@@ -73,8 +85,9 @@ def _add(gathered: Gathered, path: Path, stated: str, stack: ExitStack) -> None:
         _scan(gathered, open_folder(path, stack), stated)
     elif is_image_name(path.name):
         gathered.loose.append(file)
-    elif stated == DUMP or (not stated and is_dump(path)):
-        gathered.dumps.append(path)
+    elif stated == DUMP or is_packed(file) or is_dump(file):
+        _check_may_be_dump(file, stated)
+        gathered.dumps.append((file, None))
     else:
         gathered.data.append(DataFile(file, detect(file, stated)))
 
@@ -86,8 +99,10 @@ def _scan(gathered: Gathered, folder: Folder, stated: str) -> None:
             has_images = True
         else:
             others.append(File(folder, name))
-    data, unread = _detect_all(others if stated != images.NAME else [], stated)
-    if all(each.format is captions.FORMAT for each in data):
+    dumps, data, unread = _detect_all(others, stated)
+    if not dumps and all(each.format is captions.FORMAT for each in data):
+        if stated != images.NAME:
+            check_unread([File(folder, name) for name in folder.names()])
         for file, reason in unread:
             is_on_top = "/" not in file.name.removeprefix(folder.wrapper)
             if stated or (is_on_top and _MEANT_AS_DATA.search(file.base_name)):
@@ -101,19 +116,35 @@ def _scan(gathered: Gathered, folder: Folder, stated: str) -> None:
     elif unread:
         gathered.skipped["data files of no known format"] += len(unread)
     gathered.data += data
+    gathered.dumps += [(each, folder) for each in dumps]
 
 
-def _detect_all(files: list[File], stated: str) -> tuple[list[DataFile], list[tuple[File, str]]]:
+def _detect_all(
+    files: list[File], stated: str
+) -> tuple[list[File], list[DataFile], list[tuple[File, str]]]:
+    """The Reddit dumps, the other data files, and those that cannot be read, with the reason."""
     # A release's other files say again what its records do.
     releases = {each.parent for each in files if each.base_name == MANIFEST}
     releases &= {each.parent for each in files if each.base_name == RECORDS}
-    data, unread = [], []
+    dumps, data, unread = [], [], []
     for file in files:
-        if file.suffix in _DATA_SUFFIXES and (
-            file.parent not in releases or file.base_name == RECORDS
-        ):
+        if file.parent in releases and file.base_name != RECORDS:
+            continue
+        if file.suffix in _DUMP_SUFFIXES and is_dump(file):
+            if stated in ("", DUMP, images.NAME, captions.FORMAT.name):
+                _check_may_be_dump(file, stated)
+                dumps.append(file)
+        elif file.suffix in _DATA_SUFFIXES and stated != images.NAME:
             try:
                 data.append(DataFile(file, detect(file, stated), file.folder))
             except UserError as error:
                 unread.append((file, str(error)))
-    return data, unread
+    return dumps, data, unread
+
+
+def _check_may_be_dump(file: File, stated: str) -> None:
+    if stated not in ("", DUMP):
+        raise UserError(
+            f"{file.name} holds Reddit posts, which need Reddit's safeguards, so the format "
+            f"cannot be {stated}. Leave the format out, and it is detected."
+        )

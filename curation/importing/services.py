@@ -12,14 +12,16 @@ from curation.importing.landing import land
 from curation.importing.outcome import Outcome
 from curation.importing.sampling import sample
 from curation.models import Dataset
+from curation.reddit.dump_images import Dump
 from curation.reddit.dumps import dump_rows
 from curation.rows import Refusal, Row
 from curation.sources.detection import read_file
-from curation.sources.finding import Finder, is_image_name, read_image
+from curation.sources.finding import Finder, is_image_name
 from curation.sources.folders import DiskFolder, File, Folder
 from curation.sources.format import Context, Rows
 from curation.sources.formats import captions
 from curation.sources.formats.images import image_row
+from modeling.errors import with_flag
 from pairveil.accounts.models import User
 from pairveil.errors import UserError
 from pairveil.jobs.attempt import Report
@@ -47,15 +49,15 @@ def import_files(
     by: User | None = None,
     report: Report | None = None,
 ) -> Outcome:
-    """In an upload, plain images that come with a data file are that file's images."""
+    """Plain images are those of the dump that they come with; in an upload, of any data file."""
     with ExitStack() as stack:
         folders = [open_folder(path, stack) for path in images]
         gathered = gather(list(paths), options.format, stack)
         folders += gathered.albums
-        if uploaded:
-            folders += [DiskFolder(paths[0].parent)] if gathered.loose else []
-            if _brings_records(gathered):
-                gathered.albums, gathered.loose = [], []
+        if uploaded or gathered.dumps:
+            folders += [DiskFolder(each) for each in {file.folder.place for file in gathered.loose}]
+        if uploaded and not gathered.dumps and _brings_records(gathered):
+            gathered.albums, gathered.loose = [], []
         reader = _Reader(dataset, gathered, folders, options, uploaded, by)
         rows = (
             sample(reader.rows, options.sample, options.seed) if options.sample else reader.rows()
@@ -74,7 +76,7 @@ def import_files(
 
 def _brings_records(gathered: Gathered) -> bool:
     described = any(each.format is not captions.FORMAT for each in gathered.data)
-    return described or bool(gathered.dumps or gathered.refused)
+    return described or bool(gathered.refused)
 
 
 class _Reader:
@@ -94,6 +96,7 @@ class _Reader:
             if uploaded
             else "Name the folder that holds it with --images."
         )
+        self._explain = str if uploaded else with_flag
         self._finder = cache(self._new_finder)
         self.skipped: Counter[str] = Counter()
 
@@ -116,38 +119,51 @@ class _Reader:
             rows = read_file(data.format, Context(data.file, finder, companions))
             is_captions = data.format is captions.FORMAT
             yield from _noting(data, rows, captioned, held_back) if is_captions else rows
-        for file in self._plain_images():
+        # Beside a dump, they may be of the very posts that are left out.
+        for file in () if self._gathered.dumps else self._plain_images():
             row = image_row(file)
             if row.image_key not in captioned and file.base_name not in held_back:
                 yield row
 
     def _plain_images(self) -> Iterator[File]:
         yield from self._gathered.loose
-        for folder in self._gathered.albums:
+        of_dumps = dict.fromkeys(folder for _, folder in self._gathered.dumps if folder)
+        for folder in (*self._gathered.albums, *of_dumps):
             yield from (File(folder, name) for name in folder.names() if is_image_name(name))
 
     def _new_finder(self, own: Folder | None) -> Finder:
         return Finder([own] if own else self._folders, self._advice)
 
     def _dump_rows(self) -> Rows:
-        def find_image(name: str) -> bytes | None:
-            file = self._finder(None).by_name(name)
-            return read_image(file) if file else None
+        @cache
+        def finder(own: Folder | None) -> Finder:
+            folders = {each.place: each for each in (*self._folders, own) if each}
+            return Finder(list(folders.values()), self._advice)
 
+        dumps = [Dump(file, finder(folder)) for file, folder in self._gathered.dumps]
+        used: set[File] = set()
         try:
             yield from dump_rows(
                 self._dataset,
-                self._gathered.dumps,
+                dumps,
                 basis=self._options.basis,
                 subreddits=self._options.subreddits,
                 source=self._options.source,
-                find_image=find_image if self._folders else None,
                 skipped=self.skipped,
+                used=used,
                 dry_run=self._options.dry_run,
                 by=self._by,
             )
         except UserError as error:
-            yield Refusal(", ".join(path.name for path in self._gathered.dumps), str(error))
+            more = f" and {len(dumps) - 1:,} more" if dumps[1:] else ""
+            yield Refusal(dumps[0].file.name + more, self._explain(error))
+            return
+        taken = {each.folder.place / each.name for each in used}
+        self.skipped.update(
+            "images of no imported post"
+            for each in self._plain_images()
+            if each.folder.place / each.name not in taken
+        )
 
 
 def _noting(data: DataFile, rows: Rows, captioned: set[str], held_back: set[str]) -> Rows:

@@ -35,7 +35,8 @@ def check_basis(dataset: Dataset, basis: str, name: str = SOURCE) -> None:
     if not basis.strip() and not recorded_basis(dataset, name):
         raise UserError(
             "Record the basis for collecting from Reddit first: Reddit's approval or an ethics "
-            'reference. An admin gives it once, on the Reddit page or with --basis "TEXT".',
+            "reference. An admin gives it once.",
+            flag="--basis",
             field="basis",
             code="basis_required",
         )

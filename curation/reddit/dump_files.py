@@ -1,15 +1,19 @@
-"""Stream the posts and comments of a dump, packed with Zstandard or not."""
+"""Stream the posts and comments of a dump: JSON, CSV or Parquet, packed with Zstandard or not."""
 
 import io
-from collections.abc import Iterator
-from pathlib import Path
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import IO, Any
 
-from curation.reddit.posts import Thing, mapping, mappings
+from curation.reddit import saved
+from curation.reddit.posts import Thing
 from curation.rows import Refusal
 from curation.sources.containers import read_items
-from curation.sources.folders import DiskFolder, File
-from curation.sources.items import Fields
+from curation.sources.finding import is_image_name
+from curation.sources.folders import READ_ERRORS, File
+from curation.sources.items import Item
 from curation.sources.limits import FREE_BYTES, MAX_EXPANSION
 from pairveil.errors import UserError
 
@@ -17,53 +21,81 @@ from pairveil.errors import UserError
 _ZSTANDARD = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
 # The dumps are packed with a window that the decoder refuses by default.
 _WINDOW = 2**31
-_TEXTS = ("title", "selftext", "body")
-_KEYS = (
-    *("id", "link_id", "subreddit", "author", "permalink", *_TEXTS),
-    *("url", "url_overridden_by_dest", "post_hint", "preview", "is_self", "is_video", "over_18"),
-    *("is_gallery", "gallery_data", "media_metadata", "crosspost_parent_list"),
-    *("removed_by_category", "_meta"),
-)
-_ESCAPES = (("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))
+_ROWS_SEEN = 50
+_UNREAD_SUFFIXES = (".yaml", ".yml", ".xml", ".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+_REDDIT_FIELD = re.compile(rb"\b(selftext|is_submitter)\b")
+_PACKED_DUMP = re.compile(r"(RS[_.].*|.*(reddit|submissions).*|r_.*_posts.*)\.(gz|bz2|xz|7z|zst)")
+# bulk-downloader-for-reddit's AUTHOR_TITLE_ID, with a number in a gallery.
+_DOWNLOADED = re.compile(r"[\w-]{3,20}_.+_(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{6,7}(_\d+)?\.\w+")
 
 
-def is_packed(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(4) in _ZSTANDARD
+def is_packed(file: File) -> bool:
+    with suppress(UserError, *READ_ERRORS), file.open() as raw:
+        return raw.read(4) in _ZSTANDARD
+    return False
 
 
-def read_things(path: Path) -> Iterator[tuple[str, Thing] | Refusal]:
-    """Each post or comment with its place. Raises UserError where the file cannot be read."""
-    folder = (_PackedFolder if is_packed(path) else DiskFolder)(path.parent, path.name)
-    for item in read_items(File(folder, path.name)):
-        if isinstance(item, Refusal):
-            yield item
-            continue
-        for fields in _unwrapped(item.fields):
-            thing = {key: fields.get(key) for key in _KEYS}
-            yield item.where, thing | {key: _unescaped(thing[key]) for key in _TEXTS}
+def is_dump(file: File) -> bool:
+    with suppress(UserError):
+        for item in islice(_items(file), _ROWS_SEEN):
+            if isinstance(item, Item) and any(
+                map(saved.is_from_reddit, saved.unwrapped(item.fields))
+            ):
+                return True
+    return False
 
 
-def _unwrapped(fields: Fields) -> list[Fields]:
-    """A reply saved from the API wraps each post in {kind, data}."""
-    if not fields.has("kind"):
-        return [fields]
-    data = mapping(fields.get("data"))
-    children = mappings(data["children"]) if "children" in data else [{"data": data}]
-    return [Fields(mapping(child.get("data"))) for child in children]
+def check_unread(files: Sequence[File]) -> None:
+    """Raises UserError if files with no readable dump among them look like Reddit's posts."""
+    for file in files:
+        if _PACKED_DUMP.fullmatch(file.base_name) or _has_reddit_fields(file):
+            raise UserError(
+                f"{file.name} seems to hold Reddit posts, in a form that cannot be read. "
+                "Unpack it, or save the posts as JSON or CSV."
+            )
+    names = [each.base_name for each in files if is_image_name(each.name)]
+    if any(" " in name for name in names) and all(map(_DOWNLOADED.fullmatch, names)):
+        raise UserError(
+            "The images are named AUTHOR_TITLE_ID, like Reddit's from bulk-downloader-for-reddit, "
+            "and their posts are missing. Add those with `bdfr clone`. If the images are not "
+            "from Reddit, choose the format images."
+        )
 
 
-def _unescaped(value: object) -> object:
-    if isinstance(value, str):
-        for escape, character in _ESCAPES:
-            value = value.replace(escape, character)
-    return value
+def _has_reddit_fields(file: File) -> bool:
+    if file.suffix in _UNREAD_SUFFIXES:
+        with suppress(UserError, *READ_ERRORS), file.open() as raw:
+            return bool(_REDDIT_FIELD.search(raw.read(65_536)))
+    return False
 
 
-class _PackedFolder(DiskFolder):
-    def open(self, name: str) -> IO[bytes]:
-        limit = FREE_BYTES + MAX_EXPANSION * self.size(name)
-        return io.BufferedReader(_Unpacking(super().open(name), limit))
+def read_things(file: File) -> Iterator[tuple[str, Thing] | Refusal]:
+    """Each post or comment with its place."""
+    try:
+        for item in _items(file):
+            if isinstance(item, Refusal):
+                yield item
+                continue
+            if item.in_table:
+                saved.check_columns(item.fields)
+            for fields in saved.unwrapped(item.fields):
+                try:
+                    yield item.where, saved.read_thing(fields, item.in_table)
+                except UserError as error:
+                    yield Refusal(item.where, str(error))
+    except UserError as error:
+        yield Refusal(file.name, str(error))
+
+
+def _items(file: File) -> Iterator[Item | Refusal]:
+    readable = _Packed(file.folder, file.name) if is_packed(file) else file
+    return read_items(readable, saved.may_be_header)
+
+
+class _Packed(File):
+    def open(self) -> IO[bytes]:
+        limit = FREE_BYTES + MAX_EXPANSION * self.folder.size(self.name)
+        return io.BufferedReader(_Unpacking(super().open(), limit))
 
 
 class _Unpacking(io.RawIOBase):

@@ -1,7 +1,7 @@
 """Read a post as Reddit's API and the dumps give it. Any key may be absent or null."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -61,8 +61,8 @@ def is_id(value: str) -> bool:
     return bool(_ID.fullmatch(value))
 
 
-def read_post(data: Thing) -> Post:
-    """Raises Skip."""
+def read_post(data: Thing, pictures: Sequence[Picture] = ()) -> Post:
+    """`pictures` stand in for those that the post links to. Raises Skip."""
     origin = _parent(data) or data
     if reason := withdrawal(data):
         raise Skip(reason)
@@ -73,7 +73,7 @@ def read_post(data: Thing) -> Post:
         raise Skip(PROFILE)
     # A crosspost's words are evidence about whoever crossposted, so another person's stay out.
     own = text(origin, "author") == text(data, "author")
-    pictures = _pictures(origin)
+    pictures = pictures or _pictures(origin)
     permalink = text(data, "permalink")
     return Post(
         id=text(data, "id"),

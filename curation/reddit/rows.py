@@ -36,7 +36,7 @@ def rows_of(
             source=source,
             external_id=post.source_id(picture),
             read_image=partial(read_image, picture),
-            image_key=picture.urls[0],
+            image_key=picture.urls[0] if picture.urls else "",
             is_reddit=True,
             origin=origin,
             caption=post.title,

@@ -1,6 +1,7 @@
 """Find the image that a row names."""
 
 import posixpath
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -67,6 +68,14 @@ class Finder:
             )
         return found[0] if found else None
 
+    def named_after(self, word: str) -> list[File]:
+        """The images WORD, WORD_…, …_WORD and …_WORD_2, as downloaders name a post's."""
+        if exact := self.by_name(word):
+            return [exact]
+        # A post that is in two folders has its images twice.
+        found = {each.base_name: each for each in self._by_word.get(word, [])}
+        return [found[name] for name in sorted(found, key=lambda name: (len(name), name))]
+
     def _places(self, data: File, paths: Sequence[str]) -> Iterator[File]:
         for path in paths:
             if stays_inside(path):
@@ -79,6 +88,15 @@ class Finder:
         for folder in self._folders:
             for name in filter(is_image_name, folder.names()):
                 index.setdefault(_stem(_composed(name)), []).append(File(folder, name))
+        return index
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[File]]:
+        index: dict[str, list[File]] = {}
+        for stem, files in self._by_stem.items():
+            words = re.split(r"[\W_]+", re.sub(r"[_ -]\d{1,3}$", "", stem))
+            for word in {words[0], words[-1]}:
+                index.setdefault(word, []).extend(files)
         return index
 
 
