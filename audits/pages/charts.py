@@ -1,12 +1,10 @@
-"""Where the report's charts draw. Horizontal places are percentages, and vertical ones pixels."""
+"""Where the report's charts draw. Places are percentages of the plot's width."""
 
 import math
 from typing import Any
 
 from audits.report import Report
 from audits.tables import percent, plain_percent
-
-ROW_HEIGHT = 30
 
 
 def error_chart(report: Report) -> dict[str, Any] | None:
@@ -36,30 +34,26 @@ def _chart(
     marks: dict[str, tuple[float, float, float]], step: float, steps: int, places: int
 ) -> dict[str, Any]:
     """A mark is a value and the two ends of the bar that goes with it."""
-    end, bottom = step * steps, len(marks) * ROW_HEIGHT
+    end = step * steps
     return {
-        "bottom": bottom,
-        "height": bottom + 22,
         "ticks": [
             {"x": _place(step * n, end), "text": plain_percent(step * n)} for n in range(steps + 1)
         ],
         "rows": [
             {
                 "name": name.title(),
-                "y": index * ROW_HEIGHT + ROW_HEIGHT // 2,
                 "text": percent(value, places),
                 "at": _place(value, end),
                 "start": _place(start, end),
                 "stop": _place(stop, end),
             }
-            for index, (name, (value, start, stop)) in enumerate(marks.items())
+            for name, (value, start, stop) in marks.items()
         ],
     }
 
 
 def _place(value: float, end: float) -> str:
-    """The margins hold each row's name and figure."""
-    return f"{17 + 69 * value / end:.2f}%"
+    return f"{100 * value / end:.2f}%"
 
 
 def _round_step(highest: float) -> float:
