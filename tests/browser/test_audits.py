@@ -100,7 +100,7 @@ def test_a_comment_survives_a_reload_a_dropped_network_and_a_lapsed_sign_in(
 
     page.context.set_offline(True)
     page.keyboard.press("2")
-    expect(page.get_by_role("alert")).to_contain_text("Not saved. The server is out of reach")
+    expect(page.get_by_role("alert")).to_contain_text("not be saved. The server is out of reach")
     page.context.set_offline(False)
     page.context.clear_cookies(name="sessionid")
     page.keyboard.press("2")

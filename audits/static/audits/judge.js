@@ -55,10 +55,10 @@ async function send(fields) {
     if (reply.ok) return new DOMParser().parseFromString(text, "text/html").body.firstElementChild;
     if (reply.status === 400) complain(`Not saved. ${text}`);
     else if (reply.status === 404) complain("Not saved. You no longer have access to this audit.");
-    else if (reply.status >= 500) complain(`Not saved. The server failed. Wait a moment, ${retry}`);
+    else if (reply.status >= 500) complain(`This may not be saved. The server failed. Wait a moment, ${retry}`);
     else complain(`Not saved. Sign in again in a new tab, ${retry}`, true);
   } catch {
-    complain(`Not saved. The server is out of reach. Check your connection, ${retry}`);
+    complain(`This may not be saved. The server is out of reach. Check your connection, ${retry}`);
   }
   return null;
 }
