@@ -37,7 +37,7 @@ class RunForm(forms.Form):
 
 
 class ResumeForm(forms.Form):
-    budget = forms.FloatField(label="Budget in USD", **BUDGET)
+    budget = forms.FloatField(label="Budget in USD", widget=_number("No limit"), **BUDGET)
 
 
 class PromptForm(forms.Form):

@@ -1,5 +1,6 @@
 """Plan, start, pause, resume and cancel proposal runs."""
 
+from types import EllipsisType
 from typing import Any
 
 from django.conf import settings
@@ -110,14 +111,17 @@ def pause(run: ProposalRun) -> None:
 
 
 @transaction.atomic
-def resume(run: ProposalRun, user: User, budget: float | None = None) -> None:
-    """Goes on with the endpoint that is set now, as mending that may be why it paused."""
+def resume(run: ProposalRun, user: User, budget: float | EllipsisType | None = ...) -> None:
+    """Goes on with the endpoint that is set now, as mending that may be why it paused.
+
+    A budget of None removes the limit. Left out, the run keeps the one it has.
+    """
     if run.state != "paused":
         raise Conflict(f"This run is {run.state}, so it cannot be resumed.")
     endpoint = current_endpoint()
     if (endpoint.host, endpoint.model) != (run.host, run.model):
         run.host, run.model, run.dialect = endpoint.host, endpoint.model, {}
-    run.budget = budget or run.budget
+    run.budget = run.budget if budget is ... else budget
     _check_budget(run)
     run.save(update_fields=["host", "model", "dialect", "budget"])
     jobs.retry(run.job)

@@ -28,7 +28,11 @@ class ProposalOptionsSerializer(serializers.Serializer[Any]):
 
 
 class ProposalResumeSerializer(serializers.Serializer[Any]):
-    budget = _Dollars(help_text="A new budget in USD, for the whole run.", **BUDGET)
+    budget = _Dollars(
+        help_text="A new budget in USD, for the whole run. Null removes it.",
+        allow_null=True,
+        **BUDGET,
+    )
 
 
 class ProposalEstimateSerializer(serializers.Serializer[Any]):

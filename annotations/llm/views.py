@@ -112,7 +112,7 @@ def resume(request: PageRequest, run_id: int) -> HttpResponse:
     found, form = _controlled(request, run_id), ResumeForm(request.POST)
     if not form.is_valid():
         raise UserError("Give the budget as a number of US dollars above zero.")
-    runs.resume(found, request.user, form.cleaned_data["budget"])
+    runs.resume(found, request.user, **(form.cleaned_data if "budget" in request.POST else {}))
     return redirect("proposals:run", request.dataset.name, run_id)
 
 

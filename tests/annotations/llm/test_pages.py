@@ -71,6 +71,23 @@ def test_only_its_owner_or_an_admin_controls_a_run(dataset, cast, pages, api, ll
         assert page.context["run"].state == state
 
 
+@pytest.mark.parametrize(
+    ("on_page", "sent", "budget"),
+    [(True, {"budget": ""}, None), (True, {}, 2), (False, {"budget": None}, None), (False, {}, 2)],
+)
+def test_an_emptied_budget_is_removed(dataset, cast, pages, api, llm, on_page, sent, budget):
+    factories.record(dataset)
+    client = api(cast.admin)
+    id = client.post(f"{API}/runs", {"input_price": 1, "output_price": 5, "budget": 2}).json()["id"]
+    client.post(f"{API}/runs/{id}/pause")
+    if on_page:
+        pages(cast.admin).post(url("resume", id), sent)
+    else:
+        client.post(f"{API}/runs/{id}/resume", sent)
+    run = client.get(f"{API}/runs/{id}").json()
+    assert (run["state"], run["budget"]) == ("running", budget)
+
+
 def test_a_run_through_the_api(dataset, cast, api, llm):
     refused, _ = factories.record(dataset), factories.record(dataset)
     client, llm.script = api(cast.researcher), [says("")]
