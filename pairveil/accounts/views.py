@@ -29,6 +29,7 @@ class SignOut(auth_views.LogoutView):
         response = super().post(request, *args, **kwargs)
         # Review drafts quote real people's posts, and the browser may be a shared one.
         response["Clear-Site-Data"] = '"storage"'
+        messages.info(request, "You are signed out. Any unsent drafts are gone from this browser.")
         return response
 
 

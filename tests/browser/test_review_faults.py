@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from annotations.models import Change, Review
 from curation.erasure.services import erase_records
 from tests import factories
+from tests.annotations.review.desk import Desk, expire_leases
 from tests.browser.reviewing import ACCEPT, SCREEN, Screen, label, proposed
 
 pytestmark = pytest.mark.browser
@@ -76,15 +77,54 @@ def test_a_submit_whose_reply_is_lost_counts_once(screen, record):
     assert (Review.objects.get().version, Change.objects.count()) == (1, 1)
 
 
-def test_an_edit_survives_an_expired_sign_in(screen, record, cast):
-    Session.objects.all().delete()
-    screen.press(ACCEPT)
-    page = screen.page
+def sign_in_again(page, user):
     page.get_by_role("button", name="Sign in again").click()
-    page.get_by_label("Username").fill(cast.annotator.username)
+    page.get_by_label("Username").fill(user.username)
     page.get_by_label("Password").fill(factories.PASSWORD)
     page.get_by_role("button", name="Sign in").click()
+
+
+def test_an_edit_survives_a_sign_out_in_another_tab(screen, record, cast):
+    other = screen.page.context.new_page()
+    other.goto(screen.page.url.removesuffix("review/"))
+    other.locator("summary", has_text=cast.annotator.username).click()
+    other.get_by_role("button", name="Sign out").click()
+    expect(other.get_by_text("unsent drafts are gone")).to_be_visible()
+    screen.forgets_its_drafts()
+    screen.press(ACCEPT)
+    expect(screen.banner).to_contain_text("Your edits are kept")
+    assert screen.drafts() == []
+    sign_in_again(screen.page, cast.annotator)
     submits_the_edit(screen, record)
+    assert NOTE not in screen.page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def test_edits_and_a_flags_reason_survive_an_expired_sign_in(screen, record, cast):
+    screen.press("Escape")
+    Session.objects.all().delete()
+    screen.press("Shift+F")
+    screen.type("A school uniform")
+    screen.press(ACCEPT)
+    sign_in_again(screen.page, cast.annotator)
+    expect(screen.status).to_contain_text("Your flag was not sent")
+    expect(screen.field("interests.note")).to_have_value(NOTE)
+    screen.press("Shift+F", ACCEPT)
+    screen.is_empty()
+    assert record.flags.get().reason == "A school uniform"
+
+
+def test_a_lost_lease_is_explained_and_so_is_the_end_of_its_draft(screen, record, cast, api):
+    expire_leases()
+    other = Desk(api(cast.admin))
+    task = other.next()
+    screen.page.reload()
+    expect(screen.banner).to_contain_text(f"You have unsent edits to {record.external_id}")
+    other.post(task["task"], task["form"])
+    screen.page.reload()
+    expect(screen.banner).to_contain_text(f"edits to {record.external_id} are gone")
+    screen.banner.get_by_role("button", name="OK").click()
+    expect(screen.banner).to_be_hidden()
+    assert screen.drafts() == []
 
 
 def test_a_second_tab_is_told_and_replaces_nothing(screen, record):
