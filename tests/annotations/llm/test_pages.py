@@ -163,5 +163,5 @@ def test_a_time_out_shows_while_the_run_goes_on(
     runner.run_job(run.job_id)
     settings.LLM_TIMEOUT = 60
     wait_until(lambda: runner.run_job(run.job_id))
-    assert "did not answer within 0.3 s" in seen[0] and "another 1 timed out" in seen[0]
+    assert "did not answer within 0.3 s" in seen[0] and "1 more timed out" in seen[0]
     assert ProposalRun.objects.get().reason == ""
