@@ -82,7 +82,7 @@ def plan(dataset: Dataset, targets: Iterable[Target]) -> Plan:
     """Raises UserError if a target is ambiguous. One that matches nothing is only refused."""
     finder = _Finder(dataset)
     refused, already_erased = [], 0
-    for target in map(finder.qualified, targets):
+    for target in map(finder.qualified, map(finder.id_or_author, targets)):
         if finder.add(target):
             continue
         if finder.was_erased(target):
@@ -129,6 +129,15 @@ class _Finder:
             if post_id:
                 self._by_post[post_id].append(known)
             self._authors.add(author)
+
+    def id_or_author(self, target: Target) -> Target:
+        """A source id such as user/7 reads as a profile too."""
+        as_id = target._replace(kind=Kind.RECORD, value=target.written)
+        if not target.written or not (records := self._records(as_id)):
+            return target
+        if not target.source and not identity.author_hashes(target.value).isdisjoint(self._authors):
+            raise _ambiguous(f"{target.where} is an author, and an id in {records[0].source}.")
+        return as_id
 
     def qualified(self, target: Target) -> Target:
         """A release writes a record's id as SOURCE:ID, with both parts percent-encoded."""

@@ -21,6 +21,8 @@ class Target(NamedTuple):
     # How a message refers to it. Never an author's name.
     where: str
     source: str = ""
+    # What was written, where an id was asked for and it reads as a profile.
+    written: str = ""
 
 
 def typed(kind: Kind, values: Iterable[str], source: str = "") -> list[Target]:
@@ -38,14 +40,15 @@ def typed(kind: Kind, values: Iterable[str], source: str = "") -> list[Target]:
 
 
 def target(kind: Kind, value: str, where: str, source: str) -> Target:
-    """`u/NAME` and a link to a profile name an author, wherever they stand."""
+    """`u/NAME` and a link to a profile name an author, also where an id was asked for."""
     value = value.strip()
+    name = links.user_name(value)
+    if name and kind == Kind.AUTHOR:
+        return Target(kind, name, where, source)
     # A path such as user/7/a.jpg is a source id.
-    is_path = kind != Kind.AUTHOR and "reddit.com" not in value.lower() and _is_deep(value)
-    if not is_path and (name := links.user_name(value)):
-        return Target(Kind.AUTHOR, name, where, source)
+    is_path = "reddit.com" not in value.lower() and value.strip("/").count("/") > 1
+    if name and kind != Kind.IMAGE and not is_path:
+        return Target(
+            Kind.AUTHOR, name, where, source, written=value if kind == Kind.RECORD else ""
+        )
     return Target(kind, value, where, source)
-
-
-def _is_deep(path: str) -> bool:
-    return path.strip("/").count("/") > 1

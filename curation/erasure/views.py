@@ -48,7 +48,8 @@ class ErasureForm(forms.Form):
     )
     column = forms.CharField(
         required=False,
-        help_text="Needed if the list has several that could be meant. Choose the file again too.",
+        help_text="The one to read, if a list has several. Say above what it holds, and choose "
+        "the list again.",
     )
     source = forms.ChoiceField(required=False, help_text="Needed if two sources share an id.")
 

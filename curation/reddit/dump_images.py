@@ -60,7 +60,8 @@ def _by_id(thing: Thing, dump: Dump) -> list[File | bytes]:
     post_id, stem = text(thing, "id"), posixpath.splitext(dump.file.base_name)[0]
     stems = [post_id, stem] if stem.endswith(f"_{post_id}") else [post_id]
     beside = (dump.file.beside(each + suffix) for each in stems for suffix in _SUFFIXES_TRIED)
-    return [*filter(File.exists, beside)][:1] or [*dump.finder.named_after(post_id)]
+    found = next(filter(File.exists, beside), None)
+    return [found] if found else [*dump.finder.named_after(post_id)]
 
 
 def _by_address(urls: Iterable[str], dump: Dump) -> list[File | bytes]:

@@ -121,7 +121,9 @@ def _comments(listed: object) -> Iterator[Thing]:
     """bulk-downloader-for-reddit saves the whole thread inside its post."""
     for comment in mappings(listed):
         fields = Fields(comment)
-        yield {name: _words(fields, name) for name in ("id", "author", "body")}
+        yield {name: _cell(fields, name) for name in ("id", "author")} | {
+            "body": _words(fields, "body")
+        }
         yield from _comments(comment.get("replies"))
 
 

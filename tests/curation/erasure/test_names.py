@@ -95,3 +95,11 @@ def test_an_id_that_also_reads_as_a_source_and_an_id_needs_its_source(dataset, c
     assert "--source" in cli("erase", "A:7", "--yes", status=1)["error"]
     cli("erase", "A:7", "--source", "B", "--yes")
     assert ids() == ["7"]
+
+
+def test_an_id_that_also_reads_as_a_profile_does_not_erase_that_author(dataset, cli):
+    land(dataset, [row("user/7", 1, "A"), row("user/8", 2, "A"), row("b", 3, author="8")])
+    cli("erase", "user/7", "--yes")
+    assert "is an author, and an id" in cli("erase", "user/8", "--yes", status=1)["error"]
+    cli("erase", "user/8", "--source", "A", "--yes")
+    assert ids() == ["b"]
