@@ -104,7 +104,7 @@ def concurrently(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
     # Unlike an executor's, this pool's threads do not keep the process from ending.
     with ThreadPool(CONCURRENT_REQUESTS) as pool:
         try:
-            yield from pool.imap(lambda item: None if stop.is_set() else work(item), items)  # type: ignore[misc]
+            yield from pool.imap(lambda item: None if stop.is_set() else work(item), items)
         except Exception:
             stop.set()
             pool.close()
