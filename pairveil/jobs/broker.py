@@ -13,7 +13,7 @@ from pairveil.jobs.celery import app, run
 from pairveil.jobs.models import Job, lease
 
 DEADLINE_SECONDS = 2
-REFUSALS = {
+REFUSALS: dict[type, str] = {
     redis.AuthenticationError: "Redis wants another password. Correct REDIS_URL.",
     redis.exceptions.NoPermissionError: "The user in REDIS_URL may not write. Mend its ACL.",
     redis.OutOfMemoryError: "Redis is full. Raise its maxmemory.",
