@@ -1,4 +1,8 @@
+from importlib import import_module
+
 import pytest
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 from django.urls import reverse
 
 from annotations.models import Flag, Label, Review, Task
@@ -160,6 +164,18 @@ def test_an_auditors_report_keeps_their_seat_and_shows_no_verdict(api, cast, dat
     report(auditor, item.record, minor=True, reason="A school uniform")
     assert admin.get(f"{bench.API}/first/items/{item.pk}").json() == before
     assert auditor.post(f"{bench.API}/first/next").json()["seat"] == seat
+
+
+def test_a_flag_that_an_earlier_version_stored_still_waits(flag, dataset):
+    Flag.objects.all().delete()
+    then = MigrationLoader(connection).project_state(("annotations", "0003_fill_flags")).apps
+    import_module("annotations.migrations.0003_fill_flags").fill_flags(then, None)
+    filled = flagged(dataset).get()
+    assert (filled.record, filled.reason, filled.flagged_by) == (
+        flag.record,
+        flag.reason,
+        "annotator",
+    )
 
 
 def test_erasure_takes_a_flags_words_with_it(flag, dataset):
