@@ -20,7 +20,7 @@ hypothesis_settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--list-skipped", type=Path, help="write them there, for `pytest @FILE`")
+    parser.addoption("--list-skipped", metavar="FILE", help="write them there, for `pytest @FILE`")
 
 
 def pytest_runtest_setup(item):
@@ -31,7 +31,8 @@ def pytest_runtest_setup(item):
 def pytest_terminal_summary(terminalreporter, config):
     if path := config.getoption("--list-skipped"):
         skipped = terminalreporter.stats.get("skipped", [])
-        path.write_text("\n".join(sorted({each.nodeid.partition("[")[0] for each in skipped})))
+        names = {each.nodeid.partition("[")[0] for each in skipped}
+        Path(path).write_text("\n".join(sorted(names)))
 
 
 @pytest.fixture(autouse=True)
