@@ -15,7 +15,7 @@ SERVER_ERROR = "Nothing that was already saved is lost. Try again; the server's 
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    limits = {
+    limits: dict[type[Exception], str] = {
         RequestDataTooBig: f"{MAX_BODY_BYTES:,} bytes, apart from files",
         TooManyFieldsSent: f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields",
         TooManyFilesSent: f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files. Put more in a zip",

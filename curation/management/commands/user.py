@@ -43,7 +43,7 @@ class Command(command.Command):
             user, created = services.add_person(dataset, options.name, options.role, by=None)
         else:
             user = services.find_user(options.name)
-        result = {"name": user.username, "dataset": dataset.name}
+        result: command.Result = {"name": user.username, "dataset": dataset.name}
         if options.action == "remove":
             services.remove_person(dataset, user, by=None)
         if options.action in ("activate", "deactivate"):
