@@ -50,7 +50,8 @@ def _distances(first: Bits, second: Bits) -> Bits:
 def _rows_and_columns(prints: Bits) -> Iterator[Bits]:
     yield from prints.T
     weights = (1 << numpy.arange(FREQUENCIES)).astype(numpy.uint16)
-    yield from (((prints >> bit) & 1) @ weights for bit in range(FREQUENCIES))
+    for bit in range(FREQUENCIES):
+        yield (((prints >> bit) & 1) @ weights).astype(numpy.uint16)
 
 
 def _equal_pairs(keys: Bits, among: Positions, first_new: int) -> Iterator[Positions]:

@@ -1,6 +1,6 @@
 import pytest
 
-from curation.erasure.services import erase_records
+from curation.erasure.services import erase_records, finish
 from exports.models import TrainingRun
 from exports.options import Options
 from exports.services import export_now
@@ -49,6 +49,19 @@ def test_a_finished_run_is_marked_and_scrubbed(marked, release, dataset, home, p
     assert "Records were erased" not in client.get(other.get_absolute_url()).text
     assert b"<h1>Report</h1><p" in client.get(f"{run.get_absolute_url()}report/").getvalue()
     assert b"rug" in client.get(f"{other.get_absolute_url()}report/").getvalue()
+
+
+def test_a_report_is_held_back_by_an_erasure_that_was_killed_at_its_start(
+    marked, dataset, pages, cast
+):
+    record, holding = marked
+    report = f"{finished_run(holding, 'tgap').get_absolute_url()}report/"
+    dataset.owed_erasures.create(record_ids=[record.pk])
+    held = pages(cast.researcher).get(report, follow=True)
+    assert "still being removed" in held.text and MARKER not in held.text
+
+    assert finish(dataset)
+    assert MARKER.encode() not in pages(cast.researcher).get(report).getvalue()
 
 
 def test_an_erasure_during_a_run_stops_it_and_leaves_nothing(marked, dataset, cast, home, trainer):
