@@ -62,6 +62,9 @@ class Claim(models.Model):
     # When a check was last submitted or excluded: its place among the reviews to go back to.
     answered_at = models.DateTimeField(null=True)
 
+    # Not stored. The queue sets it, to spare looking for an earlier draft or vote.
+    is_first_sight = False
+
     class Meta:
         indexes = [models.Index(fields=["dataset", "user", "outcome", "id"])]
 

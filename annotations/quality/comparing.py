@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from annotations.labelling import NO_LABEL
-from annotations.models import Claim, Proposal
+from annotations.models import Claim
 from annotations.rules import Checked, country_name, fold
 from modeling.vocabulary import ATTRIBUTES, CONCRETE, INTERESTS, LOCATION
 
@@ -22,18 +22,13 @@ _ENTERED = (
 
 def verdicts(claim: Claim, checked: Checked) -> dict[str, str] | None:
     """One verdict for each part that was proposed, whether or not the reviewer saw it."""
-    ids = [pk for pk in (claim.utility_proposal_id, claim.privacy_proposal_id) if pk]
     found = {}
-    for agent, content in Proposal.objects.filter(pk__in=ids).values_list("agent", "content"):
-        if agent == Proposal.Agent.UTILITY:
-            found[UTILITY] = _utility_verdict(content or {}, checked.utility)
-        else:
-            found |= {
-                name: label_verdict(
-                    name, (content or {}).get(name) or NO_LABEL, checked.labels[name]
-                )
-                for name in ATTRIBUTES
-            }
+    if claim.utility_proposal:
+        found[UTILITY] = _utility_verdict(claim.utility_proposal.content or {}, checked.utility)
+    if claim.privacy_proposal:
+        labels = claim.privacy_proposal.content or {}
+        for name in ATTRIBUTES:
+            found[name] = label_verdict(name, labels.get(name) or NO_LABEL, checked.labels[name])
     return dict(sorted(found.items())) or None
 
 

@@ -25,7 +25,9 @@ def with_records() -> QuerySet[Claim]:
 
 
 def find(dataset: Dataset, user: User, claim_id: int) -> Claim:
-    claims = Claim.objects.select_related("task", "record__review")
+    claims = Claim.objects.select_related(
+        "task", "record__review", "utility_proposal", "privacy_proposal"
+    ).defer("utility_proposal__raw_reply", "privacy_proposal__raw_reply")
     try:
         claim = claims.get(pk=claim_id, dataset=dataset)
     except Claim.DoesNotExist:

@@ -43,8 +43,8 @@ def start(claim: Claim) -> Offer:
 
 def is_edited(claim: Claim, body: Mapping[str, Any]) -> bool:
     """Whether `body` is other than the form that a first review was opened with."""
-    ids = (claim.utility_proposal_id, claim.privacy_proposal_id)
-    contents = dict(Proposal.objects.filter(pk__in=ids).values_list("pk", "content"))
+    proposals = (claim.utility_proposal, claim.privacy_proposal)
+    contents = {each.pk: each.content for each in proposals if each}
     opened = _shown(claim, contents) or as_offered(own_utility(claim.record), None)
     return any(body.get(part) != opened[part] for part in opened)
 
@@ -67,10 +67,14 @@ def _newest(claim: Claim, usable: Mapping[str, Proposal]) -> dict[str, Any]:
     return fields
 
 
-def _proposals_of_draft(claim: Claim) -> dict[str, Any] | None:
+def _proposals_of_draft(claim: Claim) -> dict[str, Any]:
     """The screen shows a draft in place of the form, even after a skip or a lost lease."""
+    if claim.is_first_sight:
+        return {}
     drafted = Claim.objects.filter(record=claim.record_id, user=claim.user_id, drafted=True)
-    return drafted.values("utility_proposal_id", "privacy_proposal_id", "hidden").first()
+    return dict(
+        drafted.values("utility_proposal_id", "privacy_proposal_id", "hidden").first() or {}
+    )
 
 
 def _save(claim: Claim, fields: dict[str, Any]) -> None:

@@ -22,7 +22,7 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
     stored = labels_in_sight(claim)
     form = offer.proposal or _form_without_proposal(claim, stored)
     votes = Vote.objects.filter(record=record, user_id=claim.user_id)
-    vote = next(iter(votes.values_list("private", flat=True)), None)
+    vote = None if claim.is_first_sight else votes.values_list("private", flat=True).first()
     return {
         "task": claim.pk,
         "kind": Claim.Kind.FIRST if is_check else claim.kind,

@@ -107,13 +107,16 @@ def _claim(
     others = leases.unheld(user) & ~Q(holder=user)
     pools = [others] if preloaded else [leases.unheld(user), Q(preloaded=True)]
     waiting = _waiting(dataset, user, source) if has_skipped else _open_to(dataset, user, source)
+    earlier = Claim.objects.filter(record=OuterRef("record"), user=user)
     for pool in pools:
-        while task := _first(waiting.filter(pool)):
+        while task := _first(waiting.filter(pool).annotate(is_known=Exists(earlier))):
             task.record.dataset = dataset
             if check := planting.plant_instead_of(task, dataset, user, source):
                 return check
             if leases.take(task, user, preloaded=preloaded):
-                return claim_of(task, dataset, user)
+                claim = claim_of(task, dataset, user)
+                claim.is_first_sight = not claim.version and not getattr(task, "is_known", True)
+                return claim
     return None
 
 
