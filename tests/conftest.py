@@ -28,6 +28,15 @@ def pytest_runtest_setup(item):
         needs.without_ml("the ml extra is not installed")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    """Name the module that was skipped: xdist passes on only one of several equal reports."""
+    report = yield
+    if report.skipped:
+        report.longrepr = (str(collector.path), 1, report.longrepr[2])
+    return report
+
+
 def pytest_terminal_summary(terminalreporter, config):
     if path := config.getoption("--list-skipped"):
         skipped = terminalreporter.stats.get("skipped", [])
