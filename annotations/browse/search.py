@@ -3,9 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from annotations.models import SearchText
 from annotations.rules import fold
@@ -25,7 +24,7 @@ def holding(query: str) -> Q:
 
 
 def index(record_ids: Iterable[int]) -> None:
-    texts = search_texts(Record.objects.filter(pk__in=record_ids))
+    texts = _texts(record_ids)
     SearchText.objects.bulk_create(
         (SearchText(record_id=pk, text=text) for pk, text in texts.items()),
         update_conflicts=True,
@@ -34,9 +33,10 @@ def index(record_ids: Iterable[int]) -> None:
     )
 
 
-def search_texts(records: QuerySet[Any]) -> dict[int, str]:
+def _texts(record_ids: Iterable[int]) -> dict[int, str]:
     """Each text has a line of its own, so that no phrase is found across two of them."""
     lines: dict[int, list[str | None]] = {}
+    records = Record.objects.filter(pk__in=record_ids)
     rows = records.values_list("pk", "labels__value", "subreddit", "comments", *_TEXTS)
     for pk, label, subreddit, comments, *texts in rows:
         place = f"/r/{subreddit}" if subreddit and not _PROFILE.match(subreddit) else ""

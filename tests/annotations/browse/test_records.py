@@ -101,7 +101,7 @@ def test_filters_and_search_find_the_same_on_the_page_and_in_the_api(records, ca
         assert browser.get(f"{PAGE}count/?{query}").text.startswith(f"{count} record")
 
 
-def test_search_follows_imports_amendments_upgrades_and_erasures(dataset, cast, cli, api, tmp_path):
+def test_search_follows_imports_amendments_and_erasures(dataset, cast, cli, api, tmp_path):
     def found(*words):
         client = api(cast.admin)
         return [client.get(f"{CALL}/count", {"q": word}).json()["count"] for word in words]
@@ -112,11 +112,15 @@ def test_search_follows_imports_amendments_upgrades_and_erasures(dataset, cast, 
     labelling.save_review(record, cast.admin, factories.review_body(interests=INTERESTS))
     assert found("école", "england", "houseplants") == [1, 0, 1]
 
-    SearchText.objects.all().delete()
-    import_module("annotations.migrations.0005_fill_search_texts").fill(apps, None)
-    assert found("école", "england", "houseplants") == [1, 0, 1]
     erase_records(dataset, [record.pk])
     assert not SearchText.objects.exists()
+
+
+def test_an_upgrade_stores_the_same_words_as_an_import(records):
+    expected = dict(SearchText.objects.values_list())
+    SearchText.objects.all().delete()
+    import_module("annotations.migrations.0005_fill_search_texts").fill(apps, None)
+    assert dict(SearchText.objects.values_list()) == expected
 
 
 def test_a_summary_has_the_status_and_the_label_that_votes_give(records, cast, api):
