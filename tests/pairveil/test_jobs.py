@@ -20,7 +20,7 @@ def start(monkeypatch):
     monkeypatch.setattr(runner, "RETRY_SECONDS", 0)
 
     def enqueue(function, every=None, **options):
-        kind = registry.Kind("test", function, "default", 3, every)
+        kind = registry.Kind("test", function, "default", 3, every, when=lambda: True)
         monkeypatch.setitem(registry.kinds(), "test", kind)
         return services.enqueue("test", {"n": 2}, title="A test", **options)
 
