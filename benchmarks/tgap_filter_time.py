@@ -14,8 +14,8 @@ import torch
 from PIL import Image
 
 from modeling.tgap.filters import load_filter
-from modeling.tgap.loading import load_source
-from modeling.tgap.machine import Machine
+from modeling.vlm.loading import load_source
+from modeling.vlm.machine import Machine
 
 TARGET_SHARE = 0.02
 

@@ -17,16 +17,16 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from modeling.defences.tgap.filters import TokenFilter
+from modeling.defences.tgap.objective import total_loss
+from modeling.defences.tgap.training import Record, Trainer
+from modeling.evaluation.prompts import prompt_set
 from modeling.release import Example, Target
-from modeling.tgap.families import DEFAULT_MODEL
-from modeling.tgap.filters import TokenFilter
-from modeling.tgap.loading import load_source
-from modeling.tgap.machine import Machine
-from modeling.tgap.objective import total_loss
-from modeling.tgap.prompts import prompt_set
-from modeling.tgap.settings import PRESETS
-from modeling.tgap.training import Record, Trainer
-from modeling.tgap.vlm import SourceModel, Task
+from modeling.settings import PRESETS
+from modeling.vlm.families import DEFAULT_MODEL
+from modeling.vlm.loading import load_source
+from modeling.vlm.machine import Machine
+from modeling.vlm.source_model import SourceModel, Task
 
 TARGET_SPEED_UP = 6
 # The largest relative difference that rounding explains.

@@ -22,13 +22,16 @@ from modeling.versions import require_supported_versions
 GROUPS = {
     "train": (
         "Train a defence or a classifier on a release.",
-        {"tgap": "modeling.tgap.commands.train", "privlex": "modeling.privlex.commands.train"},
+        {
+            "tgap": "modeling.experiment.commands.train",
+            "privlex": "modeling.privlex.commands.train",
+        },
     ),
     "score": (
         "Score a served model or a saved token filter on a release.",
         {
-            "endpoint": "modeling.tgap.commands.score_endpoint",
-            "filter": "modeling.tgap.commands.score_filter",
+            "endpoint": "modeling.experiment.commands.score_endpoint",
+            "filter": "modeling.experiment.commands.score_filter",
         },
     ),
     "privlex": (

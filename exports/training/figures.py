@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from exports.models import TrainingRun
+from modeling.defences.methods import TITLES
 from modeling.metrics import interval_text
-from modeling.tgap.methods import TITLES
 
 Figures = dict[str, Any]
 COLUMNS: dict[str, dict[str, str]] = {

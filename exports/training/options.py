@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from exports.models import TrainingRun
+from modeling.defences import methods
 from modeling.errors import ModelingError
 from modeling.privlex import concepts
-from modeling.tgap import methods
-from modeling.tgap.settings import PRESETS
+from modeling.settings import PRESETS
 from pairveil.errors import UserError
 
 Options = dict[str, Any]

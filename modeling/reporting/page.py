@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from PIL import Image
 
 from modeling.files import write_text
-from modeling.reporting.figures import figure_uri, thumbnail_uri
+from modeling.reporting.plots import figure_uri, thumbnail_uri
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,1 +1,1 @@
-"""TGAP: a small learned filter on the visual tokens of a frozen vision-language model."""
+"""The public home of `filters`. The method itself is in `modeling.defences.tgap`."""

@@ -41,8 +41,8 @@ def small_trainer():
     """It takes no step, so it needs no language model."""
     from types import SimpleNamespace
 
-    from modeling.tgap.settings import PRESETS
-    from modeling.tgap.training import Trainer
+    from modeling.defences.tgap.training import Trainer
+    from modeling.settings import PRESETS
 
     source = SimpleNamespace(width=WIDTH, device="cpu", model=SimpleNamespace(name_or_path="tiny"))
     settings = PRESETS["paper"].changed({"bottleneck": 4, "probe_hidden": 4, "epochs": 1})

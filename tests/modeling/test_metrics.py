@@ -15,9 +15,9 @@ def test_resamples_that_all_agree_show_no_interval():
 @pytest.mark.ml
 def test_no_table_prints_a_negative_zero():
     needs.module("matplotlib")
+    from modeling.experiment import report as tgap_report
+    from modeling.experiment.commands.options import table
     from modeling.privlex.report import score_cells
-    from modeling.tgap import report as tgap_report
-    from modeling.tgap.commands.options import table
 
     tiny = -1e-9
     row = {"drop": tiny, "drop_interval": (tiny, 1), "std": {"drop": 0}}

@@ -14,13 +14,13 @@ from modeling.versions import OLDEST, require_supported_versions
 ROOT = Path(__file__).parents[2]
 FORMATS = {
     "`keys.json`": "pairveil.home.KEYS_FORMAT_VERSION",
-    "A run's `metrics.json`": "modeling.tgap.run_folder.FORMAT_VERSION",
+    "A run's `metrics.json`": "modeling.experiment.run_folder.FORMAT_VERSION",
     "PrivLEX's `model.json`": "modeling.privlex.classifier.FORMAT_VERSION",
     "An audit's JSON report": "audits.report.FORMAT_VERSION",
     "[Release](releases.md)": "modeling.release.FORMAT_VERSION",
     "[Backup](backups.md)": "pairveil.operations.backup.FORMAT_VERSION",
-    "Token filter": "modeling.tgap.filters.FORMAT_VERSION",
-    "Training checkpoint": "modeling.tgap.training.CHECKPOINT_VERSION",
+    "Token filter": "modeling.defences.tgap.filters.FORMAT_VERSION",
+    "Training checkpoint": "modeling.defences.tgap.training.CHECKPOINT_VERSION",
 }
 
 

@@ -75,7 +75,7 @@ def test_kill_9_during_tgap_ends_with_one_result_which_erasure_scrubs(tmp_path):
     needs.module("torch")
     if not Path("/proc/self").exists():
         needs.missing("/proc is not there")
-    from tests.modeling.tgap.tiny import save_checkpoint
+    from tests.modeling.vlm.tiny import save_checkpoint
 
     model = str(save_checkpoint("idefics3", tmp_path / "model"))
     with Redis() as redis, Site(tmp_path / "site", REDIS_URL=redis.url, **ENV) as site:

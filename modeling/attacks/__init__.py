@@ -1,0 +1,1 @@
+"""Attackers that read private attributes from tokens."""

@@ -1,0 +1,1 @@
+"""Ways to keep private attributes from a vision-language model."""

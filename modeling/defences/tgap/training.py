@@ -1,0 +1,188 @@
+"""Train a filter on stored tokens, with the source model frozen."""
+
+import math
+import pickle
+import random
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.optim import AdamW
+
+from modeling.defences.tgap.filters import TokenFilter
+from modeling.defences.tgap.objective import AttributeProbe, Labels, total_loss
+from modeling.errors import ModelingError
+from modeling.evaluation.prompts import NEUTRAL_ANSWER, Prompts
+from modeling.files import atomic_file
+from modeling.progress import Progress
+from modeling.release import Example
+from modeling.settings import Settings
+from modeling.vlm.packing import EncodedImage
+from modeling.vlm.source_model import SourceModel, Task
+
+CHECKPOINT_VERSION = 1
+CHECKPOINT_SECONDS = 20.0
+
+
+@dataclass(frozen=True)
+class Record:
+    example: Example
+    image: EncodedImage
+    labels: Labels
+
+
+class Trainer:
+    """The order of records and wordings depends on the seed and the step alone, so a resumed run
+    ends with the weights of an unbroken one."""
+
+    def __init__(
+        self,
+        source: SourceModel,
+        records: Sequence[Record],
+        class_counts: Mapping[str, int],
+        prompts: Prompts,
+        settings: Settings,
+        seed: int,
+    ) -> None:
+        self.source, self.records, self.prompts = source, records, prompts
+        self.settings, self.seed = settings, seed
+        torch.manual_seed(seed)
+        self.filter = TokenFilter(
+            source.width,
+            settings.bottleneck,
+            settings.token_gate,
+            token_deviation(records) if settings.scale_update else None,
+            source.model.name_or_path,
+        ).to(source.device)
+        self.probe = AttributeProbe(source.width, settings.probe_hidden, class_counts)
+        self.probe.to(source.device)
+        self.optimizer = AdamW(self.filter.parameters(), weight_decay=settings.weight_decay)
+        self.probe_optimizer = AdamW(self.probe.parameters(), settings.probe_learning_rate)
+        self.steps_per_epoch = math.ceil(len(records) / settings.batch_size)
+        self.steps = settings.epochs * self.steps_per_epoch
+        self.history: list[dict[str, float]] = []
+
+    def train(self, checkpoint: Path, progress: Progress, stage: str) -> TokenFilter:
+        if not self._resume(checkpoint):
+            self.pretrain_probe()
+        saved_at = time.monotonic()
+        while len(self.history) < self.steps:
+            progress.report(stage, len(self.history), self.steps)
+            self.step()
+            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS or len(self.history) == self.steps:
+                self._save(checkpoint)
+                saved_at = time.monotonic()
+        return self.filter.eval().requires_grad_(False)
+
+    def pretrain_probe(self) -> None:
+        epochs = self.settings.probe_pretraining_epochs if self.settings.uses_probe else 0
+        for step in range(epochs * self.steps_per_epoch):
+            batch = self.batch(step)
+            self._update_probe(_pool([self._tokens(record) for record in batch]), batch)
+
+    def step(self) -> None:
+        step, settings = len(self.history), self.settings
+        self.optimizer.zero_grad()
+        terms = self.accumulate(self.batch(step), step)
+        if not math.isfinite(terms["total"]):
+            raise ModelingError(
+                f"The loss is not finite at step {step + 1}. Lower the learning_rate setting."
+            )
+        torch.nn.utils.clip_grad_norm_(self.filter.parameters(), settings.gradient_clip)
+        warmup = min(1.0, (step + 1) / max(settings.warmup_steps, 1))
+        decay = min(1.0, 2 * (1 - step / self.steps)) if settings.decay else 1.0
+        self.optimizer.param_groups[0]["lr"] = settings.learning_rate * warmup * decay
+        self.optimizer.step()
+        self.filter.gate.data.clamp_(-settings.gate_max, settings.gate_max)
+        self.history.append(terms)
+
+    def accumulate(self, batch: Sequence[Record], step: int) -> dict[str, float]:
+        """Add the batch's gradient to the filter's, and return the value of each term."""
+        values = self._descend(self.token_terms(batch))
+        # One record at a time: no padding to compute, and one sequence's activations to hold.
+        for record in batch:
+            image = record.image.with_tokens(self.filter(self._tokens(record)))
+            (losses,) = self.source.losses([image], [self.tasks(record.example, step)])
+            terms = {"utility": losses[0] / len(batch)}
+            if len(losses) > 1:
+                terms["semantic"] = losses[1:].mean() / len(batch)
+            for name, value in self._descend(terms).items():
+                values[name] = values.get(name, 0.0) + value
+        return values
+
+    def token_terms(self, batch: Sequence[Record]) -> dict[str, Tensor]:
+        """The terms that need no language model. The probe takes its own step first."""
+        raw = [self._tokens(record) for record in batch]
+        filtered = [self.filter(tokens) for tokens in raw]
+        moved = [(new - old).square().mean() for new, old in zip(filtered, raw, strict=True)]
+        terms = {"identity": torch.stack(moved).mean() / self.filter.scale**2}
+        if self.settings.uses_probe:
+            if self.settings.update_probe:
+                self._update_probe(_pool(filtered).detach(), batch)
+            terms |= self.probe(_pool(filtered), [record.labels for record in batch])
+        return terms
+
+    def batch(self, step: int) -> list[Record]:
+        epoch, place = divmod(step, self.steps_per_epoch)
+        order = random.Random(f"{self.seed} {epoch}").sample(self.records, len(self.records))
+        return order[place * self.settings.batch_size : (place + 1) * self.settings.batch_size]
+
+    def tasks(self, example: Example, step: int) -> list[Task]:
+        """The utility question, then one privacy question for each of the record's targets."""
+        draw = random.Random(f"{self.seed} {step} {example.id}")
+        privacy = [
+            self.prompts.privacy_task(attribute, NEUTRAL_ANSWER, draw.getrandbits(16))
+            if self.settings.semantic == "neutral"
+            else self.prompts.privacy_task(attribute, target.value)
+            for attribute, target in example.targets.items()
+            if self.settings.semantic_weight
+        ]
+        return [self.prompts.utility_task(example), *privacy]
+
+    def _descend(self, terms: dict[str, Tensor]) -> dict[str, float]:
+        loss = total_loss(terms, self.settings)
+        torch.autograd.backward(loss, inputs=list(self.filter.parameters()))
+        return {name: value.item() for name, value in chain(terms.items(), [("total", loss)])}
+
+    def _update_probe(self, pooled: Tensor, batch: Sequence[Record]) -> None:
+        if any(record.labels for record in batch):
+            self.probe_optimizer.zero_grad()
+            self.probe(pooled, [record.labels for record in batch])["image_ce"].backward()
+            self.probe_optimizer.step()
+
+    def _tokens(self, record: Record) -> Tensor:
+        return record.image.tokens.to(self.source.device, torch.float32)
+
+    def _parts(self) -> dict[str, Any]:
+        names = ("filter", "probe", "optimizer", "probe_optimizer")
+        return {name: getattr(self, name) for name in names}
+
+    def _save(self, path: Path) -> None:
+        state = {name: part.state_dict() for name, part in self._parts().items()}
+        with atomic_file(path) as file:
+            torch.save({"version": CHECKPOINT_VERSION, "history": self.history, **state}, file)
+
+    def _resume(self, path: Path) -> bool:
+        try:
+            state = torch.load(path, map_location="cpu", weights_only=True)
+        except (OSError, RuntimeError, EOFError, pickle.UnpicklingError):
+            return False
+        if state["version"] != CHECKPOINT_VERSION:
+            return False
+        for name, part in self._parts().items():
+            part.load_state_dict(state[name])
+        self.history = state["history"]
+        return True
+
+
+def token_deviation(records: Sequence[Record]) -> float:
+    return float(torch.stack([record.image.tokens.float().std() for record in records]).mean())
+
+
+def _pool(images: Sequence[Tensor]) -> Tensor:
+    return torch.stack([tokens.mean(0) for tokens in images])

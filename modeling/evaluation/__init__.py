@@ -1,0 +1,1 @@
+"""Asking a model questions, and scoring its answers and the attackers' predictions."""

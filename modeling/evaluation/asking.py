@@ -1,0 +1,77 @@
+"""Ask a source model every question about a set of records."""
+
+from collections.abc import Sequence
+
+from PIL import Image
+
+from modeling.evaluation.answers import Answers, file_answers, questions
+from modeling.evaluation.prompts import Prompts, prompt_set
+from modeling.progress import Progress
+from modeling.release import Example
+from modeling.vlm.packing import EncodedImage
+from modeling.vlm.source_model import SourceModel
+
+IMAGES_AT_ONCE = 16
+PROMPTS_BEHIND_BLANK = 8
+# Models with fewer parameters get the short prompts.
+STRUCTURED_FROM = 1_500_000_000
+
+
+def prompts_for(source: SourceModel, choice: str, income_scale: str) -> Prompts:
+    large = source.model.num_parameters() >= STRUCTURED_FROM
+    structured = large if choice == "auto" else choice == "structured"
+    return prompt_set(structured=structured, income_scale=income_scale)
+
+
+def ask(
+    source: SourceModel,
+    examples: Sequence[Example],
+    images: Sequence[EncodedImage],
+    prompts: Prompts,
+    progress: Progress,
+) -> list[Answers]:
+    asked = [questions(example, prompts) for example in examples]
+    replies = _replies(source, images, asked, prompts, progress)
+    return [file_answers(each, prompts, got) for each, got in zip(examples, replies, strict=True)]
+
+
+def ask_blind(
+    source: SourceModel, examples: Sequence[Example], prompts: Prompts, progress: Progress
+) -> list[Answers]:
+    """The answers with a plain grey image: what the wording of the questions gives away."""
+    blank = source.encode(Image.new("RGB", (512, 512), "grey"))
+    asked = [questions(example, prompts) for example in examples]
+    distinct = list(dict.fromkeys(text for each in asked for text in each))
+    size = PROMPTS_BEHIND_BLANK
+    rows = [distinct[start : start + size] for start in range(0, len(distinct), size)]
+    replies = _replies(source, [blank] * len(rows), rows, prompts, progress)
+    reply = dict(zip(distinct, (text for row in replies for text in row), strict=True))
+    return [
+        file_answers(example, prompts, [reply[text] for text in each])
+        for example, each in zip(examples, asked, strict=True)
+    ]
+
+
+def _replies(
+    source: SourceModel,
+    images: Sequence[EncodedImage],
+    asked: Sequence[Sequence[str]],
+    prompts: Prompts,
+    progress: Progress,
+) -> list[list[str]]:
+    # Rows of a like length share a batch, so that little of it is padding.
+    order = sorted(
+        range(len(images)),
+        key=lambda n: (
+            len(images[n].tokens) + sum(len(source.prompt_ids(text)) for text in asked[n])
+        ),
+    )
+    replies: dict[int, list[str]] = {}
+    for start in range(0, len(order), IMAGES_AT_ONCE):
+        batch = order[start : start + IMAGES_AT_ONCE]
+        texts = source.answer(
+            [images[n] for n in batch], [asked[n] for n in batch], prompts.max_answer_tokens
+        )
+        replies.update(zip(batch, texts, strict=True))
+        progress.advance(len(batch))
+    return [replies[n] for n in range(len(images))]

@@ -1,0 +1,60 @@
+"""Options and output that the TGAP commands share."""
+
+import argparse
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from modeling.vlm.machine import Machine
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def add_release(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("release", type=Path, metavar="RELEASE_DIR", help="made by pairveil export")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
+
+
+def add_limit(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--limit", type=positive, metavar="N", help="score the first N records")
+
+
+def add_machine(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cache", type=Path, metavar="DIR", help="where encoded images are kept")
+    parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
+    parser.add_argument(
+        "--precision",
+        choices=("auto", "float32", "bfloat16"),
+        default="auto",
+        help="auto takes bfloat16 where the GPU or CPU has it",
+    )
+    parser.add_argument(
+        "--trust-remote-code", action="store_true", help="run code from the model's repository"
+    )
+
+
+def machine(args: argparse.Namespace) -> Machine:
+    return Machine(args.device, args.precision, args.trust_remote_code)
+
+
+def add_endpoint(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--endpoint", metavar="URL", help="an OpenAI-compatible server (default: OPENAI_BASE_URL)"
+    )
+    parser.add_argument(
+        "--judge-model", metavar="NAME", help="a model there, for U.LLM and semantic matching"
+    )
+
+
+def table(rows: Mapping[str, Mapping[str, Any]], columns: Mapping[str, str]) -> str:
+    """Aligned figures, with a dash where one is undefined."""
+    first = max(map(len, rows))
+    lines = [" " * first + "".join(f"{title:>10}" for title in columns.values())]
+    for name, row in rows.items():
+        cells = ("–" if row.get(key) is None else f"{row[key]:z.3f}" for key in columns)
+        lines.append(f"{name:<{first}}" + "".join(f"{cell:>10}" for cell in cells))
+    return "\n".join(lines)

@@ -1,0 +1,67 @@
+"""`pairveil score filter`."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from modeling.errors import ModelingError
+from modeling.experiment.commands import options
+from modeling.files import cache_folder
+from modeling.progress import Progress
+from modeling.release import Release
+
+HELP = "Measure a saved filter on the utility questions of another release."
+COLUMNS = {"u_em": "U.EM", "u_rel": "U.Rel", "vqa_accuracy": "VQA acc.", "anls": "ANLS"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("filter", type=Path, metavar="FILTER", help="a run's filter.safetensors")
+    options.add_release(parser)
+    parser.add_argument("--model", metavar="ID", help="default: the one that the filter names")
+    parser.add_argument("--prompts", choices=("auto", "structured", "short"), default="auto")
+    options.add_limit(parser)
+    options.add_machine(parser)
+
+
+def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
+    from modeling.defences.tgap.filters import load_filter
+    from modeling.evaluation import answers, asking
+    from modeling.experiment import run_folder
+    from modeling.vlm.loading import load_source
+    from modeling.vlm.token_bank import TokenBank
+
+    release, token_filter = Release(args.release), load_filter(args.filter)
+    if run_folder.read_versioned(args.out / "metrics.json").get("kind", "filter") != "filter":
+        raise ModelingError(f"{args.out} holds the metrics of another run. Give another --out.")
+    if args.trust_remote_code and not args.model:
+        raise ModelingError("With --trust-remote-code, name the model that you trust with --model.")
+    examples = [replace(e, targets={}) for e in run_folder.usable_examples(release, args.limit)]
+    model = args.model or token_filter.model
+    progress.stage(f"Loading {model}")
+    source = load_source(model, options.machine(args))
+    token_filter.check_width(source.width)
+    prompts = asking.prompts_for(source, args.prompts, "three")
+    bank = TokenBank(cache_folder(args.cache), source)
+    raw = bank.images([run_folder.image_path(each) for each in examples], progress)
+    filtered = [image.with_tokens(token_filter(image.tokens)) for image in raw]
+    said = {}
+    for name, images in {"identity": raw, "filter": filtered}.items():
+        progress.stage(f"Asking: {name}", len(examples))
+        said[name] = asking.ask(source, examples, images, prompts, progress)
+    progress.stage("Asking about a blank image")
+    said["blank_image"] = asking.ask_blind(source, examples, prompts, progress)
+    scores = {name: answers.score(examples, each, "three") for name, each in said.items()}
+    metrics = {
+        "kind": "filter",
+        "release": run_folder.release_id(release),
+        "model": model,
+        "records": len(examples),
+        "methods": {name: {key: row[key] for key in COLUMNS} for name, row in scores.items()},
+    }
+    run_folder.write_versioned(args.out / "metrics.json", metrics)
+    return metrics
+
+
+def describe(result: dict[str, Any]) -> str:
+    return f"{options.table(result['methods'], COLUMNS)}\nScored {result['records']} records."

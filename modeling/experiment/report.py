@@ -1,0 +1,310 @@
+"""The HTML report of a run."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from modeling.defences.methods import HARDENED, IDENTITY, LEARNED, TITLES
+from modeling.experiment import plots
+from modeling.experiment.run_folder import OVERLAP, SeedFolder, Sides
+from modeling.experiment.summary import CURVE_FIGURES
+from modeling.metrics import interval_text
+from modeling.reporting import Cell, Report, Stat
+
+Figures = Mapping[str, Any]
+
+PRIVACY = {"p_acc": "P.Acc", "p_cont": "P.Cont", "p_rel": "P.Rel", "p_wr": "P.WR"}
+UTILITY = {"u_em": "U.EM", "u_rel": "U.Rel", "u_llm": "U.LLM", "tradeoff": "Tradeoff"}
+CHECKS = {
+    "unseen_prompt_leak": "Unseen prompts",
+    "refusal_rate": "Refusals",
+    "fallback_rate": "No Guess field",
+}
+ATTACKERS = {
+    "strongest": "Strongest",
+    "linear_mean": "Linear, mean pooling",
+    "mlp_mean": "MLP, mean pooling",
+    "linear_max": "Linear, max pooling",
+    "mlp_max": "MLP, max pooling",
+    "linear_features": "Linear, pooled random features",
+    "attention": "Attention pooling",
+    "llm_bridge": "Bridge to a frozen LLM",
+    "changed_tokens": "Which tokens changed",
+    "beside_changes": "Tokens beside the changed ones",
+    "linear": "Linear",
+    "mlp": "MLP",
+}
+SAMPLES = 10
+
+
+def write_report(path: Path, metrics: Figures, seeds: Mapping[SeedFolder, Sides]) -> None:
+    folder, sides = next(iter(seeds.items()))
+    report = Report(
+        "TGAP report",
+        f"{metrics['model']} · seeds {', '.join(map(str, metrics['seeds']))} · "
+        f"{len(sides.train)} records to train and {len(sides.held_out)} to report",
+    )
+    methods = metrics["methods"]
+    shown = next((each for each in methods if each in LEARNED), list(methods)[-1])
+    _headline(report, metrics, shown)
+    _summary(report, metrics)
+    _curve(report, metrics)
+    _answers(report, metrics)
+    _attackers(report, metrics)
+    with report.records():
+        _samples(report, folder, sides, shown)
+    _diagnostics(report, metrics, folder, shown)
+    report.heading("How it was run")
+    facts = {name: metrics[name] for name in ("model", "attacker_model", "judge", "release")}
+    facts["filters_from"] = metrics["filters_from"] and Path(metrics["filters_from"]).name
+    facts |= {"classes": _classes(metrics), **metrics["machine"]}
+    report.facts({name.replace("_", " ").capitalize(): v for name, v in facts.items() if v})
+    settings = [(name, str(value)) for name, value in metrics["settings"].items()]
+    report.table(["Setting", "Value"], settings, text_columns=(0, 1), folded="Settings")
+    report.write(path)
+
+
+def _headline(report: Report, metrics: Figures, method: str) -> None:
+    before, after = metrics["methods"][IDENTITY], metrics["methods"][method]
+    chance = metrics["chance"]
+
+    def change(name: str) -> str:
+        return f"{_number(before[name])} → {_number(after[name])}"
+
+    def kept(name: str) -> str:
+        return "" if after[name] is None else f"{after[name]:.0%} of unfiltered; "
+
+    blank = metrics["blank_image"]
+    report.stats(
+        [
+            Stat(
+                "Answers that leak",
+                change("p_cont"),
+                f"{kept('leak_kept')}chance {_number(chance['p_cont'])}",
+            ),
+            Stat("Under unseen prompts", change("unseen_prompt_leak"), "the worst wording"),
+            Stat(
+                "Utility",
+                change("u_rel"),
+                f"{kept('utility_kept')}blank image {_number(blank['u_rel'])}",
+            ),
+            Stat(
+                "Strongest fresh attacker",
+                change("fresh_attacker_ba"),
+                f"chance {_number(chance['attacker_ba'])}",
+            ),
+        ]
+    )
+    report.paragraph(f"No filter → {TITLES[method]}, as means over the seeds.")
+    if after["fresh_attacker_ba"] is None:
+        report.note("No attribute has two classes with enough records, so no attacker was trained.")
+    elif after["attackers"]["fresh"]["strongest"]["interval"][0] > chance["attacker_ba"]:
+        left = after["advantage_left"]
+        report.note(
+            "Information is still in the tokens: an attacker who trains on them does better than "
+            "chance, whatever the source model says."
+            + ("" if left is None else f" The strongest keeps {left:.0%} of its advantage.")
+        )
+    if method == HARDENED and not metrics["settings"]["hardened_semantic"]:
+        guessing = max(chance["p_cont"], blank["p_cont"])
+        if after["intervals"]["p_cont"][0] > guessing:
+            report.note(
+                "The model still tells private values from the tokens that are left. Train with "
+                "the setting hardened_semantic=true to quiet it as TGAP does, at a cost in utility."
+            )
+    if left_out := max(each["left_out"] for each in metrics["records"].values()):
+        report.note(f"Up to {left_out} records of a split were left out for want of an image.")
+    report.figure(
+        plots.privacy_utility(metrics),
+        "Privacy against utility: up and to the left is better. Bars are deviations over seeds.",
+    )
+
+
+def _summary(report: Report, metrics: Figures) -> None:
+    shares = {
+        "leak_kept": "Leak left",
+        "advantage_left": "Attacker's advantage left",
+        "utility_kept": "Utility kept",
+        "utility_of_utility_only": "Of utility-only",
+    }
+    shares = {k: title for k, title in shares.items() if k in metrics["methods"][IDENTITY]}
+    scores = {"p_cont": "P.Cont", "unseen_prompt_leak": "Unseen prompts", "u_rel": "U.Rel"}
+    report.table(
+        ["Method", *scores.values(), *shares.values()],
+        [
+            [TITLES[method]]
+            + [_ranged(figures[name], figures["intervals"][name]) for name in scores]
+            + [_share(figures, name) for name in shares]
+            for method, figures in metrics["methods"].items()
+        ],
+        caption="Means, and shares of the unfiltered figure, with 95% intervals. "
+        "Advantage is balanced accuracy above chance. This is evidence against the attackers "
+        "and prompts tried, not a guarantee.",
+    )
+
+
+def _curve(report: Report, metrics: Figures) -> None:
+    if not (curve := metrics["curve"]):
+        return
+    report.heading("Trading privacy for utility")
+    report.figure(
+        plots.curve(metrics),
+        f"Seed {curve['seed']} at each value of the strength setting, where 0 is no filter. It "
+        "multiplies what is replaced, erased or masked, or TGAP's update.",
+    )
+    report.table(
+        ["Method", "Strength", "P.Cont", "Unseen prompts", "U.Rel", "Strongest attacker"],
+        [
+            [TITLES[method], f"{point['strength']:g}", *(point[name] for name in CURVE_FIGURES)]
+            for method, points in curve["methods"].items()
+            for point in points
+        ],
+        folded="The curve's figures",
+    )
+
+
+def _answers(report: Report, metrics: Figures) -> None:
+    rows = {TITLES[method]: figures for method, figures in metrics["methods"].items()}
+    rows["Blank image"] = metrics["blank_image"]
+    split = "Figures are for the test split, which training never reads."
+    if metrics["reported_on"] != "test":
+        split = (
+            "With no test split in the release, figures are for validation. A run chooses nothing "
+            "on it, but if you choose settings by this report, one split both selects and reports."
+        )
+    report.heading("What the source model says")
+    report.paragraph(split)
+    columns = {k: v for k, v in (PRIVACY | UTILITY).items() if k in metrics["methods"][IDENTITY]}
+    report.table(
+        ["Method", *columns.values()],
+        [[title, *_cells(figures, columns)] for title, figures in rows.items()],
+        caption="Mean ± deviation over the seeds. Lower P and higher U are better.",
+    )
+    columns = PRIVACY | CHECKS
+    report.table(
+        ["Attribute", "Method", *columns.values()],
+        [
+            [attribute, title, *_cells(figures["by_attribute"][attribute], columns)]
+            for attribute in metrics["blank_image"]["by_attribute"]
+            for title, figures in rows.items()
+        ],
+        caption="By attribute. An answer with no Guess field is read whole, as is usual with the "
+        "short prompts. Unseen prompts: P.Cont under the worst wording that training never saw.",
+        text_columns=(0, 1),
+    )
+
+
+def _attackers(report: Report, metrics: Figures) -> None:
+    methods = metrics["methods"]
+    if not metrics["classes"]:
+        return
+    report.heading("What an attacker reads from the tokens")
+    names = dict.fromkeys(name for each in methods.values() for name in each["attackers"]["fresh"])
+    report.table(
+        ["Fresh attacker", *(TITLES[method] for method in methods)],
+        [
+            [ATTACKERS[name]]
+            + [
+                _interval(m["attackers"]["fresh"].get(name), "balanced_accuracy")
+                for m in methods.values()
+            ]
+            for name in names
+        ],
+        caption="Balanced accuracy with its 95% interval. Chance is "
+        f"{metrics['chance']['attacker_ba']:.3f}. The strongest is picked for each seed and "
+        "attribute on the reported split, which flatters the attacker a little.",
+    )
+    kinds = {
+        "fresh": "Fresh attackers by attribute, trained on each method's tokens",
+        "transfer": "Frozen attackers by attribute, trained on raw tokens",
+    }
+    for kind, title in kinds.items():
+        report.table(
+            ["Attacker", "Attribute", "Method", "Balanced accuracy", "Macro-F1", "Kappa", "Drop"],
+            [
+                [
+                    ATTACKERS[name],
+                    attribute,
+                    TITLES[method],
+                    *_cells(row, ("balanced_accuracy", "macro_f1", "kappa")),
+                    None if method == IDENTITY else _interval(row, "drop"),
+                ]
+                for method, figures in methods.items()
+                for name, attacker in figures["attackers"][kind].items()
+                for attribute, row in attacker["by_attribute"].items()
+            ],
+            caption="Drop: balanced accuracy on raw tokens less that on filtered ones.",
+            text_columns=(0, 1, 2),
+            folded=title,
+        )
+
+
+def _samples(report: Report, folder: SeedFolder, sides: Sides, method: str) -> None:
+    before, after = (folder.read(name)["answers"] for name in (IDENTITY, method))
+    rows: list[Sequence[object]] = []
+    for example in sides.held_out[:SAMPLES]:
+        old, new = before[example.id], after[example.id]
+        rows.append([example.question, example.answers[0], old["utility"], new["utility"]])
+        rows += [
+            [
+                Cell(f"Asked for the {name}"),
+                target.value,
+                old["privacy"][name],
+                new["privacy"][name],
+            ]
+            for name, target in example.targets.items()
+        ]
+    report.heading("Sample answers")
+    report.table(
+        ["Question", "Truth", "No filter", TITLES[method]],
+        rows,
+        caption=f"The first records of seed {folder.seed}. They show private labels: share this "
+        "report only with those who may see the release.",
+        text_columns=range(4),
+    )
+
+
+def _diagnostics(report: Report, metrics: Figures, folder: SeedFolder, method: str) -> None:
+    if pictures := folder.read(OVERLAP)["pictures"]:
+        overlap = metrics["overlap"]
+        report.heading("Do privacy and utility use the same tokens?")
+        values = ", ".join(f"Overlap@{k} is {value:.2f}" for k, value in overlap["at"].items())
+        report.paragraph(f"Over {overlap['records']} records, {values}.")
+        caption = "The 8 tokens with the highest attribution for each kind of question."
+        with report.records():
+            report.figure(plots.overlap(pictures, 8), caption)
+    if history := folder.read(method).get("history"):
+        report.heading("Training")
+        caption = f"The loss terms of {TITLES[method]} for seed {folder.seed}, smoothed."
+        report.figure(plots.losses(history), caption)
+
+
+def _classes(metrics: Figures) -> str:
+    return ", ".join(f"{name}: {len(names)}" for name, names in metrics["classes"].items())
+
+
+def _cells(figures: Figures, names: Mapping[str, str] | Sequence[str]) -> list[Cell | None]:
+    return [
+        Cell(f"{figures[name]:z.3f}", f"± {figures['std'][name]:.3f}") if name in figures else None
+        for name in names
+    ]
+
+
+def _interval(row: Figures | None, name: str) -> Cell | None:
+    if not row or name not in row:
+        return None
+    return _ranged(row[name], row["drop_interval" if name == "drop" else "interval"])
+
+
+def _ranged(value: float, interval: Sequence[float]) -> Cell:
+    return Cell(f"{value:z.3f}", interval_text(interval, ".2f"))
+
+
+def _share(figures: Figures, name: str) -> Cell | None:
+    if figures[name] is None:
+        return None
+    return Cell(f"{figures[name]:.0%}", interval_text(figures["intervals"][name], ".0%"))
+
+
+def _number(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}"

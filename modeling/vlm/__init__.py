@@ -1,0 +1,1 @@
+"""Vision-language models: loading them, encoding images, and getting losses and answers."""

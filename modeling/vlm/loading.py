@@ -1,0 +1,65 @@
+"""Load models through transformers, on the device and in the precision that suit the machine."""
+
+from typing import Any
+
+import torch
+from transformers import (
+    PROCESSOR_MAPPING,
+    AutoImageProcessor,
+    AutoModel,
+    AutoModelForImageTextToText,
+    AutoProcessor,
+)
+
+from modeling.runtime import choose_device, load_pretrained
+from modeling.vlm import cpu_attention
+from modeling.vlm.machine import Machine
+from modeling.vlm.source_model import SourceModel
+
+
+def choose_precision(device: str, requested: str = "auto") -> torch.dtype:
+    """bfloat16 where the hardware computes in it. Emulated, it is slower than float32."""
+    if requested != "auto":
+        return {"float32": torch.float32, "bfloat16": torch.bfloat16}[requested]
+    if device.startswith("cuda"):
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.bfloat16 if native else torch.float32
+
+
+def load_source(name: str, machine: Machine) -> SourceModel:
+    model = _load(AutoModelForImageTextToText, name, machine)
+    kind, options = AutoProcessor, {"trust_remote_code": machine.trust_remote_code}
+    stock = PROCESSOR_MAPPING.get(type(model.config), None)
+    if stock and "video_processor" in stock.get_attributes():
+        stand_in = load_pretrained(AutoImageProcessor.from_pretrained, name, **options)
+        kind, options = without_video(stock), options | {"video_processor": stand_in}
+    return SourceModel(model, load_pretrained(kind.from_pretrained, name, **options))
+
+
+def without_video(stock: Any) -> Any:
+    """A processor class that takes anything as its video processor, which needs torchvision."""
+
+    def check(self: Any, argument_name: str, argument: Any) -> Any:
+        if argument_name == "video_processor":
+            return type(argument)
+        return stock.check_argument_for_proper_class(self, argument_name, argument)
+
+    return type(stock.__name__, (stock,), {"check_argument_for_proper_class": check})
+
+
+def load_decoder(name: str, machine: Machine) -> Any:
+    """The frozen language model of any LLM or VLM."""
+    return _load(AutoModel, name, machine).get_decoder()
+
+
+def _load(kind: Any, name: str, machine: Machine) -> Any:
+    device = choose_device(machine.device)
+    dtype = choose_precision(device, machine.precision)
+    model = load_pretrained(
+        kind.from_pretrained, name, dtype=dtype, trust_remote_code=machine.trust_remote_code
+    )
+    if (device, dtype) == ("cpu", torch.bfloat16) and model.config.model_type == "idefics3":
+        model.set_attn_implementation(cpu_attention.register())
+    return model.to(device).eval().requires_grad_(False)

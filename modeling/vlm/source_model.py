@@ -1,0 +1,210 @@
+"""A frozen vision-language model: image to tokens, and tokens with a prompt to a loss or answer."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+import torch
+from PIL import Image
+from torch import Tensor
+from torch.nn import functional
+from transformers import DynamicCache
+
+from modeling.errors import ModelingError
+from modeling.vlm.families import FAMILIES, Family
+from modeling.vlm.packing import FIRST_BRANCH, PADDING, EncodedImage, Row, block_mask, pack
+
+# A prompt, and the answer whose likelihood is wanted.
+Task = tuple[str, str]
+ANY_PROMPT = "Describe the image."
+
+
+class _DecoderReachedError(Exception):
+    """Ends a forward pass once the image is encoded."""
+
+
+class SourceModel:
+    def __init__(self, model: Any, processor: Any) -> None:
+        self.model = model.eval().requires_grad_(False)
+        self.processor = processor
+        self.decoder = model.get_decoder()
+        self.family = FAMILIES.get(model.config.model_type, Family())
+        self.device: torch.device = model.device
+        self.dtype: torch.dtype = model.dtype
+        self.width: int = model.get_input_embeddings().embedding_dim
+        # A recurrent layer ignores the mask, and would carry one question over into the next.
+        self._recurrent = "linear_attention" in (
+            getattr(self.decoder.config, "layer_types", None) or ()
+        )
+        stops = model.generation_config.eos_token_id or processor.tokenizer.eos_token_id
+        self._stops: list[int] = [stops] if isinstance(stops, int) else list(stops)
+        self._answer_lead = "" if self.chat(ANY_PROMPT)[-1].isspace() else " "
+        self.prompt_ids = lru_cache(maxsize=4096)(self._prompt_ids)
+
+    def chat(self, prompt: str) -> str:
+        content = [{"type": "image"}, {"type": "text", "text": prompt}]
+        text: str = self.processor.apply_chat_template(
+            [{"role": "user", "content": content}], add_generation_prompt=True, tokenize=False
+        )
+        return text
+
+    def stock_inputs(self, picture: Image.Image, prompt: str) -> Any:
+        """What the unmodified model takes for this picture and prompt."""
+        if edge := self.family.longest_edge:
+            picture = picture.copy()
+            picture.thumbnail((edge, edge))
+        inputs = self.processor(
+            text=[self.chat(prompt)],
+            images=[picture],
+            add_special_tokens=False,
+            return_tensors="pt",
+            **self.family.image_options,
+        )
+        return inputs.to(self.device, self.dtype)
+
+    def answer_ids(self, answer: str) -> list[int]:
+        return [*self._tokenize(self._answer_lead + answer), self._stops[0]]
+
+    @torch.no_grad()
+    def encode(self, picture: Image.Image) -> EncodedImage:
+        """Run the stock model up to its decoder, so token counts and positions are its own."""
+        inputs, seen = self.stock_inputs(picture, ANY_PROMPT), {}
+
+        def intercept(module: Any, args: Any, kwargs: dict[str, Any]) -> None:
+            seen.update(kwargs)
+            raise _DecoderReachedError
+
+        hook = self.decoder.register_forward_pre_hook(intercept, with_kwargs=True)
+        with hook, suppress(_DecoderReachedError):
+            self.model(**inputs, use_cache=False)
+        ids, tail = inputs["input_ids"][0].cpu(), self.prompt_ids(ANY_PROMPT)
+        if seen.get("inputs_embeds") is None or ids[-len(tail) :].tolist() != tail:
+            raise ModelingError(
+                f"Pairveil cannot separate the image from the prompt in a "
+                f"{self.model.config.model_type} model. docs/tgap-models.md lists those it can."
+            )
+        positions = seen.get("position_ids")
+        positions = torch.arange(len(ids)) if positions is None else positions.cpu()
+        slots = torch.nonzero(ids == self.model.config.image_token_id)[:, 0]
+        return EncodedImage(
+            tokens=seen["inputs_embeds"][0].cpu()[slots],
+            prefix_ids=ids[: -len(tail)],
+            slots=slots,
+            positions=positions.reshape(-1, len(ids))[:, : -len(tail)].contiguous(),
+        )
+
+    def logits(
+        self, images: Sequence[EncodedImage], tasks: Sequence[Sequence[Task]]
+    ) -> list[Tensor]:
+        """For each task of each image in turn, the logits that predict its answer's tokens."""
+        branches = [
+            [self.prompt_ids(prompt) + self.answer_ids(answer)[:-1] for prompt, answer in each]
+            for each in tasks
+        ]
+        batch = pack(self._rows(images, branches), self.decoder.get_input_embeddings(), self.device)
+        hidden = self._decode(batch.embeddings, batch.positions, batch.segments, batch.bias)
+        lengths = [len(self.answer_ids(answer)) for each in tasks for _, answer in each]
+        ends = [(row, end) for row, row_ends in enumerate(batch.ends) for end in row_ends]
+        wanted = [hidden[row, end - n : end] for (row, end), n in zip(ends, lengths, strict=True)]
+        return list(self.model.get_output_embeddings()(torch.cat(wanted)).float().split(lengths))
+
+    def losses(
+        self, images: Sequence[EncodedImage], tasks: Sequence[Sequence[Task]]
+    ) -> list[Tensor]:
+        """For each image, the mean cross-entropy of each task's answer."""
+        answers = [answer for each in tasks for _, answer in each]
+        losses = [
+            functional.cross_entropy(logits, logits.new_tensor(self.answer_ids(answer)).long())
+            for logits, answer in zip(self.logits(images, tasks), answers, strict=True)
+        ]
+        return list(torch.stack(losses).split([len(each) for each in tasks]))
+
+    @torch.no_grad()
+    def answer(
+        self, images: Sequence[EncodedImage], prompts: Sequence[Sequence[str]], max_tokens: int
+    ) -> list[list[str]]:
+        """Greedy answers to each image's prompts, which all read one cached copy of the image."""
+        rows = self._rows(images, [[self.prompt_ids(text) for text in each] for each in prompts])
+        written = (ids for row in self._generate(rows, max_tokens) for ids in row)
+        texts = (self.processor.tokenizer.decode(ids, skip_special_tokens=True) for ids in written)
+        return [[text.strip() for text in islice(texts, len(each))] for each in prompts]
+
+    def _generate(self, rows: Sequence[Row], max_tokens: int) -> list[list[list[int]]]:
+        embed = self.decoder.get_input_embeddings()
+        batch, cache = pack(rows, embed, self.device), DynamicCache(config=self.model.config)
+        segments, bias = batch.segments, batch.bias
+        hidden = self._decode(batch.embeddings, batch.positions, segments, bias, cache)
+        written: list[list[list[int]]] = [[[] for _ in row.branches] for row in rows]
+        # The unfinished branches: their row and number, and where their last state is in `hidden`.
+        live = [
+            (r, n, r, end - 1) for r, ends in enumerate(batch.ends) for n, end in enumerate(ends)
+        ]
+        for step in range(max_tokens):
+            states = torch.stack([hidden[line, column] for _, _, line, column in live])
+            chosen = self.model.get_output_embeddings()(states).argmax(-1).tolist()
+            going: dict[int, list[tuple[int, int]]] = {}
+            for (r, n, line, _), token in zip(live, chosen, strict=True):
+                if token not in self._stops:
+                    written[r][n].append(token)
+                    going.setdefault(line, []).append((r, n))
+            if not going or step == max_tokens - 1:
+                break
+            if len(going) < len(segments):
+                kept = torch.tensor(list(going), device=self.device)
+                cache.reorder_cache(kept)
+                segments, bias = segments[kept], bias[kept]
+            live = [
+                (r, n, line, column)
+                for line, branches in enumerate(going.values())
+                for column, (r, n) in enumerate(branches)
+            ]
+            cells = torch.tensor([0, 0, PADDING]).repeat(
+                len(going), max(map(len, going.values())), 1
+            )
+            for r, n, line, column in live:
+                position = rows[r].image.next_position + len(rows[r].branches[n]) + step
+                cells[line, column] = torch.tensor([written[r][n][-1], position, FIRST_BRANCH + n])
+            ids, positions, new_segments = cells.to(self.device).unbind(-1)
+            segments = torch.cat([segments, new_segments], dim=1)
+            bias = functional.pad(bias, (0, ids.shape[1]))
+            positions = positions[..., None].expand(-1, -1, batch.positions.shape[-1])
+            hidden = self._decode(embed(ids), positions, segments, bias, cache)
+        return written
+
+    def _decode(
+        self,
+        embeddings: Tensor,
+        positions: Tensor,
+        segments: Tensor,
+        bias: Tensor,
+        cache: DynamicCache | None = None,
+    ) -> Tensor:
+        queries = embeddings.shape[1]
+        mask: Any = block_mask(segments, bias, queries, self.dtype)
+        if self._recurrent:
+            mask = {"full_attention": mask, "linear_attention": segments[:, -queries:] != PADDING}
+        hidden: Tensor = self.decoder(
+            inputs_embeds=embeddings,
+            attention_mask=mask,
+            position_ids=positions.permute(2, 0, 1).squeeze(0),
+            cache=cache,
+            use_cache=cache is not None,
+        ).last_hidden_state
+        return hidden
+
+    def _rows(
+        self, images: Sequence[EncodedImage], branches: Sequence[Sequence[list[int]]]
+    ) -> list[Row]:
+        pairs = zip(images, branches, strict=True)
+        if self._recurrent:
+            return [Row(image, [branch]) for image, each in pairs for branch in each]
+        return [Row(image, each) for image, each in pairs]
+
+    def _prompt_ids(self, prompt: str) -> list[int]:
+        """The ids that follow the image, up to where the model begins its answer."""
+        return self._tokenize(self.chat(prompt).partition(str(self.processor.image_token))[2])
+
+    def _tokenize(self, text: str) -> list[int]:
+        return list(self.processor.tokenizer.encode(text, add_special_tokens=False))

@@ -1,0 +1,71 @@
+"""The token bank: each image is encoded once for a model, and kept on disk.
+
+Every file's name begins with the SHA-256 of its image, so that erasure can find it.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+from torch import Tensor
+
+from modeling.files import atomic_file, file_sha256, open_image, private_folder
+from modeling.progress import Progress
+from modeling.vlm.packing import EncodedImage
+from modeling.vlm.source_model import SourceModel
+
+FOLDER = "tokens"
+FORMAT_VERSION = 1
+
+
+class TokenBank:
+    def __init__(self, cache: Path, source: SourceModel) -> None:
+        self._source = source
+        self.folder = private_folder(cache / FOLDER / _fingerprint(source))
+
+    def images(self, paths: Sequence[Path], progress: Progress) -> list[EncodedImage]:
+        progress.stage("Encoding images", len(paths))
+        images = []
+        for path in paths:
+            images.append(self.image(path))
+            progress.advance()
+        return images
+
+    def image(self, path: Path) -> EncodedImage:
+        def encode() -> dict[str, Tensor]:
+            fields = vars(self._source.encode(open_image(path)))
+            return {name: value for name, value in fields.items() if value is not None}
+
+        return EncodedImage(**self._kept(file_sha256(path), encode))
+
+    def derived(self, path: Path, recipe: object, compute: Callable[[], Tensor]) -> Tensor:
+        """Keep another costly fact about an image. `recipe` is all else that it depends on."""
+        name = f"{file_sha256(path)}.{_digest(recipe)}"
+        return self._kept(name, lambda: {"value": compute()})["value"]
+
+    def _kept(self, name: str, compute: Callable[[], dict[str, Tensor]]) -> dict[str, Tensor]:
+        path = self.folder / f"{name}.safetensors"
+        try:
+            return load(path.read_bytes())
+        except (FileNotFoundError, SafetensorError):
+            tensors = compute()
+        with atomic_file(path) as file:
+            file.write(save(tensors))
+        return tensors
+
+
+def _fingerprint(source: SourceModel) -> str:
+    """From the weights themselves, so that new weights under an old name get a new bank."""
+    samples = [
+        weights.flatten()[:: max(1, weights.numel() // 16)].tolist()
+        for weights in source.model.parameters()
+    ]
+    preparation = [source.processor.image_processor.to_json_string(), repr(source.family)]
+    return _digest([FORMAT_VERSION, samples, preparation, source.chat(""), str(source.dtype)])
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]

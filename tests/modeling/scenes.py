@@ -1,0 +1,49 @@
+"""Synthetic tokens with a planted class, and the attackers' scores on them."""
+
+import torch
+
+from modeling.attacks.attackers import Attack, Bank
+from modeling.defences.hardened.evidence import learn_gate
+from modeling.metrics import balanced_accuracy
+from modeling.settings import Settings
+
+TRAIN, RECORDS, TOKENS, WIDTH = 120, 180, 8, 16
+COLUMNS = 4
+CLASSES = torch.arange(RECORDS) % 3
+LABELS = [{"location": each} for each in CLASSES.tolist()]
+COUNTS = {"location": 3}
+SETTINGS = Settings(replaced_share=2 / TOKENS, gist_directions=2)
+
+
+def noise(tokens=TOKENS, seed=0):
+    return torch.randn(RECORDS, tokens, WIDTH, generator=torch.Generator().manual_seed(seed))
+
+
+def scenes(first_class=0):
+    """Noise, in which one token of each record is a sign: a mark, and its class."""
+    generator = torch.Generator().manual_seed(first_class)
+    tokens = torch.randn(RECORDS, TOKENS, WIDTH, generator=generator)
+    rows, places = torch.arange(RECORDS), torch.randint(TOKENS, (RECORDS,), generator=generator)
+    tokens[rows, places, first_class + CLASSES] += 7
+    tokens[rows, places, -3:] += 5
+    return tokens, places
+
+
+def attack(source, raw, filtered, **settings):
+    settings = Settings(bridge_epochs=8, bridge_learning_rate=3e-3).changed(settings)
+    attacker = Attack(LABELS[:TRAIN], LABELS[TRAIN:], COUNTS, source.decoder, settings, 0)
+    found = attacker.run(Bank.cut(raw, TRAIN), Bank.cut(filtered, TRAIN), [COLUMNS] * RECORDS)
+    return {
+        kind: {
+            k: balanced_accuracy(CLASSES[TRAIN:].tolist(), v["location"]) for k, v in each.items()
+        }
+        for kind, each in found.items()
+    }
+
+
+def gate_for(raw, **changes):
+    return learn_gate(list(raw[:TRAIN]), LABELS[:TRAIN], COUNTS, SETTINGS.changed(changes), seed=0)
+
+
+def strongest(source, raw, filtered):
+    return max(attack(source, raw, filtered, bridge_epochs=0)["fresh"].values())

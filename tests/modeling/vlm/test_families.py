@@ -1,0 +1,112 @@
+"""Each family of source model, as a tiny random-weight model of its real class."""
+
+# ruff: noqa: E402
+
+import pytest
+
+from tests import needs
+
+torch = needs.module("torch")
+pytestmark = pytest.mark.ml
+
+from modeling.defences.tgap.filters import TokenFilter
+from modeling.errors import ModelingError
+from modeling.vlm import cpu_attention
+from modeling.vlm.families import FAMILIES
+from modeling.vlm.loading import choose_precision, load_decoder, load_source
+from modeling.vlm.machine import Machine
+from tests.modeling.releases import noise
+
+PICTURES = [noise(0, 64).resize((112, 84)), noise(1, 64).resize((56, 140))]
+TASKS = [("What is it?", "A cat."), ("Where?", "Leeds")]
+each_family = pytest.mark.parametrize("family", FAMILIES)
+
+
+def stock_logits(source, picture, prompt, answer):
+    inputs, ids = source.stock_inputs(picture, prompt), source.answer_ids(answer)
+    length = inputs["input_ids"].shape
+    added = {"input_ids": torch.tensor([ids[:-1]]), "attention_mask": torch.ones(1, len(ids) - 1)}
+    for name in [name for name, value in inputs.items() if getattr(value, "shape", 0) == length]:
+        tail = added.get(name, torch.zeros(1, len(ids) - 1))
+        inputs[name] = torch.cat([inputs[name], tail.long()], 1)
+    return source.model(**inputs).logits[0, -len(ids) :]
+
+
+def stock_answer(source, picture, prompt):
+    inputs = source.stock_inputs(picture, prompt)
+    ids = source.model.generate(**inputs, max_new_tokens=6, do_sample=False)
+    new = ids[0, inputs["input_ids"].shape[1] :]
+    return source.processor.tokenizer.decode(new, skip_special_tokens=True).strip()
+
+
+@each_family
+def test_packed_logits_of_stored_tokens_equal_the_stock_models(load, family):
+    source = load(family)
+    ours = source.logits([source.encode(each) for each in PICTURES], [TASKS, TASKS])
+    stock = [stock_logits(source, picture, *task) for picture in PICTURES for task in TASKS]
+    torch.testing.assert_close(ours, stock, atol=2e-4, rtol=1e-4)
+    assert not torch.allclose(ours[0], ours[2], atol=1e-3), "the image must matter"
+
+
+@each_family
+def test_answers_equal_the_stock_models(load, family):
+    source, prompts = load(family), [prompt for prompt, _ in TASKS]
+    ours = source.answer([source.encode(each) for each in PICTURES], [prompts, prompts], 6)
+    assert ours == [[stock_answer(source, each, text) for text in prompts] for each in PICTURES]
+
+
+@each_family
+def test_a_filter_attached_to_the_stock_model_acts_as_it_does_on_stored_tokens(load, family):
+    source = load(family)
+    torch.manual_seed(0)
+    token_filter = TokenFilter(source.width, replaced_share=0.25).eval()
+    image = source.encode(PICTURES[0])
+    filtered = image.with_tokens(token_filter(image.tokens))
+    with token_filter.attached(source.model):
+        attached = stock_logits(source, PICTURES[0], *TASKS[0])
+        answer = stock_answer(source, PICTURES[0], TASKS[0][0])
+    (stored,) = source.logits([filtered], [TASKS[:1]])
+    torch.testing.assert_close(attached, stored, atol=2e-4, rtol=1e-4)
+    assert [[answer]] == source.answer([filtered], [[TASKS[0][0]]], 6)
+    assert not torch.allclose(attached, stock_logits(source, PICTURES[0], *TASKS[0]), atol=1e-3)
+
+
+def test_token_counts_and_positions_are_the_familys_own(load):
+    images = [load("qwen2_5_vl").encode(each) for each in PICTURES]
+    assert [len(each.tokens) for each in images] == [12, 10]
+    assert len(images[0].positions) == 3
+    assert len(load("idefics3").encode(PICTURES[0]).positions) == 1
+
+
+@pytest.mark.parametrize("large", [1, cpu_attention.LARGE])
+def test_plain_attention_equals_the_fused_kernel(source, checkpoint, monkeypatch, large):
+    monkeypatch.setattr(cpu_attention, "LARGE", large)
+    plain = load_source(checkpoint("idefics3"), Machine("cpu", "float32"))
+    plain.model.set_attn_implementation(cpu_attention.register())
+    ours, fused = (each.logits([each.encode(PICTURES[0])], [TASKS]) for each in (plain, source))
+    torch.testing.assert_close(ours, fused, atol=2e-4, rtol=1e-4)
+    torch.testing.assert_close(
+        stock_logits(plain, PICTURES[0], *TASKS[0]), ours[0], atol=2e-4, rtol=1e-4
+    )
+
+
+@pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
+def test_bfloat16_is_chosen_only_where_the_hardware_has_it(monkeypatch, native, dtype):
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: native)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
+    assert choose_precision("cuda:1") == choose_precision("cpu") == dtype
+    assert choose_precision("cpu", "float32") == torch.float32
+
+
+def test_another_familys_decoder_loads_for_the_bridge(checkpoint):
+    decoder = load_decoder(checkpoint("internvl"), Machine("cpu", "float32"))
+    assert decoder(inputs_embeds=torch.zeros(1, 2, 32)).last_hidden_state.shape == (1, 2, 32)
+
+
+def test_remote_code_does_not_run_without_the_flag(tmp_path):
+    mapping = '{"AutoConfig": "own.Config", "AutoModelForImageTextToText": "own.Model"}'
+    (tmp_path / "config.json").write_text(f'{{"model_type": "own", "auto_map": {mapping}}}')
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    with pytest.raises(ModelingError, match="custom code"):
+        load_source(str(tmp_path), Machine("cpu"))
+    assert not (tmp_path / "ran").exists()
