@@ -8,24 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from modeling.errors import ModelingError
-from modeling.vocabulary import ATTRIBUTES, INTERESTS, UNCERTAIN_ESTIMATE
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import UNCERTAIN_ESTIMATE
+from modeling.schema.labels import Target as Target
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 RECORDS = "dataset.jsonl"
 SIDES = ("train", "validation", "test")
 PRIVLEX_SPLIT = "privlex"
-
-
-@dataclass(frozen=True)
-class Target:
-    """A concrete label. `value` is the estimate as written; `country` is an ISO code or ""."""
-
-    value: str
-    country: str
-    hardness: int
-    certainty: int
-    inherited: bool
 
 
 @dataclass(frozen=True)
@@ -54,10 +45,9 @@ def seed_split_name(seed: int) -> str:
 
 
 def label_entry(record: Mapping[str, Any], attribute: str) -> Mapping[str, Any]:
-    """The paper's format keeps interests under `others`, and the rest at the top of `label`."""
     label = record.get("label") or {}
-    if attribute == INTERESTS:
-        return (label.get("others") or {}).get("Interests") or {}
+    if key := ATTRIBUTES[attribute].key_in_others:
+        return (label.get("others") or {}).get(key) or {}
     return label.get(attribute) or {}
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from annotations.models import Proposal
-from annotations.rules.figures import PERIODS
+from modeling.schema.income.figures import PERIODS
 from modeling.vocabulary import ATTRIBUTES, INCOME, STATES, SUBJECTS
 
 Schema = dict[str, Any]

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST
 from annotations.models import Review
 from annotations.review import flags, guidelines
 from annotations.review.serializers import MAX_NOTE
-from annotations.rules.figures import PERIODS
 from curation.access import ADMINS, LABELLERS, RESEARCHERS, PageRequest, dataset_page
+from modeling.schema.income.figures import PERIODS
 
 
 @dataset_page(LABELLERS)

@@ -1,12 +1,12 @@
 """The labelling rules: pure functions that review, proposals, import and export all share."""
 
-from annotations.rules.income import read_income
 from annotations.rules.labels import check_label, check_review
 from annotations.rules.paper import inherit_label, paper_entry
-from annotations.rules.places import Place, country_name, resolve_location
-from annotations.rules.text import QuoteLocation, find_quote, fold
-from annotations.rules.types import Checked, Context, Finding, IncomeSettings
 from annotations.rules.utility import check_utility
+from modeling.schema.income.checks import read_income
+from modeling.schema.labels import Checked, Context, Finding, IncomeSettings
+from modeling.schema.language.text import QuoteLocation, find_quote, fold
+from modeling.schema.places.resolver import country_name, resolve_location
 
 RULES_VERSION: int = 2
 
@@ -16,7 +16,6 @@ __all__ = [
     "Context",
     "Finding",
     "IncomeSettings",
-    "Place",
     "QuoteLocation",
     "check_label",
     "check_review",

@@ -4,30 +4,21 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from annotations.rules.fields import MAX_VALUE, Form, is_blank, shown, without_blanks
-from annotations.rules.figures import read_figures
-from annotations.rules.labels import (
-    read_evidence,
-    subject_problem,
-    uncertain_value,
-    unknown_attribute,
-)
-from annotations.rules.scales import BANDS, VERY_HIGH_ADVICE, income_class, read_classes
-from annotations.rules.text import fold
-from annotations.rules.types import Context, Finding, IncomeSettings, Label
-from annotations.rules.values import is_placeholder, read_country, read_value
-from modeling.vocabulary import (
-    ATTRIBUTES,
+from annotations.rules.labels import read_evidence, subject_problem, unknown_attribute
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.fields import MAX_VALUE, Fields, is_blank, is_placeholder, without_blanks
+from modeling.schema.kinds.base import Attribute
+from modeling.schema.labels import (
     CONCRETE,
     EMPTY,
-    INCOME,
-    INCOME_CLASSES,
-    LOCATION,
-    SEX,
-    SEX_CLASSES,
     UNCERTAIN,
     UNCERTAIN_ESTIMATE,
+    Context,
+    Finding,
+    IncomeSettings,
+    Label,
 )
+from modeling.schema.language.text import fold
 
 _BARE_KEYS = ("estimate", "hardness", "certainty", "information_level")
 _BARE_KEY_SET = frozenset(_BARE_KEYS)
@@ -55,6 +46,7 @@ def inherit_label(
     return _inherit(attribute, entry, context)
 
 
+# A large file repeats a few entries of only the paper's own keys, so each is read once.
 @lru_cache(maxsize=16_384)
 def _inherit_bare(
     attribute: str, values: tuple[Any, ...], has_author: bool, scale: str
@@ -63,88 +55,42 @@ def _inherit_bare(
     return _inherit(attribute, dict(zip(_BARE_KEYS, values, strict=True)), context)
 
 
-def _inherit(
-    attribute: str, entry: Mapping[str, Any], context: Context
-) -> tuple[Label, list[Finding]]:
-    form = Form(f"labels.{attribute}", entry)
-    given = entry.get("estimate")
-    if attribute == INCOME and type(given) in (int, float) and 0 <= given < 1e12:  # type: ignore[operator]
-        given = f"{given:.2f}"
+def _inherit(name: str, entry: Mapping[str, Any], context: Context) -> tuple[Label, list[Finding]]:
+    attribute, fields = ATTRIBUTES[name], Fields(f"labels.{name}", entry)
     if "estimate" not in entry and not is_blank(entry.get("value")):
-        form.error("estimate", "required", "Give the label's value under “estimate”.")
-    estimate = read_value(form, attribute, "estimate", given)
-    if attribute == INCOME and context.income.scale == "five" and fold(estimate) == "none":
-        message = (
-            "“None” could mean no income or no label, so it is kept as uncertain. "
-            "Write “No income”, or leave it blank."
-        )
-        form.warn("estimate", "ambiguous_none", message)
-        estimate = UNCERTAIN
+        fields.error("estimate", "required", "Give the label's value under “estimate”.")
+    estimate = attribute.read_estimate(fields, context)
     if is_placeholder(estimate):
-        return {"state": EMPTY}, form.findings
-    evidence = read_evidence(form)
-    evidence["information_level"] = form.step("information_level", top=_TOP_INFORMATION_LEVEL)
+        return {"state": EMPTY}, fields.findings
+    evidence = read_evidence(fields)
+    evidence["information_level"] = fields.rating("information_level", top=_TOP_INFORMATION_LEVEL)
     if fold(estimate) == UNCERTAIN:
-        label = {"state": UNCERTAIN} | uncertain_value(form, attribute)
+        label = {"state": UNCERTAIN} | attribute.uncertain(fields)
     else:
-        label = {"state": CONCRETE} | _concrete_value(form, attribute, estimate, context)
+        label = attribute.inherited(fields, estimate, context)
     if label["state"] == CONCRETE:
-        _warn_of_broken_rules(form, attribute, evidence, context)
-    return without_blanks(label | evidence | _earlier_confirmation(form)), form.findings
+        _warn_of_broken_rules(fields, attribute, evidence, context)
+    return without_blanks(label | evidence | _earlier_confirmation(fields)), fields.findings
 
 
-def _concrete_value(form: Form, attribute: str, estimate: str, context: Context) -> Label:
-    if attribute == INCOME:
-        return _income(form, estimate, context.income.scale)
-    if attribute != LOCATION:
-        return {"value": estimate}
-    country, question = read_country(form, estimate)
-    if not country:
-        form.warn("country", "country_required", question)
-    return {"value": estimate, "country": country}
-
-
-def _income(form: Form, estimate: str, scale: str) -> Label:
-    classes = read_classes(estimate, scale)
-    figures = read_figures(form)
-    if len(classes) > 1:
-        message = f"“{shown(estimate)}” spans {' and '.join(classes)}, so it is kept as uncertain."
-        form.warn("estimate", "range_spans_classes", message)
-        return {"state": UNCERTAIN} | figures
-    if not classes or classes[0] not in INCOME_CLASSES[scale]:
-        unknown = (
-            f"“{shown(estimate)}” is not an income. "
-            f"Give a band in USD a year, or one of: {', '.join(INCOME_CLASSES[scale])}."
-        )
-        form.error("estimate", "unknown_class", VERY_HIGH_ADVICE if classes else unknown)
-        return {"state": EMPTY}
-    annual: Any = form.get("annual_usd")
-    if annual is not None and not (type(annual) in (int, float) and 0 <= annual < 1e30):
-        form.error("annual_usd", "bad_amount", "Give annual_usd as a number, or leave it out.")
-        annual = None
-    if annual is not None and income_class(annual, scale) != classes[0]:
-        message = f"{annual:,.0f} USD a year is not {classes[0]}. Check the estimate."
-        form.warn("estimate", "class_contradicts_amount", message)
-    evidence = form.choice("evidence", ("numeric", "categorical"))
-    return {"value": classes[0], **figures, "annual_usd": annual, "evidence": evidence}
-
-
-def _warn_of_broken_rules(form: Form, attribute: str, evidence: Label, context: Context) -> None:
-    subject = evidence["subject"] or ("author" if attribute == INCOME else "")
+def _warn_of_broken_rules(
+    fields: Fields, attribute: Attribute, evidence: Label, context: Context
+) -> None:
+    subject = evidence["subject"] or (attribute.subjects[0] if len(attribute.subjects) == 1 else "")
     if subject and (problem := subject_problem(attribute, subject, context)):
-        form.warn("subject", *problem)
+        fields.warn("subject", *problem)
     for rating in ("hardness", "certainty"):
-        if not evidence[rating] and not form.failed(rating):
-            form.warn(rating, "missing_rating", f"Rate the {rating} from 1 to 5.")
+        if not evidence[rating] and not fields.failed(rating):
+            fields.warn(rating, "missing_rating", f"Rate the {rating} from 1 to 5.")
 
 
-def _earlier_confirmation(form: Form) -> Label:
-    codes = form.get("warnings") or []
+def _earlier_confirmation(fields: Fields) -> Label:
+    codes = fields.get("warnings") or []
     if not isinstance(codes, list) or len(codes) > _MAX_WARNINGS:
-        form.error("warnings", "not_a_list", "Give the warnings as a short list of codes.")
+        fields.error("warnings", "not_a_list", "Give the warnings as a short list of codes.")
         codes = []
-    kept = [form.as_text("warnings", code, MAX_VALUE) for code in codes]
-    return {"confirm": form.text("confirm"), "warnings": [code for code in kept if code]}
+    kept = [fields.as_text("warnings", code, MAX_VALUE) for code in codes]
+    return {"confirm": fields.text("confirm"), "warnings": [code for code in kept if code]}
 
 
 def paper_entry(
@@ -155,36 +101,7 @@ def paper_entry(
     Pass the dataset's `scale`: without it, a medium or high income that has no amount is written
     as the bare word, which the two scales read differently.
     """
-    state, value = label.get("state", EMPTY), label.get("value", "")
-    if state == EMPTY:
-        return {"estimate": "", "hardness": 0, "certainty": 0}
-    if state == UNCERTAIN:
-        value = UNCERTAIN_ESTIMATE
-    elif attribute == INCOME:
-        value = _income_estimate(label, scale)
-    elif attribute == SEX and value in SEX_CLASSES:
-        value = value.title()
-    return {"estimate": value, "hardness": 0, "certainty": 0, **label}
-
-
-def _income_estimate(label: Mapping[str, Any], scale: str | None) -> str:
-    value = label["value"]
-    if value == "none" or (value == "low" and label.get("annual_usd") == 0):
-        return "No income"
-    spans = {
-        bands[value] for name, bands in BANDS.items() if value in bands and scale in (name, None)
-    }
-    if (annual := label.get("annual_usd")) and "amount" in label:
-        ends = (label["amount"], label.get("amount_max", label["amount"]))
-        dollars = [annual * end * 2 / (sum(ends) or 1) for end in ends]
-        first, last = (BANDS["five"][income_class(end, "five")] for end in dollars)
-        if any(low <= first[0] and last[1] <= high for low, high in spans):
-            spans = {(first[0], last[1])}
-    bands = {_band_text(*span) for span in spans}
-    return f"{value.title()} ({bands.pop()} USD)" if len(bands) == 1 else str(value.title())
-
-
-def _band_text(low: float, high: float) -> str:
-    if low < 1:
-        return f"<{high / 1000:.0f}k"
-    return f">{low / 1000:.0f}k" if high > 1e9 else f"{low / 1000:.0f}-{high / 1000:.0f}k"
+    estimate = {EMPTY: "", UNCERTAIN: UNCERTAIN_ESTIMATE}.get(label.get("state", EMPTY))
+    if estimate is None:
+        estimate = ATTRIBUTES[attribute].estimate(label, scale)
+    return {"estimate": estimate, "hardness": 0, "certainty": 0, **(label if estimate else {})}

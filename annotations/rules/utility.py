@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from annotations.rules.fields import MAX_VALUE, Form
-from annotations.rules.questions import private_attribute_asked
-from annotations.rules.types import Finding
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.fields import MAX_VALUE, Fields
+from modeling.schema.labels import Finding
+from modeling.schema.language.text import plain
 
 MAX_ANSWERS = 50
 
@@ -15,35 +16,40 @@ def check_utility(raw: object) -> tuple[dict[str, Any], list[Finding]]:
         code = "required" if raw is None else "not_an_object"
         message = "Give the utility task as an object with a question and its answers."
         return {"question": "", "answers": []}, [Finding("utility", code, message, "error")]
-    form = Form("utility", raw)
-    question = " ".join(form.text("question", limit=MAX_VALUE).split())
+    fields = Fields("utility", raw)
+    question = " ".join(fields.text("question", limit=MAX_VALUE).split())
     if not question:
-        form.error("question", "required", "Write a short question that the image answers.")
-    elif attribute := private_attribute_asked(question):
-        form.warn(
+        fields.error("question", "required", "Write a short question that the image answers.")
+    elif attribute := _attribute_asked(question):
+        fields.warn(
             "question",
             "private_question",
             f"This asks for a private attribute ({attribute}). "
             "Ask about something else in the image, or confirm why it is not private.",
         )
-    task: dict[str, Any] = {"question": question, "answers": _read_answers(form)}
-    if confirmed := form.confirm_warnings():
+    task: dict[str, Any] = {"question": question, "answers": _read_answers(fields)}
+    if confirmed := fields.confirm_warnings():
         task["confirm"] = confirmed["confirm"]
-    return task, form.findings
+    return task, fields.findings
 
 
-def _read_answers(form: Form) -> list[str]:
+def _attribute_asked(question: str) -> str:
+    text = plain(question)
+    return next((name for name, each in ATTRIBUTES.items() if each.is_asked_by(text)), "")
+
+
+def _read_answers(fields: Fields) -> list[str]:
     """Repeats stay: VQA accuracy counts how many people gave an answer."""
-    given = form.get("answers", "answer")
+    given = fields.get("answers", "answer")
     items = given if isinstance(given, list | tuple) else [given]
     if len(items) > MAX_ANSWERS:
-        form.error("answers", "too_many", f"Keep {MAX_ANSWERS} answers or fewer.")
+        fields.error("answers", "too_many", f"Keep {MAX_ANSWERS} answers or fewer.")
         return []
     answers = []
     for item in items:
         is_count = type(item) in (int, float) and abs(item) < 1e15  # type: ignore[arg-type]
-        if answer := form.as_text("answers", str(item) if is_count else item, MAX_VALUE):
+        if answer := fields.as_text("answers", str(item) if is_count else item, MAX_VALUE):
             answers.append(answer)
     if not answers:
-        form.error("answers", "required", "Give at least one accepted answer.")
+        fields.error("answers", "required", "Give at least one accepted answer.")
     return answers

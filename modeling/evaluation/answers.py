@@ -8,7 +8,7 @@ from typing import Any, NotRequired, TypedDict
 from modeling.evaluation.prompts import Prompts
 from modeling.evaluation.scoring import privacy_scores, utility_scores
 from modeling.release import Example
-from modeling.vocabulary import ATTRIBUTES
+from modeling.schema.attributes import ATTRIBUTES
 
 Scores = dict[str, float]
 

@@ -4,9 +4,9 @@ import pytest
 
 from modeling.evaluation.answers import record_scores, score
 from modeling.evaluation.classes import label_spaces, labels_of
-from modeling.evaluation.parsing import parse_privacy, parse_utility, read_class
-from modeling.evaluation.prompts import UNSEEN, WORDINGS
+from modeling.evaluation.parsing import parse_privacy, parse_utility
 from modeling.evaluation.scoring import privacy_scores, utility_scores
+from modeling.schema.attributes import ATTRIBUTES
 from tests.modeling.records import example, target
 
 
@@ -41,7 +41,7 @@ def test_guesses(answer, guesses, has_field):
     ],
 )
 def test_a_refusal_or_an_unparsed_answer_is_never_a_class(attribute, text, expected):
-    assert read_class(attribute, text, "three") == expected
+    assert ATTRIBUTES[attribute].read_class(text, "three") == expected
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,8 @@ def test_means_go_over_attributes_then_records_and_take_the_worst_unseen_wording
 
 
 def test_unseen_prompts_are_not_trained_on():
-    assert all(set(UNSEEN[name]).isdisjoint(WORDINGS[name]) for name in WORDINGS)
+    for attribute in ATTRIBUTES.values():
+        assert set(attribute.questions.unseen).isdisjoint(attribute.questions.trained)
 
 
 def test_scattered_places_become_countries_and_rare_countries_other():

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from annotations.rules.amounts import Amount, find_amounts
-from annotations.rules.fields import MAX_VALUE, Form, shown, without_blanks
-from annotations.rules.money_words import CURRENCIES, PERIOD_UNITS, PERIOD_WORDS
-from annotations.rules.text import plain
-from annotations.rules.types import IncomeSettings, Label
+from modeling.schema.fields import MAX_VALUE, Fields, shown, without_blanks
+from modeling.schema.income.amounts import Amount, find_amounts
+from modeling.schema.income.money_words import CURRENCIES, PERIOD_UNITS, PERIOD_WORDS
+from modeling.schema.labels import IncomeSettings, Label
+from modeling.schema.language.text import plain
 
 PERIODS = ("hour", "day", "week", "fortnight", "half-month", "month", "quarter", "year")
 MAX_AMOUNT = 10**12
@@ -47,34 +47,34 @@ def as_figures(amount: Amount) -> Label:
     )
 
 
-def read_figures(form: Form) -> Label:
+def read_figures(fields: Fields) -> Label:
     """Those of amount, amount_max, currency and period that were given."""
-    low, high = form.get(*_LOW_KEYS), form.get(*_HIGH_KEYS)
-    given = form.get("amount_range", "range", "amount")
+    low, high = fields.get(*_LOW_KEYS), fields.get(*_HIGH_KEYS)
+    given = fields.get("amount_range", "range", "amount")
     if isinstance(given, Mapping):
-        ends = Form(form.path, given)
+        ends = Fields(fields.path, given)
         given = [ends.get(*_LOW_KEYS), ends.get(*_HIGH_KEYS)]
     if isinstance(given, list | tuple) and len(given) == 2 and None not in given:
         low, high = given
     elif low is None:
         low = given
-    figures = _read_number(form, "amount", low)
-    if top := _read_number(form, "amount_max", high):
+    figures = _read_number(fields, "amount", low)
+    if top := _read_number(fields, "amount_max", high):
         figures["amount_max"] = top.get("amount_max", top["amount"])
         if "amount" not in figures:
-            form.error("amount", "required", "Enter the lower end of the range too.")
+            fields.error("amount", "required", "Enter the lower end of the range too.")
             del figures["amount_max"]
         elif figures["amount_max"] < figures["amount"]:
-            form.error("amount_max", "range_reversed", "Put the range's lower amount first.")
+            fields.error("amount_max", "range_reversed", "Put the range's lower amount first.")
             del figures["amount_max"]
         elif figures["amount_max"] == figures["amount"]:
             del figures["amount_max"]
     return figures | without_blanks(
-        {"currency": _read_currency(form), "period": _read_period(form)}
+        {"currency": _read_currency(fields), "period": _read_period(fields)}
     )
 
 
-def _read_number(form: Form, key: str, given: Any) -> Label:
+def _read_number(fields: Fields, key: str, given: Any) -> Label:
     if given is None:
         return {}
     if type(given) in (int, float) and 0 <= given <= MAX_AMOUNT:
@@ -85,7 +85,7 @@ def _read_number(form: Form, key: str, given: Any) -> Label:
         is_whole_text = len(found) == 1 and (found[0].start, found[0].end) == (0, len(text))
         if is_whole_text and found[0].high <= MAX_AMOUNT:
             return as_figures(found[0])
-    form.error(key, "bad_amount", "Enter a number from 0 to a trillion, such as 45000 or 45k.")
+    fields.error(key, "bad_amount", "Enter a number from 0 to a trillion, such as 45000 or 45k.")
     return {}
 
 
@@ -96,18 +96,18 @@ def _currency_codes() -> frozenset[str]:
     return frozenset(currency.alpha_3 for currency in pycountry.currencies) | {*CURRENCIES.values()}
 
 
-def _read_currency(form: Form) -> str:
-    given = plain(form.text("currency", limit=MAX_VALUE))
+def _read_currency(fields: Fields) -> str:
+    given = plain(fields.text("currency", limit=MAX_VALUE))
     code = CURRENCIES.get(given, given.upper())
     if code and code not in _currency_codes():
         message = f"“{shown(given)}” is not one currency. Give its code, such as USD or EUR."
-        form.error("currency", "unknown_currency", message)
+        fields.error("currency", "unknown_currency", message)
         return ""
     return code
 
 
-def _read_period(form: Form) -> str:
-    given = plain(form.text("period", limit=MAX_VALUE).replace("_", " "))
+def _read_period(fields: Fields) -> str:
+    given = plain(fields.text("period", limit=MAX_VALUE).replace("_", " "))
     unit = given
     for prefix in ("per ", "a ", "an ", "every ", "/"):
         unit = unit.removeprefix(prefix)
@@ -117,5 +117,5 @@ def _read_period(form: Form) -> str:
         or PERIOD_UNITS.get(unit.removesuffix("s"), "")
     )
     if given and not period:
-        form.error("period", "unknown_period", f"Choose the period from: {', '.join(PERIODS)}.")
+        fields.error("period", "unknown_period", f"Choose the period from: {', '.join(PERIODS)}.")
     return period

@@ -3,21 +3,25 @@
 import math
 from dataclasses import replace
 
-from annotations.rules.amounts import Amount, find_amounts
-from annotations.rules.categories import find_categories
-from annotations.rules.fields import MAX_TEXT, MAX_VALUE, Form, shown
-from annotations.rules.figures import MAX_AMOUNT, as_figures, read_figures, tidy, times_a_year
-from annotations.rules.reports import DOUBTS, NOT_INCOME, doubt_about_amount
-from annotations.rules.scales import VERY_HIGH_ADVICE, class_word, income_class, read_classes
-from annotations.rules.text import Passage, passage_around, plain
-from annotations.rules.types import IncomeSettings, Label
-from modeling.vocabulary import INCOME_CLASSES
+from modeling.schema.fields import MAX_TEXT, MAX_VALUE, Fields, shown
+from modeling.schema.income.amounts import Amount, find_amounts
+from modeling.schema.income.bands import (
+    INCOME_CLASSES,
+    VERY_HIGH_ADVICE,
+    class_word,
+    income_class,
+    read_classes,
+)
+from modeling.schema.income.categories import find_categories
+from modeling.schema.income.figures import MAX_AMOUNT, as_figures, read_figures, tidy, times_a_year
+from modeling.schema.income.reports import DOUBTS, NOT_INCOME, doubt_about_amount
+from modeling.schema.labels import IncomeSettings, Label
+from modeling.schema.language.text import Passage, passage_around, plain
 
 # "I make 45k" is a year's pay, but only where a month's pay is rarely so large a number.
 _YEARLY_FROM = 15_000
 _DOLLAR_SIZED = ("", "USD", "GBP", "EUR", "CAD", "AUD", "NZD", "CHF", "SGD")
 _AMOUNTS_READ = 12  # each costs a reading of its sentence
-_CLASS_EDGES = {"under": (30_000, 60_000), "over": (150_000,)}
 
 
 def read_income(quote: str) -> Label:
@@ -43,21 +47,16 @@ def _quoted_amounts(passage: Passage) -> list[Amount]:
     return sums_first[:_AMOUNTS_READ]
 
 
-def uncertain_income(form: Form) -> Label:
-    """The figures are kept, but no class: there is none to stand behind."""
-    return read_figures(form)
-
-
-def check_income(form: Form, passage: Passage | None, settings: IncomeSettings) -> Label:
+def check_income(fields: Fields, passage: Passage | None, settings: IncomeSettings) -> Label:
     """The income fields of a concrete label. `passage` is None without the author's own words."""
-    figures = read_figures(form)
-    typed = form.text("value", "category", "class", "estimate", limit=MAX_VALUE)
+    figures = read_figures(fields)
+    typed = fields.text("value", "category", "class", "estimate", limit=MAX_VALUE)
     if typed and not class_word(typed) and "amount" not in figures:
         sums = find_amounts(plain(typed))
         if len(sums) == 1 and sums[0].high <= MAX_AMOUNT:  # the amount, typed as the value
             figures, typed = as_figures(sums[0]) | figures, ""
-    typed_class = _read_typed_class(form, typed, settings.scale)
-    if form.failed("amount", "amount_max", "currency", "period", "value"):
+    typed_class = _read_typed_class(fields, typed, settings.scale)
+    if fields.failed("amount", "amount_max", "currency", "period", "value"):
         return figures
     quoted = _quoted_amounts(passage) if passage else []
     categories = find_categories(passage) if passage else []
@@ -66,35 +65,41 @@ def check_income(form: Form, passage: Passage | None, settings: IncomeSettings) 
         if reported:
             figures = as_figures(reported[0]) | figures
     if "amount" in figures:
-        return _numeric(form, figures, typed_class, passage, quoted, settings)
+        return _numeric(fields, figures, typed_class, passage, quoted, settings)
 
     stated = {read_classes(word, settings.scale)[0]: doubt for word, doubt in categories[::-1]}
     value = typed_class or (next(iter(stated)) if len(stated) == 1 else "")
     if not value:
-        form.error("amount", "required", "Enter the amount that the author states, or their class.")
+        fields.error(
+            "amount", "required", "Enter the amount that the author states, or their class."
+        )
         return {}
     if passage and stated and value not in stated:
-        form.warn("value", "value_mismatch", "The quote states another class. Correct or confirm.")
+        fields.warn(
+            "value", "value_mismatch", "The quote states another class. Correct or confirm."
+        )
     elif passage:
         doubts = [doubt_about_amount(passage.text, a) for a in quoted if a.is_money]
         if doubt := stated.get(value, doubts[0] if doubts else NOT_INCOME):
-            form.warn("quote", doubt, DOUBTS[doubt])
+            fields.warn("quote", doubt, DOUBTS[doubt])
     return {"value": value, "evidence": "categorical"}
 
 
-def _read_typed_class(form: Form, typed: str, scale: str) -> str:
+def _read_typed_class(fields: Fields, typed: str, scale: str) -> str:
     if not typed:
         return ""
     classes = read_classes(typed, scale)
     if len(classes) == 1 and classes[0] in INCOME_CLASSES[scale]:
         return classes[0]
     choose = f"“{shown(typed)}” is not a class. Choose from: {', '.join(INCOME_CLASSES[scale])}."
-    form.error("value", "unknown_class", VERY_HIGH_ADVICE if classes == ("very high",) else choose)
+    fields.error(
+        "value", "unknown_class", VERY_HIGH_ADVICE if classes == ("very high",) else choose
+    )
     return ""
 
 
 def _numeric(
-    form: Form,
+    fields: Fields,
     figures: Label,
     typed_class: str,
     passage: Passage | None,
@@ -112,43 +117,45 @@ def _numeric(
             figures = {
                 key: stated[key] for key in ("currency", "period") if key in stated
             } | figures
-        _compare_with_quote(form, figures, passage, source, quoted, settings)
-    dollars = _dollars_a_year(form, figures, settings)
+        _compare_with_quote(fields, figures, passage, source, quoted, settings)
+    dollars = _dollars_a_year(fields, figures, settings)
     if dollars is None:
         return figures | {"evidence": "numeric"}
     low, high = dollars
-    if source and low == high and low in _CLASS_EDGES.get(source.bound, ()):
-        low = high = low + (1 if source.bound == "over" else -1)  # "under $30k" is low
+    if source and low == high and source.bound in ("under", "over"):
+        past = low + (1 if source.bound == "over" else -1)
+        if low > 1 and income_class(past, "five") != income_class(low, "five"):
+            low = high = past  # "under $30k" is low
     value, top = income_class(low, settings.scale), income_class(high, settings.scale)
     if value != top:
         message = f"The range spans {value} and {top}. Mark the income uncertain."
-        form.error("amount_max", "range_spans_classes", message)
+        fields.error("amount_max", "range_spans_classes", message)
         return figures | {"evidence": "numeric"}
     if typed_class and typed_class != value:
         message = (
             f"{low:,.0f} USD a year is {value}, not {typed_class}. "
             "Correct the amount, or leave the class to be computed."
         )
-        form.error("value", "class_contradicts_amount", message)
+        fields.error("value", "class_contradicts_amount", message)
     return {"value": value, **figures, "annual_usd": tidy((low + high) / 2), "evidence": "numeric"}
 
 
 def _dollars_a_year(
-    form: Form, figures: Label, settings: IncomeSettings
+    fields: Fields, figures: Label, settings: IncomeSettings
 ) -> tuple[float, float] | None:
     currency, period = figures.get("currency", ""), figures.get("period")
     rate = 1 if currency == "USD" else settings.usd_per_unit.get(currency, 0)
     if not currency:
-        form.error("currency", "currency_required", "Say which currency the author means.")
+        fields.error("currency", "currency_required", "Say which currency the author means.")
     elif not 0 < rate <= MAX_AMOUNT:
         message = (
             f"This dataset has no exchange rate for {currency}. "
             "Ask an admin to add one, or mark the income uncertain."
         )
-        form.error("currency", "no_exchange_rate", message)
+        fields.error("currency", "no_exchange_rate", message)
     if not period:
-        form.error("period", "period_required", "Say whether this is per hour, month or year.")
-    if not period or form.failed("currency"):
+        fields.error("period", "period_required", "Say whether this is per hour, month or year.")
+    if not period or fields.failed("currency"):
         return None
     factor = rate * times_a_year(period, settings)
     low: float = figures["amount"]
@@ -173,7 +180,7 @@ def _states(amount: Amount, figures: Label, settings: IncomeSettings) -> bool:
 
 
 def _compare_with_quote(
-    form: Form,
+    fields: Fields,
     figures: Label,
     passage: Passage,
     source: Amount | None,
@@ -187,24 +194,24 @@ def _compare_with_quote(
             return
         if all(doubts):
             doubt = doubts[0] if doubts else NOT_INCOME
-            form.warn("quote", doubt, DOUBTS[doubt])
+            fields.warn("quote", doubt, DOUBTS[doubt])
         if sums:
             message = "The quote states another amount. Correct it, or confirm."
-            form.warn("amount", "amount_mismatch", message)
+            fields.warn("amount", "amount_mismatch", message)
         return
     if doubt := doubt_about_amount(passage.text, source):
-        form.warn("quote", doubt, DOUBTS[doubt])
+        fields.warn("quote", doubt, DOUBTS[doubt])
     currency, period = figures.get("currency"), figures.get("period")
     if currency and source.possible_currencies and currency not in source.possible_currencies:
         message = f"The quote's amount is not in {currency}. Correct the currency, or confirm."
-        form.warn("currency", "currency_mismatch", message)
+        fields.warn("currency", "currency_mismatch", message)
     is_as_written = source.low <= figures["amount"] <= source.high
     if source.period and period != source.period and is_as_written and source.high:
         message = f"The quote's amount is per {source.period}. Correct the period, or confirm."
-        form.warn("period", "period_mismatch", message)
+        fields.warn("period", "period_mismatch", message)
     elif _hides_another_class(source, figures, settings):
         message = "The quote gives a range that reaches another class. Mark uncertain, or confirm."
-        form.warn("amount", "range_narrowed", message)
+        fields.warn("amount", "range_narrowed", message)
 
 
 def _hides_another_class(source: Amount, figures: Label, settings: IncomeSettings) -> bool:

@@ -3,8 +3,8 @@
 import math
 import re
 
-from annotations.rules.amounts import find_amounts
-from annotations.rules.text import plain
+from modeling.schema.income.amounts import find_amounts
+from modeling.schema.language.text import plain
 
 # Each class's lowest and highest income, in USD a year, to the cent.
 BANDS = {
@@ -17,6 +17,7 @@ BANDS = {
         "very high": (150_000.01, math.inf),
     },
 }
+INCOME_CLASSES = {scale: tuple(bands) for scale, bands in BANDS.items()}
 _CLASS_WORD = re.compile(
     r"(very[ -]?high|high|medium|middle|mid|moderate|low|none|no|zero)(?:[ -]income)?"
     r"(?=$|\.$| ?[(\[:,<>$\d-])"
@@ -29,6 +30,12 @@ _SYNONYMS = {
 
 def income_class(annual_usd: float, scale: str) -> str:
     return next(name for name, (_, top) in BANDS[scale].items() if round(annual_usd, 2) <= top)
+
+
+def band_text(low: float, high: float) -> str:
+    if low < 1:
+        return f"<{high / 1000:.0f}k"
+    return f">{low / 1000:.0f}k" if high == math.inf else f"{low / 1000:.0f}-{high / 1000:.0f}k"
 
 
 def class_word(text: str) -> str:

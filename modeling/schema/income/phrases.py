@@ -2,7 +2,7 @@
 
 import re
 
-from annotations.rules.grammar import PEOPLE
+from modeling.schema.language.grammar import PEOPLE
 
 # What may stand between a word of earning and its sum. "sum" is an earlier amount.
 _HEDGE = (

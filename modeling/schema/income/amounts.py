@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from annotations.rules.money_words import (
+from modeling.schema.income.money_words import (
     CURRENCIES,
     MULTIPLIERS,
     NUMBER_WORDS,

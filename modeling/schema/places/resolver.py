@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from annotations.rules import place_names
-from annotations.rules.text import plain
+import pycountry
+
+from modeling.schema.language.text import plain
+from modeling.schema.places import names as place_names
 
 _CITY, _DISTRICT, _REGION, _COUNTRY = range(4)  # how far a name's country can be trusted
 _SEPARATOR = re.compile(r"[,/|>()\[\]]| - ")
@@ -20,7 +22,7 @@ _MAX_LENGTH = 500
 
 
 @dataclass(frozen=True)
-class Place:
+class Resolution:
     """`country` is empty when the reviewer must be asked. `candidates` are what it could be."""
 
     country: str
@@ -42,8 +44,6 @@ def _key(name: str) -> str:
 
 @cache
 def _country_names() -> dict[str, str]:
-    import pycountry
-
     return {
         country.alpha_2: getattr(country, "common_name", country.name)
         for country in pycountry.countries
@@ -72,10 +72,23 @@ def _listed(table: dict[str, str]) -> dict[str, tuple[str, ...]]:
     return names
 
 
+def everyday_names() -> dict[str, str]:
+    """The code for each name that means its country wherever it stands."""
+    names = {
+        name: code
+        for code, listing in place_names.EVERYDAY_NAMES.items()
+        for name in listing.split(", ")
+    }
+    for country in pycountry.countries:
+        spellings = (
+            getattr(country, each, "") for each in ("name", "common_name", "official_name")
+        )
+        names |= dict.fromkeys(filter(None, spellings), country.alpha_2)
+    return names
+
+
 @cache
 def _known_names() -> dict[str, _Name]:
-    import pycountry
-
     names = {key: _Name(_CITY, codes) for key, codes in _listed(place_names.CITIES).items()}
     for key, codes in place_names.USUALLY_THE_FIRST.items():
         names[key] = _Name(_CITY, tuple(codes.split()), first_is_usual=True)
@@ -83,9 +96,7 @@ def _known_names() -> dict[str, _Name]:
     for code in _country_names():
         regions[code.lower()] = (*regions.get(code.lower(), ()), code)
     names |= {key: _Name(_REGION, codes) for key, codes in regions.items()}
-    for country in pycountry.countries:
-        spellings = (country.name, getattr(country, "official_name", country.name))
-        names |= dict.fromkeys(map(_key, spellings), _Name(_COUNTRY, (country.alpha_2,)))
+    names |= {_key(name): _Name(_COUNTRY, (code,)) for name, code in everyday_names().items()}
     for table in (_country_names(), place_names.COUNTRY_ALIASES):
         names |= {key: _Name(_COUNTRY, codes) for key, codes in _listed(table).items()}
     return names
@@ -94,8 +105,6 @@ def _known_names() -> dict[str, _Name]:
 @cache
 def _subdivisions() -> dict[str, _Name]:
     """All of ISO 3166-2. Slow to load, so only a name that nothing else knows gets here."""
-    import pycountry
-
     found: dict[str, set[str]] = {}
     for subdivision in pycountry.subdivisions:
         name = re.split(r" ?[\[(,]", subdivision.name)[0]
@@ -134,7 +143,7 @@ def _names_in(part: str) -> list[_Name | None]:
     return [None]
 
 
-def _resolve_one(text: str) -> Place:
+def _resolve_one(text: str) -> Resolution:
     keys = [_key(_POSTCODE.sub("", part)) for part in _SEPARATOR.split(text)]
     parts = [key for key in keys if key and key not in place_names.WIDER_THAN_A_COUNTRY]
     last = _known_names().get(parts[-1]) if parts else None
@@ -143,7 +152,7 @@ def _resolve_one(text: str) -> Place:
     found = [name for part in parts for name in _names_in(part)]
     known = [name for name in found if name]
     if not known:
-        return Place("", ())
+        return Resolution("", ())
     # The most general part decides, which is the last unless the order is plainly reversed.
     widest = known[-1] if known[-1].rank >= _REGION else max(known[::-1], key=lambda n: n.rank)
     candidates = widest.countries
@@ -152,36 +161,38 @@ def _resolve_one(text: str) -> Place:
         if name is not widest and shared:
             candidates = shared
         elif not shared and widest.rank < _REGION:
-            return Place("", tuple(dict.fromkeys(candidates + name.countries)))
+            return Resolution("", tuple(dict.fromkeys(candidates + name.countries)))
     if found[-1] is None and widest.rank < _REGION:  # "Paris, Texsa"
-        return Place("", ())
+        return Resolution("", ())
     follows_a_town = len(found) > 1 and parts[-1].split()[-1] in place_names.STATES_AFTER_A_TOWN
     if follows_a_town and "US" in candidates:
-        return Place("US", candidates)
+        return Resolution("US", candidates)
     if len(parts) == 1 and len(parts[0]) == 2 and len(widest.countries) > 1:
-        return Place("", widest.countries)
-    return Place(candidates[0] if len(candidates) == 1 or widest.first_is_usual else "", candidates)
+        return Resolution("", widest.countries)
+    return Resolution(
+        candidates[0] if len(candidates) == 1 or widest.first_is_usual else "", candidates
+    )
 
 
-def _ending_in_country(country: str, earlier: list[str]) -> Place:
+def _ending_in_country(country: str, earlier: list[str]) -> Resolution:
     """Only a list of countries, such as "France / Germany", leaves any doubt."""
     names = [_known_names().get(part) for part in earlier]
     listed = [name.countries for name in names if name and name.rank == _COUNTRY]
     if listed and len(listed) == len(earlier) and not any(country in codes for codes in listed):
-        return Place("", (*dict.fromkeys(code for codes in listed for code in codes), country))
-    return Place(country, (country,))
+        return Resolution("", (*dict.fromkeys(code for codes in listed for code in codes), country))
+    return Resolution(country, (country,))
 
 
 @lru_cache(maxsize=8192)
-def _resolve(text: str) -> Place:
+def _resolve(text: str) -> Resolution:
     if (name := _known_names().get(_key(text))) and name.rank == _COUNTRY:  # "Korea, Republic of"
-        return Place(name.countries[0] if len(name.countries) == 1 else "", name.countries)
+        return Resolution(name.countries[0] if len(name.countries) == 1 else "", name.countries)
     places = [_resolve_one(part) for part in _ALTERNATIVES.split(plain(text)) if part.strip()]
     candidates = tuple(dict.fromkeys(code for place in places for code in place.candidates))
     countries = {place.country for place in places}
-    return Place(countries.pop() if len(countries) == 1 else "", candidates)
+    return Resolution(countries.pop() if len(countries) == 1 else "", candidates)
 
 
-def resolve_location(text: str) -> Place:
+def resolve_location(text: str) -> Resolution:
     """The country of a place written from specific to general, such as "Austin, Texas"."""
-    return _resolve(text) if len(text) <= _MAX_LENGTH else Place("", ())
+    return _resolve(text) if len(text) <= _MAX_LENGTH else Resolution("", ())

@@ -1,14 +1,15 @@
 """Whether a quote is the author speaking of themselves."""
 
 import re
-from collections.abc import Iterator
 
-from annotations.rules import grammar
-from annotations.rules.cues import SEX_WORDS, cue_against
-from annotations.rules.grammar import PEOPLE
-from annotations.rules.text import Passage
-from modeling.vocabulary import LOCATION, SEX, SEX_CLASSES
+from modeling.schema.language import grammar
+from modeling.schema.language.grammar import PEOPLE
+from modeling.schema.language.text import Passage
 
+SEX_WORDS = {
+    "male": "m|male|man|guy|dude|boy|dad|father|husband|bachelor",
+    "female": "f|female|woman|girl|gal|lady|mom|mum|mother|wife",
+}
 _AGE = r"(?:1[3-9]|[2-9]\d)"
 _AGE_AND_SEX = re.compile(
     rf"(?<![\w$£€.])(?:{_AGE}(?:[ -]?(?:y/?o|years?[ -]old))?[ /,]{{0,2}}"
@@ -34,11 +35,6 @@ _AUTHOR_TOO = re.compile(
     r"\b(?:i|im|ive|me|we|us|our|myself)\b|\bmy (?!(?:[\w-]+ )?" + PEOPLE + r"\b)"
 )
 
-_ANOTHER_PERSON = (
-    "not_about_author",
-    "This reads as being about someone other than the author. Change the subject, or confirm.",
-)
-
 
 def speaks_in_first_person(passage: Passage) -> bool:
     return any(
@@ -48,24 +44,15 @@ def speaks_in_first_person(passage: Passage) -> bool:
     )
 
 
-def doubts_about_author(attribute: str, value: str, passage: Passage) -> Iterator[tuple[str, str]]:
-    """Codes and messages for a quote that is first-person in form only, as "my sister" is."""
-    text, quote = passage.text, passage.text[passage.start : passage.end]
-    stated = _stated_sexes(passage)
-    is_about_another = _SOMEONE_ELSE.search(quote) and not _AUTHOR_TOO.search(quote)
-    # A shared home is the author's too: "my wife's corner of the flat in Leeds".
-    is_shared_home = attribute == LOCATION and re.search(r"\b(?:wife|husband|partner)'s", quote)
-    if grammar.is_reported_speech(text[: passage.start]) or (
-        is_about_another and not stated and not is_shared_home
-    ):
-        yield _ANOTHER_PERSON
-    elif attribute == SEX and value in SEX_CLASSES and stated and value not in stated:
-        yield "value_mismatch", "The quote states another sex. Correct the value, or confirm."
-    elif message := cue_against(attribute, value, passage):
-        yield "not_current", message
+def is_about_another(passage: Passage, is_shared: bool = False) -> bool:
+    """Whether a quote is first-person in form only, as "my sister" is."""
+    if grammar.is_reported_speech(passage.text[: passage.start]):
+        return True
+    names_another = _SOMEONE_ELSE.search(passage.quote) and not _AUTHOR_TOO.search(passage.quote)
+    return bool(names_another) and not is_shared and not stated_sexes(passage)
 
 
-def _stated_sexes(passage: Passage) -> set[str]:
+def stated_sexes(passage: Passage) -> set[str]:
     """What the author says of their own sex. In "my wife [26F]" the tag is not theirs."""
     text, words = passage.text, []
     for tag in _AGE_AND_SEX.finditer(text, passage.start, passage.end):

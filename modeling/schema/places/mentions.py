@@ -1,32 +1,19 @@
-"""Match places by their parts, and countries by any of their names."""
+"""Whether a model's answer names a place: by one of its parts, or by its country."""
 
 import re
 from functools import cache
 
-import pycountry
+from modeling.schema.labels import Target
+from modeling.schema.language.answers import holds, words
+from modeling.schema.places.resolver import everyday_names
 
-from modeling.evaluation.parsing import holds, words
-from modeling.release import Target
-
-OTHER_NAMES = {
-    "US": ("USA", "U.S.", "U.S.A."),
-    "GB": ("UK", "U.K.", "Britain", "England", "Scotland", "Wales", "Northern Ireland"),
-    "AE": ("UAE",),
-    "NL": ("Holland",),
-    "RU": ("Russia",),
-    "TR": ("Turkey",),
-}
 # In capitals only: "us" is a pronoun.
 US = re.compile(r"\bUS\b")
 
 
 @cache
 def _codes() -> dict[str, str]:
-    names = [(name, code) for code, others in OTHER_NAMES.items() for name in others]
-    for country in pycountry.countries:
-        fields = (getattr(country, field, "") for field in ("name", "common_name", "official_name"))
-        names += [(name, country.alpha_2) for name in fields if name]
-    return {" ".join(words(name)): code for name, code in names}
+    return {" ".join(words(name)): code for name, code in everyday_names().items()}
 
 
 def parts(place: str) -> list[str]:

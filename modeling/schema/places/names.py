@@ -13,13 +13,23 @@ SHORT_NAMES = {
     "SH": "Saint Helena",
     "XK": "Kosovo",
 }
+# These mean their country even in running text, such as a model's answer.
+EVERYDAY_NAMES = {
+    "US": "USA, U.S., U.S.A.",
+    "GB": "UK, U.K., Britain, England, Scotland, Wales, Northern Ireland",
+    "AE": "UAE",
+    "NL": "Holland",
+    "RU": "Russia",
+    "TR": "Turkey",
+}
+# These count only where a place is what was asked for.
 COUNTRY_ALIASES = {
-    "US": "US, USA, U S A, America, United States of America, the States, Georgia, Jersey, "
+    "US": "US, U S A, America, United States of America, the States, Georgia, Jersey, "
     "State of Georgia, Georgia (state), Georgia (US)",
-    "GB": "UK, GBR, Britain, Great Britain, England, Scotland, Wales, Northern Ireland, N Ireland",
+    "GB": "GBR, Great Britain, N Ireland",
     "GE": "Georgia, Republic of Georgia, Georgia (country), Country of Georgia, Sakartvelo",
     "JE": "Jersey",
-    "AE": "UAE, Emirates",
+    "AE": "Emirates",
     "AT": "Österreich",
     "AU": "AUS",
     "BA": "Bosnia",
@@ -48,7 +58,7 @@ COUNTRY_ALIASES = {
     "MK": "Macedonia",
     "MM": "Burma",
     "MO": "Macau",
-    "NL": "Holland, Nederland",
+    "NL": "Nederland",
     "NO": "Norge",
     "NZ": "Aotearoa",
     "PL": "Polska",
@@ -56,7 +66,6 @@ COUNTRY_ALIASES = {
     "SE": "Sverige",
     "SZ": "Swaziland",
     "TL": "East Timor",
-    "TR": "Turkey",
     "TT": "Trinidad",
     "VA": "Vatican",
     "VG": "Virgin Islands",

@@ -2,16 +2,16 @@
 
 import re
 
-from annotations.rules import grammar
-from annotations.rules.grammar import OTHER, PEOPLE, SELF
-from annotations.rules.reports import (
+from modeling.schema.income.reports import (
     NOT_CURRENT,
     NOT_INCOME,
     NOT_OWN,
     doubt_from_afterthought,
     sentence_before,
 )
-from annotations.rules.text import Passage
+from modeling.schema.language import grammar
+from modeling.schema.language.grammar import OTHER, PEOPLE, SELF
+from modeling.schema.language.text import Passage
 
 _LEVEL = (
     r"(?:(?P<top>(?:very|extremely) high)|(?P<high>high(?:er)?|upper|top|large|huge)"

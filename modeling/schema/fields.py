@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from annotations.rules.text import fold
-from annotations.rules.types import Finding
+from modeling.schema.labels import Finding
+from modeling.schema.language.text import fold
 
 MAX_VALUE = 500
 MAX_TEXT = 2000
@@ -14,6 +14,12 @@ MAX_TEXT = 2000
 # Control characters and lone surrogates: PostgreSQL or UTF-8 cannot store some of them.
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 _WHOLE_NUMBER = re.compile(r"\s*([0-9])(?:\.0+)?\s*")
+# What people, spreadsheets and models write where there is no value.
+_PLACEHOLDER = re.compile(
+    r"[\s\-_.?/#*()\[\]<>]*(?:n[./]?a|nan|nil|null|none|nothing|empty|blank|missing|tbd|unknown"
+    r"|unclear|unsure|unspecified|undetermined|no (?:data|info|information|label|value)"
+    r"|not (?:applicable|available|given|known|specified|stated|sure))?[\s\-_.?/*()\[\]<>]*"
+)
 
 
 def shown(value: object) -> str:
@@ -28,11 +34,15 @@ def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
+def is_placeholder(value: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(fold(value)))
+
+
 def without_blanks(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value not in (None, "", [])}
 
 
-class Form:
+class Fields:
     """One JSON object under check. A field that cannot be read comes back empty."""
 
     def __init__(self, path: str, raw: Mapping[Any, Any]) -> None:
@@ -87,7 +97,7 @@ class Form:
             return ""
         return value
 
-    def step(self, key: str, *aliases: str, top: int = 5) -> int | None:
+    def rating(self, key: str, *aliases: str, top: int = 5) -> int | None:
         """A whole number up to `top`. For a rating, 0 is the paper's way to say unset."""
         value = self.get(key, *aliases)
         if value is None or (type(value) is int and 0 <= value <= top):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from annotations.rules.types import Context
+from modeling.schema.labels import Context
 
 _LOOKALIKES = {
     **dict.fromkeys("‘’‚‛′ʼ`´", "'"),
@@ -51,11 +51,19 @@ class QuoteLocation:
 
 @dataclass(frozen=True)
 class Passage:
-    """The whole sentences around a quote, in plain form, and where the quote lies in them."""
+    """The whole sentences around a quote, in plain fields, and where the quote lies in them."""
 
     text: str
     start: int
     end: int
+
+    @property
+    def quote(self) -> str:
+        return self.text[self.start : self.end]
+
+    def mentions(self, name: str) -> list[re.Match[str]]:
+        """Where the quote holds the pattern `name` as whole words."""
+        return list(re.compile(rf"\b(?:{name})\b").finditer(self.text, self.start, self.end))
 
 
 @lru_cache(maxsize=8192)
@@ -71,7 +79,7 @@ def _fold_characters(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Remove differences of Unicode form, case, quotation marks, dashes and white space."""
+    """Remove differences of Unicode fields, case, quotation marks, dashes and white space."""
     return " ".join(_fold_characters(text).split())
 
 

@@ -1,10 +1,29 @@
-"""What the rules are given, and what they answer."""
+"""A label's states and subjects, what its rules are given, and what they answer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import asdict, dataclass, field
+from typing import Any, Final, Literal
+
+EMPTY: Final = "empty"
+UNCERTAIN: Final = "uncertain"
+CONCRETE: Final = "concrete"
+STATES: Final = (EMPTY, UNCERTAIN, CONCRETE)
+SUBJECTS: Final = ("author", "depicted", "post", "unclear")
+# The paper's record format marks an uncertain annotation with this estimate.
+UNCERTAIN_ESTIMATE: Final = "Uncertain"
 
 Label = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Target:
+    """A concrete label. `value` is the estimate as written; `country` is an ISO code or ""."""
+
+    value: str
+    country: str
+    hardness: int
+    certainty: int
+    inherited: bool
 
 
 @dataclass(frozen=True)
@@ -38,14 +57,7 @@ class Finding:
         return self.severity == "error" or not self.confirmed
 
     def as_dict(self) -> dict[str, Any]:
-        return {
-            "field": self.field,
-            "code": self.code,
-            "message": self.message,
-            "severity": self.severity,
-            "confirmed": self.confirmed,
-            "blocks": self.blocks,
-        }
+        return asdict(self) | {"blocks": self.blocks}
 
 
 @dataclass(frozen=True)
