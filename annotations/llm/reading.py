@@ -87,22 +87,22 @@ def _label(attribute: str, entry: Any, context: Context) -> Json:
     if isinstance(entry, list) and len(entry) == 1:
         entry = entry[0]
     fields = next(_objects_within(entry)) if isinstance(entry, dict) else {"value": entry}
-    fields = Fields(attribute, fields)
+    form = Fields(attribute, fields)
     for rating in ("hardness", "certainty"):
-        fields.rating(rating)
-    _refuse(fields.findings)
+        form.rating(rating)
+    _refuse(form.findings)
 
     raw = {key: fields[key] for key in _LABEL_KEYS if key in fields}
     if type(raw.get("confidence")) is not int:
         raw.pop("confidence", None)  # a probability, which is not a rating
-    state = fields.get("state", "status")
-    value = fields.get("value", "values", "estimate", "category") or None
+    state = form.get("state", "status")
+    value = form.get("value", "values", "estimate", "category") or None
     word = fold(value) if isinstance(value, str) else None
     earns_nothing = attribute == INCOME and state == CONCRETE and word == "none"
     if word in _NOTHING and not earns_nothing:
         value = None
     if state is None:
-        has_value = value is not None or bool(fields.get("amount", "amount_min"))
+        has_value = value is not None or bool(form.get("amount", "amount_min"))
         state = UNCERTAIN if word == UNCERTAIN else CONCRETE if has_value else EMPTY
     label, findings = check_label(attribute, raw | {"state": state, "value": value}, context)
     _refuse(each for each in findings if each.code in _MALFORMED)
