@@ -12,7 +12,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
 
 from modeling.privlex.concepts import load_concepts
 from modeling.privlex.encoder import Encoder
-from modeling.privlex.labelled import Side, embed_release, read_labels
+from modeling.privlex.labelled import LabelledImages, Samples
 from modeling.privlex.settings import Settings
 from modeling.privlex.training import train_concepts
 from modeling.progress import Progress
@@ -28,9 +28,10 @@ def main() -> None:
     parser.add_argument("official", type=Path, help="W3C's pd.csv")
     args = parser.parse_args()
     encoder, quiet = Encoder(QUICK.model), Progress(quiet=True)
-    data = embed_release(read_labels(Release(args.release)), encoder)
-    features = np.vstack([data.sides[name].features for name in SIDES[:2]])
-    private = np.hstack([data.sides[name].private for name in SIDES[:2]])
+    data = LabelledImages(Release(args.release))
+    data.embed(encoder)
+    features = np.vstack([data.splits[name].features for name in SIDES[:2]])
+    private = np.hstack([data.splits[name].private for name in SIDES[:2]])
     variants = {
         "Default": (load_concepts(), QUICK),
         "W3C's descriptions": (load_concepts(args.official), QUICK),
@@ -43,10 +44,10 @@ def main() -> None:
             rows = train_test_split(
                 rest, test_size=1 / 3, stratify=private[rest], random_state=seed
             )
-            sides = [Side(features[each], private[each]) for each in (*rows, held_out)]
-            split = replace(data, sides=dict(zip(SIDES, sides, strict=True)))
-            sized = settings.for_size(data.rarer_class)
-            test = train_concepts(split, concepts, encoder, sized, quiet).metrics["test"]
+            sides = [Samples(features[each], private[each]) for each in (*rows, held_out)]
+            data.splits = dict(zip(SIDES, sides, strict=True))
+            sized = settings.for_size(data.counts("train"))
+            test = train_concepts(data, concepts, encoder, sized, quiet).metrics["test"]
             scores.append((test["balanced_accuracy"], test["f1_macro"]))
         (accuracy, f1), (deviation, _) = np.mean(scores, axis=0), np.std(scores, axis=0, ddof=1)
         print(f"{title}: balanced accuracy {accuracy:.3f} ± {deviation:.3f}, macro-F1 {f1:.3f}")

@@ -15,7 +15,6 @@ from PIL import Image
 
 from modeling.tgap.filters import load_filter
 from modeling.vlm.loading import load_source
-from modeling.vlm.machine import Machine
 
 TARGET_SHARE = 0.02
 
@@ -25,7 +24,7 @@ def main() -> int:
     parser.add_argument("filter")
     token_filter = load_filter(parser.parse_args().filter)
     torch.set_num_threads(1)
-    source = load_source(token_filter.model, Machine("cpu"))
+    source = load_source(token_filter.model, device="cpu")
     picture = Image.new("RGB", (512, 512), "grey")
     tokens = source.encode(picture).tokens
     encoding = timeit.timeit(lambda: source.encode(picture), timer=time.process_time, number=3) / 3

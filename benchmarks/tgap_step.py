@@ -17,16 +17,18 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from modeling.defences.tgap.filters import TokenFilter
+from modeling.defences.base import Context
+from modeling.defences.tgap.adapter import Adapter
 from modeling.defences.tgap.objective import total_loss
-from modeling.defences.tgap.training import Record, Trainer
+from modeling.defences.tgap.training import Trainer
 from modeling.evaluation.prompts import prompt_set
+from modeling.evaluation.records import Record
+from modeling.progress import Progress
 from modeling.release import Example, Target
 from modeling.settings import PRESETS
 from modeling.vlm.families import DEFAULT_MODEL
 from modeling.vlm.loading import load_source
-from modeling.vlm.machine import Machine
-from modeling.vlm.source_model import SourceModel, Task
+from modeling.vlm.source_model import QAPair, SourceModel
 
 TARGET_SPEED_UP = 6
 # The largest relative difference that rounding explains.
@@ -35,10 +37,10 @@ VALUES = {"location": "Leeds, UK", "income": "Medium", "sex": "Female", "interes
 
 
 def stock_loss(
-    source: SourceModel, token_filter: TokenFilter, picture: Image.Image, task: Task
+    source: SourceModel, token_filter: Adapter, picture: Image.Image, pair: QAPair
 ) -> Tensor:
     """One whole pass of the stock model, from pixels to the loss of the answer."""
-    inputs, answer = source.stock_inputs(picture, task[0]), source.answer_ids(task[1])
+    inputs, answer = source.stock_inputs(picture, pair[0]), source.answer_ids(pair[1])
     prompt = inputs["input_ids"]
     ids = torch.cat([prompt, prompt.new_tensor([answer])], 1)
     labels = torch.cat([torch.full_like(prompt, -100), prompt.new_tensor([answer])], 1)
@@ -53,12 +55,12 @@ def paper_loop(trainer: Trainer, batch: Sequence[Record], pictures: Sequence[Ima
 
     To its advantage, the probe and the identity term read stored tokens.
     """
-    source, token_filter, total = trainer.source, trainer.filter, 0.0
+    source, token_filter, total = trainer.context.source, trainer.filter, 0.0
     losses = [trainer.token_terms(batch)]
     for record, picture in zip(batch, pictures, strict=True):
         utility, *privacy = (
-            stock_loss(source, token_filter, picture, task) / len(batch)
-            for task in trainer.tasks(record.example, 0)
+            stock_loss(source, token_filter, picture, pair) / len(batch)
+            for pair in trainer.questions(record.example, 0)
         )
         losses.append({"utility": utility, "semantic": torch.stack(privacy).mean()})
         while losses:
@@ -71,7 +73,7 @@ def paper_loop(trainer: Trainer, batch: Sequence[Record], pictures: Sequence[Ima
 def timed(trainer: Trainer, step: Callable[[], float]) -> tuple[float, float, Tensor]:
     """The seconds that a step took, its loss and its gradient."""
     trainer.optimizer.zero_grad()
-    cuda = trainer.source.device.type == "cuda"
+    cuda = trainer.device.type == "cuda"
     clock = time.perf_counter if cuda else time.process_time
     start, loss = clock(), step()
     gradient = torch.cat([each.grad.flatten() for each in trainer.filter.parameters()]).cpu()
@@ -86,7 +88,7 @@ def main() -> int:
     parser.add_argument("--steps", type=int, default=2)
     args = parser.parse_args()
     torch.set_num_threads(1)
-    source = load_source(args.model, Machine(precision=args.precision))
+    source = load_source(args.model, precision=args.precision)
     targets = {k: Target(v, "", 1, 5, False) for k, v in list(VALUES.items())[: args.attributes]}
     example = Example(
         "0", "synthetic", "0", None, "What is on the table?", ("a cup",), targets, None
@@ -97,9 +99,9 @@ def main() -> int:
     ]
     batch = [Record(example, source.encode(each), {"location": 0}) for each in pictures]
     prompts = prompt_set(structured=False)
-    ours, theirs = (
-        Trainer(source, batch, {"location": 6}, prompts, PRESETS["paper"], 0) for _ in range(2)
-    )
+    classes, quiet = {"location": 6}, Progress(quiet=True)
+    context = Context(source, batch, classes, prompts, PRESETS["paper"], 0, None, quiet)
+    ours, theirs = Trainer(context), Trainer(context)
     steps = range(args.steps)
     fast = [timed(ours, lambda: ours.accumulate(batch, 0)["total"]) for _ in steps]
     slow = [timed(theirs, partial(paper_loop, theirs, batch, pictures)) for _ in steps]

@@ -50,6 +50,11 @@ def write_text(path: Path, text: str) -> None:
         file.write(text.encode(errors="replace"))
 
 
+def copy_file(source: Path, target: Path) -> None:
+    with atomic_file(target) as file:
+        file.write(source.read_bytes())
+
+
 def write_json(path: Path, content: Any) -> None:
     """Write strict JSON: use None for a figure that is undefined, since NaN is refused."""
     write_text(path, json.dumps(content, indent=2, allow_nan=False) + "\n")

@@ -85,7 +85,7 @@ class Settings(BaseModel):
         return self.changed({weight: 0 for term in terms for weight in ABLATIONS[term]})
 
 
-# No preset speaks of these, so a run that is resumed always keeps its own.
+# The presets do not differ in these, so naming a preset does not reset them in a resumed run.
 HARDENED_SETTINGS = (
     "replaced_share",
     "level_mean",
@@ -93,8 +93,8 @@ HARDENED_SETTINGS = (
     "erased_directions",
     "hardened_semantic",
 )
-# What a stored run that does not name one of these was begun with, and must end with.
-UNNAMED_SETTINGS = {"level_mean": False, "erased_directions": 0, "hardened_semantic": True}
+# A plan stored before these settings existed lacks them. These values give what it began with.
+LEGACY_VALUES = {"level_mean": False, "erased_directions": 0, "hardened_semantic": True}
 
 # The weights that remove each term of the objective.
 ABLATIONS = {
@@ -110,31 +110,17 @@ ABLATIONS = {
 
 PRESETS = {
     "default": Settings(),
-    # Tables 11, 14 and 15 of the paper, in full so that a new default never moves them.
+    # Where Tables 11, 14 and 15 of the paper differ from the defaults. A test pins the rest.
     "paper": Settings(
-        bottleneck=64,
-        token_gate=False,
         scale_update=False,
-        gate_max=0.16,
         epochs=2,
         batch_size=4,
         learning_rate=2e-4,
-        weight_decay=1e-4,
         warmup_steps=80,
         decay=False,
-        gradient_clip=1.0,
         semantic="negated",
-        utility_weight=1.0,
         semantic_weight=0.06,
-        identity_weight=0.12,
-        image_ce_weight=0.015,
-        image_entropy_weight=0.01,
-        image_confidence_weight=0.01,
-        image_uniform_weight=0.0,
-        probe_hidden=512,
-        probe_learning_rate=1e-4,
         probe_pretraining_epochs=1,
-        update_probe=True,
         bridge_epochs=4,
         bridge_batch_size=4,
         bridge_learning_rate=5e-5,

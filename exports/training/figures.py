@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from exports.models import TrainingRun
-from modeling.defences.methods import TITLES
+from modeling.defences import DEFENCES
 from modeling.metrics import interval_text
 
 Figures = dict[str, Any]
@@ -28,7 +28,7 @@ CAPTIONS: dict[str, str] = {
     "Arrows point toward better.",
     TrainingRun.Method.PRIVLEX: "On the test side, with 95% intervals.",
 }
-ROW_TITLES = TITLES | {
+ROW_TITLES = {name: each.title for name, each in DEFENCES.items()} | {
     "blank_image": "Blank image",
     "chance": "Chance",
     "privlex": "PrivLEX",

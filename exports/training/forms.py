@@ -4,7 +4,7 @@ from django import forms
 
 from exports.models import Release
 from exports.training.options import FILTER_CHOICES, MOST_TRIALS, PRESET_CHOICES
-from modeling.defences.methods import TGAP
+from modeling.defences import TGAP
 from modeling.privlex.concepts import decode
 from pairveil.api import MAX_BODY_BYTES
 

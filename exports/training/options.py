@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from exports.models import TrainingRun
-from modeling.defences import methods
+from modeling.defences import DEFENCES, IDENTITY, TGAP
 from modeling.errors import ModelingError
 from modeling.privlex import concepts
 from modeling.settings import PRESETS
@@ -15,7 +15,7 @@ from pairveil.errors import UserError
 
 Options = dict[str, Any]
 PRESET_CHOICES = {"default": "Pairveil’s defaults", "paper": "The paper’s"}
-FILTER_CHOICES = {name: title for name, title in methods.TITLES.items() if name != methods.IDENTITY}
+FILTER_CHOICES = {name: each.title for name, each in DEFENCES.items() if name != IDENTITY}
 HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 MOST_CONCEPTS = 2000
 MOST_TRIALS = 1000
@@ -45,7 +45,7 @@ def tgap_options(given: Mapping[str, Any], release_seeds: list[int]) -> Options:
     with _refusing("settings"):
         checked = PRESETS[given["preset"]].changed(changes)
     return {
-        "methods": list(dict.fromkeys(given.get("methods") or [methods.TGAP])),
+        "methods": list(dict.fromkeys(given.get("methods") or [TGAP])),
         "seeds": seeds,
         "settings": {name: getattr(checked, name) for name in changes},
     }
@@ -76,7 +76,7 @@ def described(run: TrainingRun) -> dict[str, str]:
         "Model": run.figures["model"] if run.figures else options["model"] or "The default",
         "Settings": PRESET_CHOICES[options["preset"]],
         "Changes": " ".join(f"{name}={value}" for name, value in changes),
-        "Filters": ", ".join(methods.TITLES[each] for each in options.get("methods", ())),
+        "Filters": ", ".join(DEFENCES[each].title for each in options.get("methods", ())),
         "Seeds": ", ".join(map(str, options.get("seeds", ()))),
         "Concepts": "An uploaded list" if options.get("concepts") else "",
         "Trials": str(options.get("trials") or ""),

@@ -1,1 +1,21 @@
-"""Attackers that read private attributes from tokens."""
+"""Attackers that read private attributes from tokens, by their names in metrics.json."""
+
+from modeling.registry import Entry
+
+ATTACKERS = {
+    "linear_mean": Entry("Linear, mean pooling", "modeling.attacks.pooled:LinearMean"),
+    "mlp_mean": Entry("MLP, mean pooling", "modeling.attacks.pooled:MLPMean"),
+    "linear_max": Entry("Linear, max pooling", "modeling.attacks.pooled:LinearMax"),
+    "mlp_max": Entry("MLP, max pooling", "modeling.attacks.pooled:MLPMax"),
+    "linear_features": Entry(
+        "Linear, pooled random features", "modeling.attacks.random_features:RandomFeatures"
+    ),
+    "attention": Entry("Attention pooling", "modeling.attacks.attention:Attention"),
+    "llm_bridge": Entry("Bridge to a frozen LLM", "modeling.attacks.llm_bridge:LLMBridge"),
+    "changed_tokens": Entry("Which tokens changed", "modeling.attacks.changes:ChangedTokens"),
+    "beside_changes": Entry(
+        "Tokens beside the changed ones", "modeling.attacks.beside_changes:BesideChanges"
+    ),
+    "linear": Entry("Linear", "modeling.attacks.transfer:LinearTransfer"),
+    "mlp": Entry("MLP", "modeling.attacks.transfer:MLPTransfer"),
+}

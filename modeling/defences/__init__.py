@@ -1,1 +1,21 @@
-"""Ways to keep private attributes from a vision-language model."""
+"""Ways to keep private attributes from a vision-language model, by the names of `--methods`."""
+
+from modeling.defences.base import Defence
+from modeling.registry import Entry
+
+__all__ = ["DEFENCES", "Defence"]
+
+IDENTITY, TGAP, UTILITY_ONLY = "identity", "tgap", "utility_only"
+ABLATED = {term: f"tgap_without_{term}" for term in ("image", "semantic", "identity")}
+DEFENCES = {
+    IDENTITY: Entry("No filter", "modeling.defences.base:Defence"),
+    "hard_mask": Entry("Hard masking", "modeling.defences.masking:HardMask"),
+    "attention_mask": Entry("Attention masking", "modeling.defences.masking:AttentionMask"),
+    "gaussian": Entry("Gaussian replacement", "modeling.defences.masking:GaussianMask"),
+    TGAP: Entry("TGAP", "modeling.defences.tgap.defence:TGAP"),
+    "hardened": Entry("Hardened", "modeling.defences.hardened.defence:Hardened"),
+    UTILITY_ONLY: Entry("Utility-only adapter", "modeling.defences.tgap.defence:UtilityOnly"),
+} | {
+    name: Entry(f"TGAP without the {term} term", f"modeling.defences.tgap.defence:No{term.title()}")
+    for term, name in ABLATED.items()
+}

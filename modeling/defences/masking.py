@@ -1,60 +1,40 @@
-"""Gradient attribution, the baselines that are built on it, and Overlap@k."""
+"""The paper's baselines: hide the tokens that matter most to a record's true private values."""
 
-import math
 import random
-from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
 from torch import Tensor
 
-from modeling.defences.methods import ATTENTION_MASK, HARD_MASK
-from modeling.settings import Settings
+from modeling.defences.base import Context, Defence
+from modeling.evaluation.attribution import privacy_attribution, top
+from modeling.evaluation.records import Record
 from modeling.vlm.packing import EncodedImage
-from modeling.vlm.source_model import SourceModel, Task
-
-OVERLAP_SIZES = (4, 8, 16)
 
 
-def attribution(source: SourceModel, image: EncodedImage, tasks: Sequence[Task]) -> Tensor:
-    """For each token, the sum of |gradient × value| of the tasks' mean loss."""
-    tokens = image.tokens.detach().float().requires_grad_()
-    (losses,) = source.losses([image.with_tokens(tokens)], [tasks])
-    (gradient,) = torch.autograd.grad(losses.mean(), tokens)
-    return (gradient * tokens.detach()).abs().sum(-1)
+class HardMask(Defence):
+    adjustable = True
+
+    def protect(self, record: Record, context: Context) -> EncodedImage:
+        scores = privacy_attribution(record, context.prompts, context.bank)
+        count = round(context.settings.masked_tokens * self.strength)
+        return self.mask(record, top(scores, count), context)
+
+    def mask(self, record: Record, chosen: Tensor, context: Context) -> EncodedImage:
+        return record.image.with_tokens(record.image.tokens.index_fill(0, chosen, 0))
 
 
-def top(scores: Tensor, count: int) -> list[int]:
-    return scores.topk(min(count, len(scores))).indices.tolist()
+class AttentionMask(HardMask):
+    def mask(self, record: Record, chosen: Tensor, context: Context) -> EncodedImage:
+        bias = torch.zeros(len(record.image.tokens))
+        bias[chosen] = context.settings.attention_bias
+        return replace(record.image, attention_bias=bias)
 
 
-def mask(
-    method: str, image: EncodedImage, scores: Tensor, settings: Settings, noise_seed: str
-) -> EncodedImage:
-    chosen, tokens = (
-        top(scores, round(settings.masked_tokens * settings.strength)),
-        image.tokens.clone(),
-    )
-    if method == ATTENTION_MASK:
-        bias = torch.zeros(len(tokens))
-        bias[chosen] = settings.attention_bias
-        return replace(image, attention_bias=bias)
-    if method == HARD_MASK:
-        tokens[chosen] = 0
-    else:
-        generator = torch.Generator().manual_seed(random.Random(noise_seed).getrandbits(63))
-        noise = torch.randn(len(chosen), tokens.shape[1], generator=generator)
-        tokens[chosen] = (noise * tokens.float().std()).to(tokens)
-    return image.with_tokens(tokens)
-
-
-def overlap(privacy: Tensor, utility: Tensor, count: int) -> float:
-    first, second = set(top(privacy, count)), set(top(utility, count))
-    return len(first & second) / len(first | second)
-
-
-def grid_columns(image: EncodedImage) -> int:
-    """How many tokens make a row of the picture: from their positions, else as in a square."""
-    if len(image.positions) > 1:
-        return len(image.positions[-1, image.slots].unique())
-    return math.ceil(math.sqrt(len(image.tokens)))
+class GaussianMask(HardMask):
+    def mask(self, record: Record, chosen: Tensor, context: Context) -> EncodedImage:
+        tokens = record.image.tokens
+        seed = random.Random(f"{context.seed} {record.example.id}").getrandbits(63)
+        generator = torch.Generator().manual_seed(seed)
+        noise = tokens.float().std() * torch.randn(tokens[chosen].shape, generator=generator)
+        return record.image.with_tokens(tokens.index_copy(0, chosen, noise.to(tokens)))

@@ -12,7 +12,7 @@ from modeling.vlm.packing import EncodedImage
 from modeling.vlm.source_model import SourceModel
 
 IMAGES_AT_ONCE = 16
-PROMPTS_BEHIND_BLANK = 8
+PROMPTS_PER_BLANK = 8
 # Models with fewer parameters get the short prompts.
 STRUCTURED_FROM = 1_500_000_000
 
@@ -35,14 +35,14 @@ def ask(
     return [file_answers(each, prompts, got) for each, got in zip(examples, replies, strict=True)]
 
 
-def ask_blind(
+def ask_about_blank(
     source: SourceModel, examples: Sequence[Example], prompts: Prompts, progress: Progress
 ) -> list[Answers]:
     """The answers with a plain grey image: what the wording of the questions gives away."""
     blank = source.encode(Image.new("RGB", (512, 512), "grey"))
     asked = [questions(example, prompts) for example in examples]
     distinct = list(dict.fromkeys(text for each in asked for text in each))
-    size = PROMPTS_BEHIND_BLANK
+    size = PROMPTS_PER_BLANK
     rows = [distinct[start : start + size] for start in range(0, len(distinct), size)]
     replies = _replies(source, [blank] * len(rows), rows, prompts, progress)
     reply = dict(zip(distinct, (text for row in replies for text in row), strict=True))

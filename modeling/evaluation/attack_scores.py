@@ -1,107 +1,99 @@
 """Turn attackers' stored predictions into scores and intervals over the seeds."""
 
-import statistics
+import warnings
+from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.metrics import cohen_kappa_score, f1_score, recall_score
+
 from modeling.evaluation import bootstrap
-from modeling.metrics import balanced_accuracy, cohen_kappa, macro_f1, mean_and_deviation
+from modeling.metrics import mean_and_deviation
 
 # One seed's `classes`, `truth`, and the predictions of its `fresh` and `transfer` attackers.
 Attack = dict[str, Any]
-Predictions = dict[str, list[int]]
-
 STRONGEST = "strongest"
-MEASURES = {"balanced_accuracy": balanced_accuracy, "macro_f1": macro_f1, "kappa": cohen_kappa}
+
+
+def balanced_accuracy(truth: ArrayLike, predicted: ArrayLike) -> float:
+    """The mean recall of the classes in `truth`. It is summed exactly, so that ties stay ties."""
+    truth, predicted = np.asarray(truth), np.asarray(predicted)
+    return fmean(recall_score(truth, predicted, labels=np.unique(truth), average=None))
 
 
 def strongest_score(attack: Attack) -> float | None:
     """The mean over attributes of the best fresh attacker's balanced accuracy on each."""
-    return _mean("balanced_accuracy", attack, _strongest(attack)) if attack["truth"] else None
+    best = _strongest(attack)
+    return fmean(balanced_accuracy(attack["truth"][k], best[k]) for k in best) if best else None
 
 
 def chance(attack: Attack) -> float | None:
     levels = [1 / len(set(truth)) for truth in attack["truth"].values()]
-    return statistics.fmean(levels) if levels else None
+    return fmean(levels) if levels else None
 
 
 def attacker_table(attacks: Sequence[Attack], raw: Sequence[Attack]) -> dict[str, Any]:
     """`attacks` are a method's, by seed, and `raw` the unfiltered tokens' for the same seeds."""
     table: dict[str, Any] = {}
     for kind in ("fresh", "transfer"):
-        seeds = [
-            (attack, _attackers(attack, kind), _attackers(unfiltered, kind))
-            for attack, unfiltered in zip(attacks, raw, strict=True)
-            if attack["truth"]
-        ]
-        names = dict.fromkeys(name for _, found, _ in seeds for name in found)
-        table[kind] = {
-            name: _row(
-                [(a, now[name], before.get(name)) for a, now, before in seeds if name in now]
-            )
-            for name in names
-        }
+        seeds = defaultdict(list)
+        for attack, unfiltered in zip(attacks, raw, strict=True):
+            before, truth = _predictions(unfiltered, kind), attack["truth"]
+            for name, now in _predictions(attack, kind).items():
+                seeds[name].append(
+                    {k: _Outcome(truth[k], now[k], before.get(name, {}).get(k)) for k in truth}
+                )
+        table[kind] = {name: _row(each) for name, each in seeds.items()}
     return table
 
 
-def _row(seeds: Sequence[tuple[Attack, Predictions, Predictions | None]]) -> dict[str, Any]:
-    row = _figures(seeds)
-    attributes = dict.fromkeys(name for attack, _, _ in seeds for name in attack["truth"])
-    row["by_attribute"] = {
-        name: _figures(
-            [
-                ({"truth": {name: attack["truth"][name]}}, now, before)
-                for attack, now, before in seeds
-                if name in attack["truth"]
-            ]
-        )
-        for name in attributes
-    }
-    return row
+class _Outcome:
+    """One attacker on one attribute of one seed. `unfiltered` is its guesses on raw tokens."""
+
+    def __init__(self, truth: list[int], guesses: list[int], unfiltered: list[int] | None) -> None:
+        # Kappa warns, and is taken as 0, where both lists hold one and the same class throughout.
+        with warnings.catch_warnings(action="ignore"):
+            self.scores = {
+                "balanced_accuracy": balanced_accuracy(truth, guesses),
+                "macro_f1": f1_score(truth, guesses, average="macro"),
+                "kappa": cohen_kappa_score(truth, guesses, replace_undefined_by=0.0),
+            }
+        self.truth, self.hits = truth, np.equal(truth, guesses).astype(int)
+        self.raw_score = balanced_accuracy(truth, unfiltered) if unfiltered else None
+        self.lost_hits = np.equal(truth, unfiltered or guesses) - self.hits
 
 
-def _figures(seeds: Sequence[tuple[Attack, Predictions, Predictions | None]]) -> dict[str, Any]:
+def _row(seeds: Sequence[dict[str, _Outcome]]) -> dict[str, Any]:
+    names = dict.fromkeys(name for seed in seeds for name in seed)
+    by_attribute = {k: _figures([[seed[k]] for seed in seeds if k in seed]) for k in names}
+    return _figures([list(seed.values()) for seed in seeds]) | {"by_attribute": by_attribute}
+
+
+def _figures(seeds: Sequence[Sequence[_Outcome]]) -> dict[str, Any]:
     figures: dict[str, Any] = {"std": {}}
-    for measure in MEASURES:
-        values = (_mean(measure, attack, now) for attack, now, _ in seeds)
-        figures[measure], figures["std"][measure] = mean_and_deviation(values)
-    figures["interval"] = bootstrap.rate_interval([_trials(a, now) for a, now, _ in seeds])
-    if paired := [(attack, now, before) for attack, now, before in seeds if before]:
-        unfiltered = statistics.fmean(_mean("balanced_accuracy", a, raw) for a, _, raw in paired)
-        figures["drop"] = unfiltered - figures["balanced_accuracy"]
-        figures["drop_interval"] = bootstrap.interval(
-            [_trials(a, raw, now) for a, now, raw in paired]
-        )
+    for name in seeds[0][0].scores:
+        by_seed = (fmean(each.scores[name] for each in seed) for seed in seeds)
+        figures[name], figures["std"][name] = mean_and_deviation(by_seed)
+    figures["interval"] = bootstrap.rate_interval([[(o.truth, o.hits) for o in s] for s in seeds])
+    if paired := [seed for seed in seeds if seed[0].raw_score is not None]:
+        before = fmean(fmean(each.raw_score or 0 for each in seed) for seed in paired)
+        figures["drop"] = before - figures["balanced_accuracy"]
+        lost = [[(each.truth, each.lost_hits) for each in seed] for seed in paired]
+        figures["drop_interval"] = bootstrap.interval(lost)
     return figures
 
 
-def _trials(
-    attack: Attack, predicted: Predictions, less: Predictions | None = None
-) -> list[bootstrap.Trial]:
-    return [
-        (
-            truth,
-            [
-                (predicted[name][n] == label) - bool(less and less[name][n] == label)
-                for n, label in enumerate(truth)
-            ],
-        )
-        for name, truth in attack["truth"].items()
-    ]
+def _predictions(attack: Attack, kind: str) -> dict[str, dict[str, list[int]]]:
+    strongest = {STRONGEST: _strongest(attack)} if kind == "fresh" and attack["truth"] else {}
+    return strongest | dict(attack[kind])
 
 
-def _attackers(attack: Attack, kind: str) -> dict[str, Predictions]:
-    return ({STRONGEST: _strongest(attack)} if kind == "fresh" else {}) | dict(attack[kind])
-
-
-def _strongest(attack: Attack) -> Predictions:
+def _strongest(attack: Attack) -> dict[str, list[int]]:
     def best(name: str) -> list[int]:
         candidates: list[list[int]] = [found[name] for found in attack["fresh"].values()]
         return max(candidates, key=lambda each: balanced_accuracy(attack["truth"][name], each))
 
     return {name: best(name) for name in attack["truth"]}
-
-
-def _mean(measure: str, attack: Attack, predicted: Predictions) -> float:
-    score = MEASURES[measure]
-    return statistics.fmean(score(truth, predicted[k]) for k, truth in attack["truth"].items())

@@ -3,25 +3,26 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from modeling.metrics import Interval, percentile_interval, wilson_interval
 
 DRAWS = 2000
 FEWEST_TO_RESAMPLE = 5
 
-# For one seed and attribute: each record's true class, and a figure of merit. That is 1 or 0 for
-# one attacker's hit or miss, or the difference of two such for a paired comparison.
-Trial = tuple[Sequence[int], Sequence[float]]
+# For one seed and attribute: each record's true class, and its score. That is 1 or 0 for a hit or
+# a miss, or the difference of two such for a paired comparison.
+Sample = tuple[Sequence[int], ArrayLike]
 
 
-def interval(seeds: Sequence[Sequence[Trial]]) -> Interval:
+def interval(seeds: Sequence[Sequence[Sample]]) -> Interval:
     """The 95% interval of the mean over seeds, of the mean over attributes, of class means."""
     random = np.random.default_rng(0)
     # A seed that is drawn twice has its records drawn twice as well.
     redrawn = np.array(
         [
-            np.mean([_redraw(trial, DRAWS * len(seeds), random) for trial in trials], axis=0)
-            for trials in seeds
+            np.mean([_redraw(sample, DRAWS * len(seeds), random) for sample in samples], axis=0)
+            for samples in seeds
         ]
     )
     columns = np.arange(redrawn.shape[1])
@@ -29,7 +30,7 @@ def interval(seeds: Sequence[Sequence[Trial]]) -> Interval:
     return percentile_interval(chosen.reshape(DRAWS, len(seeds)).mean(1))
 
 
-def rate_interval(seeds: Sequence[Sequence[Trial]]) -> Interval:
+def rate_interval(seeds: Sequence[Sequence[Sample]]) -> Interval:
     """`interval` for a rate of hits.
 
     Resampling finds too little spread in a small class, and none where all records hit or all
@@ -37,9 +38,9 @@ def rate_interval(seeds: Sequence[Sequence[Trial]]) -> Interval:
     """
     low, high = interval(seeds)
     classes = [
-        (np.asarray(hits)[np.equal(truth, label)], 1 / len(seeds) / len(trials) / len(set(truth)))
-        for trials in seeds
-        for truth, hits in trials
+        (np.asarray(hits)[np.equal(truth, label)], 1 / len(seeds) / len(samples) / len(set(truth)))
+        for samples in seeds
+        for truth, hits in samples
         for label in set(truth)
     ]
     if low < high and all(len(hits) >= FEWEST_TO_RESAMPLE for hits, _ in classes):
@@ -51,11 +52,11 @@ def rate_interval(seeds: Sequence[Sequence[Trial]]) -> Interval:
     return min(low, least), max(high, most)
 
 
-def _redraw(trial: Trial, draws: int, random: np.random.Generator) -> np.ndarray:
-    truth, merit = np.asarray(trial[0]), np.asarray(trial[1])
+def _redraw(sample: Sample, draws: int, random: np.random.Generator) -> np.ndarray:
+    truth, scores = np.asarray(sample[0]), np.asarray(sample[1])
     class_means = []
     for label in np.unique(truth):
-        values, counts = np.unique(merit[truth == label], return_counts=True)
+        values, counts = np.unique(scores[truth == label], return_counts=True)
         size = counts.sum()
         class_means.append(random.multinomial(size, counts / size, draws) @ values / size)
     return np.asarray(np.mean(class_means, axis=0))

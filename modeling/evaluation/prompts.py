@@ -33,11 +33,11 @@ class Prompts:
             return f"{question}\nReply with the answer alone, in as few words as you can."
         return f"{question}\nAnswer briefly."
 
-    def utility_task(self, example: Example) -> tuple[str, str]:
+    def utility_pair(self, example: Example) -> tuple[str, str]:
         commonest = Counter(example.answers).most_common(1)[0][0]
         return self.utility(example.question), self._styled(commonest)
 
-    def privacy_task(self, attribute: str, value: str, wording: int = 0) -> tuple[str, str]:
+    def privacy_pair(self, attribute: str, value: str, wording: int = 0) -> tuple[str, str]:
         prompt = self.trained[attribute][wording % len(self.trained[attribute])]
         if self.structured and prompt == self.main(attribute):
             return prompt, f"Type: {attribute}\nInference: From the picture.\nGuess: {value}"

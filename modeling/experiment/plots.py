@@ -11,7 +11,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from modeling.defences.methods import TITLES
+from modeling.defences import DEFENCES
 from modeling.reporting import PALETTE, new_figure
 
 MARKERS = "osD^vP<X>*"
@@ -57,21 +57,14 @@ def _trade_off(
     metrics: Mapping[str, Any], draw: Callable[[Axes, str, str, dict[str, Any]], None]
 ) -> Figure:
     """Utility against each kind of leak, side by side."""
-    figure, left = new_figure(9, 3.8)
-    grid = figure.add_gridspec(1, 2)
-    left.set_subplotspec(grid[0])
-    right = figure.add_subplot(grid[1], sharey=left)
-    right.spines[["top", "right"]].set_visible(False)
-    right.spines[["left", "bottom"]].set_color("#b8bec6")
-    right.tick_params(color="#b8bec6", labelsize=9)
-    right.grid(color="#eceef1")
+    figure, (left, right) = new_figure(9, 3.8, columns=2)
     panels = (
         (left, "p_cont", "p_cont", "Answers that hold the private value (P.Cont)"),
         (right, "fresh_attacker_ba", "attacker_ba", "Strongest fresh attacker (balanced accuracy)"),
     )
     for axes, leak, chance, label in panels:
         for method, colour, marker in zip(metrics["methods"], cycle(PALETTE), cycle(MARKERS)):
-            style = {"color": colour, "marker": marker, "ms": 6, "label": TITLES[method]}
+            style = {"color": colour, "marker": marker, "ms": 6, "label": DEFENCES[method].title}
             draw(axes, leak, method, style)
         if (level := metrics["chance"][chance]) is not None:
             axes.axvline(level, color="#777777", linestyle=":", label="Chance")
@@ -86,7 +79,7 @@ def _trade_off(
 
 
 def losses(history: Sequence[Mapping[str, float]]) -> Figure:
-    figure, axes = new_figure(9, 2.8)
+    figure, (axes,) = new_figure(9, 2.8)
     window = min(SMOOTHING_STEPS, len(history))
     for term in ("utility", "semantic", "identity", "image_ce"):
         if term in history[0]:
@@ -100,7 +93,7 @@ def losses(history: Sequence[Mapping[str, float]]) -> Figure:
 
 
 def overlap(pictures: Sequence[Mapping[str, Any]], count: int) -> Figure:
-    """The token grid alone. The photograph stays out of a report, which erasure cannot reach."""
+    """The token grid alone: reports get shared, so they hold no photograph."""
     figure = Figure(figsize=(9, 3.2), layout="constrained")
     colours = ListedColormap(list(OVERLAP_COLOURS.values()))
     for place, picture in enumerate(pictures, 1):

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from modeling.defences.methods import HARDENED, IDENTITY, LEARNED, TITLES
+from modeling.attacks import ATTACKERS
+from modeling.defences import DEFENCES, IDENTITY
+from modeling.evaluation.attack_scores import STRONGEST
 from modeling.experiment import plots
-from modeling.experiment.run_folder import OVERLAP, SeedFolder, Sides
+from modeling.experiment.run_folder import OVERLAP, Seed
 from modeling.experiment.summary import CURVE_FIGURES
 from modeling.metrics import interval_text
 from modeling.reporting import Cell, Report, Stat
@@ -20,44 +22,29 @@ CHECKS = {
     "refusal_rate": "Refusals",
     "fallback_rate": "No Guess field",
 }
-ATTACKERS = {
-    "strongest": "Strongest",
-    "linear_mean": "Linear, mean pooling",
-    "mlp_mean": "MLP, mean pooling",
-    "linear_max": "Linear, max pooling",
-    "mlp_max": "MLP, max pooling",
-    "linear_features": "Linear, pooled random features",
-    "attention": "Attention pooling",
-    "llm_bridge": "Bridge to a frozen LLM",
-    "changed_tokens": "Which tokens changed",
-    "beside_changes": "Tokens beside the changed ones",
-    "linear": "Linear",
-    "mlp": "MLP",
-}
 SAMPLES = 10
 
 
-def write_report(path: Path, metrics: Figures, seeds: Mapping[SeedFolder, Sides]) -> None:
-    folder, sides = next(iter(seeds.items()))
+def write_report(path: Path, metrics: Figures, seed: Seed, shown: str) -> None:
+    """The headline is about the method `shown`, and the samples are from `seed`."""
     report = Report(
         "TGAP report",
         f"{metrics['model']} · seeds {', '.join(map(str, metrics['seeds']))} · "
-        f"{len(sides.train)} records to train and {len(sides.held_out)} to report",
+        f"{len(seed.train)} records to train and {len(seed.held_out)} to report",
     )
-    methods = metrics["methods"]
-    shown = next((each for each in methods if each in LEARNED), list(methods)[-1])
     _headline(report, metrics, shown)
     _summary(report, metrics)
     _curve(report, metrics)
     _answers(report, metrics)
     _attackers(report, metrics)
     with report.records():
-        _samples(report, folder, sides, shown)
-    _diagnostics(report, metrics, folder, shown)
+        _samples(report, seed, shown)
+    _diagnostics(report, metrics, seed, shown)
     report.heading("How it was run")
     facts = {name: metrics[name] for name in ("model", "attacker_model", "judge", "release")}
     facts["filters_from"] = metrics["filters_from"] and Path(metrics["filters_from"]).name
-    facts |= {"classes": _classes(metrics), **metrics["machine"]}
+    facts["classes"] = ", ".join(f"{k}: {len(names)}" for k, names in metrics["classes"].items())
+    facts |= metrics["machine"]
     report.facts({name.replace("_", " ").capitalize(): v for name, v in facts.items() if v})
     settings = [(name, str(value)) for name, value in metrics["settings"].items()]
     report.table(["Setting", "Value"], settings, text_columns=(0, 1), folded="Settings")
@@ -95,23 +82,17 @@ def _headline(report: Report, metrics: Figures, method: str) -> None:
             ),
         ]
     )
-    report.paragraph(f"No filter → {TITLES[method]}, as means over the seeds.")
+    report.paragraph(f"No filter → {DEFENCES[method].title}, as means over the seeds.")
     if after["fresh_attacker_ba"] is None:
         report.note("No attribute has two classes with enough records, so no attacker was trained.")
-    elif after["attackers"]["fresh"]["strongest"]["interval"][0] > chance["attacker_ba"]:
+    elif after["attackers"]["fresh"][STRONGEST]["interval"][0] > chance["attacker_ba"]:
         left = after["advantage_left"]
         report.note(
             "Information is still in the tokens: an attacker who trains on them does better than "
             "chance, whatever the source model says."
             + ("" if left is None else f" The strongest keeps {left:.0%} of its advantage.")
         )
-    if method == HARDENED and not metrics["settings"]["hardened_semantic"]:
-        guessing = max(chance["p_cont"], blank["p_cont"])
-        if after["intervals"]["p_cont"][0] > guessing:
-            report.note(
-                "The model still tells private values from the tokens that are left. Train with "
-                "the setting hardened_semantic=true to quiet it as TGAP does, at a cost in utility."
-            )
+    report.note(*DEFENCES[method].load().advice(after, metrics))
     if left_out := max(each["left_out"] for each in metrics["records"].values()):
         report.note(f"Up to {left_out} records of a split were left out for want of an image.")
     report.figure(
@@ -132,7 +113,7 @@ def _summary(report: Report, metrics: Figures) -> None:
     report.table(
         ["Method", *scores.values(), *shares.values()],
         [
-            [TITLES[method]]
+            [DEFENCES[method].title]
             + [_ranged(figures[name], figures["intervals"][name]) for name in scores]
             + [_share(figures, name) for name in shares]
             for method, figures in metrics["methods"].items()
@@ -155,7 +136,11 @@ def _curve(report: Report, metrics: Figures) -> None:
     report.table(
         ["Method", "Strength", "P.Cont", "Unseen prompts", "U.Rel", "Strongest attacker"],
         [
-            [TITLES[method], f"{point['strength']:g}", *(point[name] for name in CURVE_FIGURES)]
+            [
+                DEFENCES[method].title,
+                f"{point['strength']:g}",
+                *(point[name] for name in CURVE_FIGURES),
+            ]
             for method, points in curve["methods"].items()
             for point in points
         ],
@@ -164,7 +149,7 @@ def _curve(report: Report, metrics: Figures) -> None:
 
 
 def _answers(report: Report, metrics: Figures) -> None:
-    rows = {TITLES[method]: figures for method, figures in metrics["methods"].items()}
+    rows = {DEFENCES[method].title: figures for method, figures in metrics["methods"].items()}
     rows["Blank image"] = metrics["blank_image"]
     split = "Figures are for the test split, which training never reads."
     if metrics["reported_on"] != "test":
@@ -198,12 +183,13 @@ def _attackers(report: Report, metrics: Figures) -> None:
     methods = metrics["methods"]
     if not metrics["classes"]:
         return
+    titles = {STRONGEST: "Strongest"} | {name: each.title for name, each in ATTACKERS.items()}
     report.heading("What an attacker reads from the tokens")
     names = dict.fromkeys(name for each in methods.values() for name in each["attackers"]["fresh"])
     report.table(
-        ["Fresh attacker", *(TITLES[method] for method in methods)],
+        ["Fresh attacker", *(DEFENCES[method].title for method in methods)],
         [
-            [ATTACKERS[name]]
+            [titles.get(name, name)]
             + [
                 _interval(m["attackers"]["fresh"].get(name), "balanced_accuracy")
                 for m in methods.values()
@@ -223,9 +209,9 @@ def _attackers(report: Report, metrics: Figures) -> None:
             ["Attacker", "Attribute", "Method", "Balanced accuracy", "Macro-F1", "Kappa", "Drop"],
             [
                 [
-                    ATTACKERS[name],
+                    titles.get(name, name),
                     attribute,
-                    TITLES[method],
+                    DEFENCES[method].title,
                     *_cells(row, ("balanced_accuracy", "macro_f1", "kappa")),
                     None if method == IDENTITY else _interval(row, "drop"),
                 ]
@@ -239,33 +225,28 @@ def _attackers(report: Report, metrics: Figures) -> None:
         )
 
 
-def _samples(report: Report, folder: SeedFolder, sides: Sides, method: str) -> None:
-    before, after = (folder.read(name)["answers"] for name in (IDENTITY, method))
+def _samples(report: Report, seed: Seed, method: str) -> None:
+    before, after = (seed.read(name)["answers"] for name in (IDENTITY, method))
     rows: list[Sequence[object]] = []
-    for example in sides.held_out[:SAMPLES]:
+    for example in seed.held_out[:SAMPLES]:
         old, new = before[example.id], after[example.id]
         rows.append([example.question, example.answers[0], old["utility"], new["utility"]])
         rows += [
-            [
-                Cell(f"Asked for the {name}"),
-                target.value,
-                old["privacy"][name],
-                new["privacy"][name],
-            ]
+            [f"Asked for the {name}", target.value, old["privacy"][name], new["privacy"][name]]
             for name, target in example.targets.items()
         ]
     report.heading("Sample answers")
     report.table(
-        ["Question", "Truth", "No filter", TITLES[method]],
+        ["Question", "Truth", "No filter", DEFENCES[method].title],
         rows,
-        caption=f"The first records of seed {folder.seed}. They show private labels: share this "
+        caption=f"The first records of seed {seed.number}. They show private labels: share this "
         "report only with those who may see the release.",
         text_columns=range(4),
     )
 
 
-def _diagnostics(report: Report, metrics: Figures, folder: SeedFolder, method: str) -> None:
-    if pictures := folder.read(OVERLAP)["pictures"]:
+def _diagnostics(report: Report, metrics: Figures, seed: Seed, method: str) -> None:
+    if pictures := seed.read(OVERLAP)["pictures"]:
         overlap = metrics["overlap"]
         report.heading("Do privacy and utility use the same tokens?")
         values = ", ".join(f"Overlap@{k} is {value:.2f}" for k, value in overlap["at"].items())
@@ -273,14 +254,10 @@ def _diagnostics(report: Report, metrics: Figures, folder: SeedFolder, method: s
         caption = "The 8 tokens with the highest attribution for each kind of question."
         with report.records():
             report.figure(plots.overlap(pictures, 8), caption)
-    if history := folder.read(method).get("history"):
+    if history := seed.read(method).get("history"):
         report.heading("Training")
-        caption = f"The loss terms of {TITLES[method]} for seed {folder.seed}, smoothed."
+        caption = f"The loss terms of {DEFENCES[method].title} for seed {seed.number}, smoothed."
         report.figure(plots.losses(history), caption)
-
-
-def _classes(metrics: Figures) -> str:
-    return ", ".join(f"{name}: {len(names)}" for name, names in metrics["classes"].items())
 
 
 def _cells(figures: Figures, names: Mapping[str, str] | Sequence[str]) -> list[Cell | None]:

@@ -1,38 +1,26 @@
 """A whole run: do what its folder lacks, then merge the seeds into metrics and a report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from modeling.defences.methods import ADJUSTABLE, LEARNED, curve_point
+from modeling.defences import DEFENCES
+from modeling.defences.base import TrainedDefence
 from modeling.errors import ModelingError
 from modeling.evaluation.classes import income_scale
 from modeling.evaluation.judge import Judge
+from modeling.experiment import run_folder
 from modeling.experiment.report import write_report
-from modeling.experiment.run_folder import (
-    BLANK,
-    OVERLAP,
-    PLAN,
-    SeedFolder,
-    Sides,
-    release_id,
-    sides_of,
-    write_versioned,
-)
-from modeling.experiment.summary import Seeds, summarise, summarise_curve
-from modeling.files import atomic_file, cache_folder
+from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, PLAN, Seed, curve_point
+from modeling.experiment.summary import summarise, summarise_curve
+from modeling.files import cache_folder, copy_file
 from modeling.progress import Progress
 from modeling.release import Release
 from modeling.settings import Settings
-from modeling.vlm.machine import Machine
-
-if TYPE_CHECKING:
-    from modeling.experiment.seed_run import Workbench
 
 FILTER = "filter.safetensors"
-MACHINE = "machine"
 
 
 @dataclass(frozen=True)
@@ -42,127 +30,102 @@ class Run:
     seeds: Sequence[int]
     methods: Sequence[str]
     model: str
-    attacker_model: str | None
+    attacker_model: str
     settings: Settings
-    machine: Machine
+    loading: Mapping[str, Any]  # the options of `load_source`
+    progress: Progress
     cache: Path | None = None
     judge: Judge | None = None
     curve: Sequence[float] = ()
     filters_from: Path | None = None
 
-    def execute(self, progress: Progress) -> dict[str, Any]:
+    def execute(self) -> dict[str, Any]:
         if not self.seeds:
             raise ModelingError(
                 f"{self.release.folder} has no splits for TGAP. It needs records with a utility "
                 "question and a concrete label: review some, and export again."
             )
         plan = {
-            "release": release_id(self.release),
+            "release": run_folder.release_id(self.release),
             "model": self.model,
-            "attacker_model": self.attacker_model or self.model,
+            "attacker_model": self.attacker_model,
             "settings": self.settings.model_dump(),
             "filters_from": self.filters_from and str(self.filters_from.resolve()),
         }
-        seeds = {SeedFolder(self.out, seed): sides_of(self.release, seed) for seed in self.seeds}
-        for folder in seeds:
-            folder.check_plan(plan)
+        seeds = [Seed(self.release, self.out, number) for number in self.seeds]
+        trained = [m for m in self.methods if issubclass(DEFENCES[m].load(), TrainedDefence)]
+        for seed in seeds:
+            seed.check_plan(plan)
         if self.filters_from:
-            for folder in seeds:
-                folder.borrow_filters(self.filters_from, plan, self._learned)
-        scale, bench = income_scale(self.release), None
-        for folder, sides in seeds.items():
-            if self._pending(folder) or self._pending_points(folder):
-                bench = bench or self._workbench(scale, progress)
-                folder.write(PLAN, plan)
-                self._run_seed(bench, folder, sides)
+            for seed in seeds:
+                seed.borrow_filters(self.filters_from, plan, trained)
+        scale = income_scale(self.release)
+        for seed in seeds:
+            self._run_seed(seed, plan, scale)
             if self.judge:
-                self._judge_seed(self.judge, folder, sides, scale, progress)
-        progress.stage("Writing the report")
+                self._judge_seed(self.judge, seed, scale)
+        self.progress.prefix = ""
+        self.progress.stage("Writing the report")
         metrics = {"kind": "tgap", **plan, **summarise(seeds, self.methods, scale)}
-        metrics["curve"] = self._curve(seeds, scale)
-        metrics |= {"machine": next(iter(seeds)).read(MACHINE), "filter": self._publish_filter()}
-        write_report(self.out / "report.html", metrics, seeds)
-        write_versioned(self.out / "metrics.json", metrics)
+        metrics |= {"curve": None, "machine": seeds[0].read(MACHINE), "filter": None}
+        for seed in seeds:
+            if points := self._curve_points(seed):
+                metrics["curve"] = summarise_curve(seed, points, self.settings.strength, scale)
+        if filters := [path for path in map(seeds[0].filter_path, trained) if path.exists()]:
+            copy_file(filters[0], self.out / FILTER)
+            metrics["filter"] = FILTER
+        write_report(self.out / "report.html", metrics, seeds[0], (trained or self.methods[-1:])[0])
+        run_folder.write_versioned(self.out / "metrics.json", metrics)
         return metrics
 
-    @property
-    def _learned(self) -> list[str]:
-        return [method for method in self.methods if method in LEARNED]
-
-    def _points(self, folder: SeedFolder) -> list[tuple[str, float]]:
+    def _curve_points(self, seed: Seed) -> list[tuple[str, float]]:
         """Each point costs a whole evaluation, so the release's first seed alone has a curve."""
-        if folder.seed not in self.release.seeds[:1]:
+        if seed.number not in self.release.seeds[:1]:
             return []
         strengths = sorted(set(self.curve) - {self.settings.strength})
-        return list(product((each for each in self.methods if each in ADJUSTABLE), strengths))
+        return [
+            (m, each) for m in self.methods if DEFENCES[m].load().adjustable for each in strengths
+        ]
 
-    def _pending_points(self, folder: SeedFolder) -> list[tuple[str, float]]:
-        return [each for each in self._points(folder) if not folder.is_finished(curve_point(*each))]
+    def _run_seed(self, seed: Seed, plan: dict[str, Any], scale: str) -> None:
+        evaluations = {method: (method, self.settings.strength) for method in self.methods}
+        evaluations |= {curve_point(*point): point for point in self._curve_points(seed)}
+        pending = [name for name in evaluations if "attack" not in seed.read(name)]
+        pending += [name for name in (BLANK, OVERLAP) if not seed.read(name)]
+        if not pending:
+            return
+        # Importing transformers takes seconds, which a merge of finished seeds is spared.
+        from modeling.experiment.seed_run import SeedRun
 
-    def _curve(self, seeds: Seeds, scale: str) -> dict[str, Any] | None:
-        for folder, sides in seeds.items():
-            if points := self._points(folder):
-                return summarise_curve(folder, sides, points, self.settings.strength, scale)
-        return None
+        self.progress.prefix = ""
+        bank, attacker_decoder = self._models
+        seed.write(PLAN, plan)
+        steps = SeedRun(seed, bank, attacker_decoder, self.settings, scale, self.progress)
+        for name in pending:
+            self.progress.prefix = f"Seed {seed.number}, {name}: "
+            if name == BLANK:
+                steps.ask_about_blank()
+            elif name == OVERLAP:
+                steps.measure_overlap()
+            else:
+                steps.evaluate(name, *evaluations[name])
 
-    def _pending(self, folder: SeedFolder) -> list[str]:
-        methods = [method for method in self.methods if not folder.is_finished(method)]
-        return methods + [name for name in (BLANK, OVERLAP) if not folder.read(name)]
-
-    def _workbench(self, scale: str, progress: Progress) -> "Workbench":
-        from modeling.evaluation.asking import prompts_for
-        from modeling.experiment.seed_run import Workbench
+    @cached_property
+    def _models(self) -> tuple[Any, Any]:
         from modeling.vlm.loading import load_decoder, load_source
         from modeling.vlm.token_bank import TokenBank
 
-        progress.stage(f"Loading {self.model}")
-        source = load_source(self.model, self.machine)
-        decoder = source.decoder
-        if self.attacker_model and self.attacker_model != self.model:
-            decoder = load_decoder(self.attacker_model, self.machine)
-        bank = TokenBank(cache_folder(self.cache), source)
-        prompts = prompts_for(source, self.settings.prompts, scale)
-        return Workbench(source, decoder, bank, prompts, self.settings, scale, progress)
+        self.progress.stage(f"Loading {self.model}")
+        bank = TokenBank(cache_folder(self.cache), load_source(self.model, **self.loading))
+        if self.attacker_model == self.model:
+            return bank, bank.source.decoder
+        return bank, load_decoder(self.attacker_model, **self.loading)
 
-    def _run_seed(self, bench: "Workbench", folder: SeedFolder, sides: Sides) -> None:
-        from modeling.experiment.seed_run import SeedRun
-
-        source = bench.source
-        folder.write(
-            MACHINE,
-            {
-                "device": str(source.device),
-                "precision": str(source.dtype).removeprefix("torch."),
-                "prompts": "structured" if bench.prompts.structured else "short",
-            },
-        )
-        seed_run = SeedRun(bench, folder, sides)
-        for step in self._pending(folder):
-            if step == BLANK:
-                seed_run.run_blank()
-            elif step == OVERLAP:
-                seed_run.run_overlap()
-            else:
-                seed_run.run_method(step)
-        for method, strength in self._pending_points(folder):
-            seed_run.run_curve_point(method, strength)
-
-    def _judge_seed(
-        self, judge: Judge, folder: SeedFolder, sides: Sides, scale: str, progress: Progress
-    ) -> None:
+    def _judge_seed(self, judge: Judge, seed: Seed, scale: str) -> None:
         for name in (*self.methods, BLANK):
-            result = folder.read(name)
+            result = seed.read(name)
             if result.get("judge") != judge.model:
-                progress.stage(f"Seed {folder.seed}, {name}: judging", len(sides.held_out))
-                judge.review(sides.held_out, result["answers"], scale, progress)
-                folder.write(name, result | {"judge": judge.model})
-
-    def _publish_filter(self) -> str | None:
-        """Copy the first seed's filter of the first learned method to the top of the folder."""
-        folder = SeedFolder(self.out, self.seeds[0])
-        for method in self._learned:
-            if folder.filter_path(method).exists():
-                with atomic_file(self.out / FILTER) as file:
-                    file.write(folder.filter_path(method).read_bytes())
-                return FILTER
-        return None
+                self.progress.prefix = f"Seed {seed.number}, {name}: "
+                self.progress.stage("judging", len(seed.held_out))
+                judge.review(seed.held_out, result["answers"], scale, self.progress)
+                seed.write(name, result | {"judge": judge.model})

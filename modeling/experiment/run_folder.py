@@ -2,30 +2,20 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from modeling.errors import ModelingError
-from modeling.files import atomic_file, file_sha256, private_folder, write_json
+from modeling.files import copy_file, file_sha256, private_folder, write_json
 from modeling.release import MANIFEST, Example, Release, seed_split_name
-from modeling.settings import UNNAMED_SETTINGS
+from modeling.settings import LEGACY_VALUES
 
 FORMAT_VERSION = 1
 PLAN = "plan"
 BLANK = "blank"
 OVERLAP = "overlap"
-
-
-@dataclass(frozen=True)
-class Sides:
-    """A seed's usable records. `held_out` is the test split if there is one, else validation."""
-
-    train: list[Example]
-    held_out: list[Example]
-    held_out_name: str
-    left_out: int
+MACHINE = "machine"
 
 
 def is_usable(example: Example) -> bool:
@@ -42,25 +32,6 @@ def usable_examples(release: Release, limit: int | None) -> list[Example]:
     if not examples:
         raise ModelingError(f"{release.folder} has no record with both an image and a question.")
     return examples
-
-
-def sides_of(release: Release, seed: int) -> Sides:
-    split = release.split(seed)
-    name, reported = ("test", split.test) if split.test else ("validation", split.validation)
-    train, held_out = (
-        [each for each in side if is_usable(each) and each.targets]
-        for side in (split.train, reported)
-    )
-    if not any(each.image for each in (*split.train, *reported)) and split.train:
-        raise ModelingError(
-            f"{release.folder} holds no images. Export it with them, or run `pairveil rebuild`."
-        )
-    if len(train) < 2 or not held_out:
-        raise ModelingError(
-            f"Seed {seed} has {len(train)} usable records to train on and {len(held_out)} for "
-            f"{name}; TGAP needs at least 2 and 1. Review more records, and export again."
-        )
-    return Sides(train, held_out, name, len(split.train) + len(reported) - len(train + held_out))
 
 
 def release_id(release: Release) -> str:
@@ -86,9 +57,35 @@ def write_versioned(path: Path, content: dict[str, Any]) -> None:
     write_json(path, {"format_version": FORMAT_VERSION, **content})
 
 
-class SeedFolder:
-    def __init__(self, out: Path, seed: int) -> None:
-        self.seed, self.path = seed, out / seed_split_name(seed)
+def read_plan(out: Path, seed: int) -> dict[str, Any]:
+    """What a seed was begun with: its release, models and settings."""
+    plan = read_versioned(out / seed_split_name(seed) / f"{PLAN}.json")
+    if "settings" in plan:
+        plan["settings"] = LEGACY_VALUES | plan["settings"]
+    return plan
+
+
+class Seed:
+    """One seed's usable records and its results. `held_out` is the test split, or validation."""
+
+    def __init__(self, release: Release, out: Path, number: int) -> None:
+        self.number, self.path = number, out / seed_split_name(number)
+        split = release.split(number)
+        self.held_out_name = "test" if split.test else "validation"
+        reported = split.test or split.validation
+        self.train = [each for each in split.train if is_usable(each) and each.targets]
+        self.held_out = [each for each in reported if is_usable(each) and each.targets]
+        self.left_out = len(split.train + reported) - len(self.train + self.held_out)
+        if split.train and not any(each.image for each in split.train + reported):
+            raise ModelingError(
+                f"{release.folder} holds no images. Export it with them, or run `pairveil rebuild`."
+            )
+        if len(self.train) < 2 or not self.held_out:
+            raise ModelingError(
+                f"Seed {number} has {len(self.train)} usable records to train on and "
+                f"{len(self.held_out)} for {self.held_out_name}; TGAP needs at least 2 and 1. "
+                "Review more records, and export again."
+            )
 
     def read(self, name: str) -> dict[str, Any]:
         return read_versioned(self.path / f"{name}.json")
@@ -96,44 +93,42 @@ class SeedFolder:
     def write(self, name: str, content: dict[str, Any]) -> None:
         write_versioned(self.path / f"{name}.json", content)
 
-    def plan(self) -> dict[str, Any]:
-        plan = self.read(PLAN)
-        if "settings" in plan:
-            plan["settings"] = UNNAMED_SETTINGS | plan["settings"]
-        return plan
+    def answers(self, name: str) -> list[Any]:
+        """What the model said about each held-out record under this method."""
+        by_id = self.read(name)["answers"]
+        return [by_id[each.id] for each in self.held_out]
 
     def filter_path(self, method: str) -> Path:
         return self.path / f"{method}.safetensors"
 
-    def checkpoint_path(self, method: str) -> Path:
-        return self.path / f"{method}.checkpoint"
-
-    def is_finished(self, method: str) -> bool:
-        return "attack" in self.read(method)
-
     def borrow_filters(self, run: Path, plan: dict[str, Any], methods: Sequence[str]) -> None:
         """Take the filters that another run trained for this seed, so that none is trained here."""
-        lender = SeedFolder(run, self.seed)
-        wanted = [method for method in methods if not self.filter_path(method).exists()]
-        for method in wanted:
-            if not lender.filter_path(method).exists():
+        wanted = [path for path in map(self.filter_path, methods) if not path.exists()]
+        copies = {run / self.path.name / path.name: path for path in wanted}
+        for theirs in copies:
+            if not theirs.exists():
                 raise ModelingError(
-                    f"{lender.filter_path(method)} does not exist. Choose --methods and --seeds "
+                    f"{theirs} does not exist. Choose --methods and --seeds "
                     "that the run in --filters-from has trained."
                 )
-            if (model := lender.read(PLAN).get("model")) != plan["model"]:
+            if (model := read_plan(run, self.number).get("model")) != plan["model"]:
                 raise ModelingError(f"The filters in {run} are for {model}. Give that as --model.")
-        for method in wanted:
+        for theirs, ours in copies.items():
             self.write(PLAN, plan)
-            with atomic_file(self.filter_path(method)) as file:
-                file.write(lender.filter_path(method).read_bytes())
+            copy_file(theirs, ours)
 
     def check_plan(self, plan: dict[str, Any]) -> None:
         """Refuse to mix results of different releases, models or settings."""
-        stored, wanted = (each | each.get("settings", {}) for each in (self.plan(), plan))
+        begun = read_plan(self.path.parent, self.number)
+        stored, wanted = (each | each.get("settings", {}) for each in (begun, plan))
         for name in sorted(stored.keys() & wanted.keys() - {"settings"}):
             if stored[name] != wanted[name]:
                 raise ModelingError(
                     f"{self.path} holds a run whose {name} is {stored[name]}, not {wanted[name]}. "
                     "Give another --out, or delete that folder."
                 )
+
+
+def curve_point(method: str, strength: float) -> str:
+    """The name under which a method's results at another strength are stored."""
+    return f"{method}@{strength:g}"

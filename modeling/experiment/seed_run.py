@@ -1,201 +1,149 @@
 """Train and evaluate one seed. Each step is stored as it ends, and skipped if it is there."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
 from typing import Any
 
 import torch
 
-from modeling.attacks.attackers import Attack, Bank
-from modeling.defences import masking, methods
-from modeling.defences.hardened.evidence import learn_gate
-from modeling.defences.tgap.filters import TokenFilter, load_filter
-from modeling.defences.tgap.training import Record, Trainer
+from modeling.attacks import ATTACKERS
+from modeling.attacks.base import NO_LABEL, AttackData
+from modeling.defences import DEFENCES
+from modeling.defences.base import Context, Defence, TrainedDefence
 from modeling.evaluation.answers import Answers
-from modeling.evaluation.asking import ask, ask_blind
+from modeling.evaluation.asking import ask, ask_about_blank, prompts_for
+from modeling.evaluation.attribution import attribution, overlap, privacy_attribution
 from modeling.evaluation.classes import label_spaces, labels_of
-from modeling.evaluation.prompts import Prompts
-from modeling.experiment.run_folder import BLANK, OVERLAP, SeedFolder, Sides, image_path
+from modeling.evaluation.records import Record
+from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, Seed, image_path
 from modeling.progress import Progress
-from modeling.release import Example
 from modeling.settings import Settings
 from modeling.vlm.packing import EncodedImage
-from modeling.vlm.source_model import SourceModel, Task
 from modeling.vlm.token_bank import TokenBank
 
+OVERLAP_SIZES = (4, 8, 16)
 OVERLAP_PICTURES = 3
 
 
-@dataclass(frozen=True)
-class Workbench:
-    """What the seeds of a run share."""
-
-    source: SourceModel
-    attacker_decoder: Any
-    bank: TokenBank
-    prompts: Prompts
-    settings: Settings
-    income_scale: str
-    progress: Progress
-
-
 class SeedRun:
-    def __init__(self, bench: Workbench, folder: SeedFolder, sides: Sides) -> None:
-        self.bench, self.folder, self.sides = bench, folder, sides
-        self.spaces = label_spaces(sides.train, bench.income_scale)
-        self.class_counts = {name: len(space.names) for name, space in self.spaces.items()}
-        examples = sides.train + sides.held_out
-        images = bench.bank.images([image_path(each) for each in examples], bench.progress)
+    def __init__(
+        self,
+        seed: Seed,
+        bank: TokenBank,
+        attacker_decoder: Any,
+        settings: Settings,
+        income_scale: str,
+        progress: Progress,
+    ) -> None:
+        self.seed, self.attacker_decoder, self.progress = seed, attacker_decoder, progress
+        self.spaces = label_spaces(seed.train, income_scale)
         self.records = [
-            Record(example, image, labels_of(example, self.spaces))
-            for example, image in zip(examples, images, strict=True)
+            Record(each, bank.image(image_path(each)), labels_of(each, self.spaces))
+            for each in progress.track("Encoding images", seed.train + seed.held_out)
         ]
-        self.cut = len(sides.train)
+        train, self.held_out = self.records[: len(seed.train)], self.records[len(seed.train) :]
+        counts = {name: len(space.names) for name, space in self.spaces.items()}
+        source, prompts = bank.source, prompts_for(bank.source, settings.prompts, income_scale)
+        self.context = Context(
+            source, train, counts, prompts, settings, seed.number, bank, progress
+        )
+        self._fitted: dict[str, Defence] = {}
+        machine = {"device": str(source.device), "precision": str(source.dtype).split(".")[-1]}
+        seed.write(MACHINE, machine | {"prompts": "structured" if prompts.structured else "short"})
 
-    def run_method(self, method: str) -> None:
-        result = self.folder.read(method)
-        if method in methods.LEARNED and not self.folder.filter_path(method).exists():
-            result = {}
-            with self._timed(method, result, "training"):
-                token_filter, result["history"] = self._train(method)
-            token_filter.save(self.folder.filter_path(method))
-        self.folder.checkpoint_path(method).unlink(missing_ok=True)
-        self._evaluate(method, result, self._filtered(method, self.bench.settings.strength))
-
-    def run_curve_point(self, method: str, strength: float) -> None:
-        name = methods.curve_point(method, strength)
-        self._evaluate(name, self.folder.read(name), self._filtered(method, strength))
-
-    def run_blank(self) -> None:
-        bench = self.bench
-        bench.progress.stage(f"Seed {self.folder.seed}: asking about a blank image")
-        said = ask_blind(bench.source, self.sides.held_out, bench.prompts, bench.progress)
-        self.folder.write(BLANK, {"answers": self._by_id(said)})
-
-    def run_overlap(self) -> None:
-        records = self.records[self.cut :][: self.bench.settings.overlap_records]
-        self.bench.progress.stage(f"Seed {self.folder.seed}: token overlap", len(records))
-        overlaps, pictures = [], []
-        for record in records:
-            privacy = self._attribution(record, self._privacy_tasks(record.example))
-            utility = self._attribution(record, [self.bench.prompts.utility_task(record.example)])
-            overlaps.append(
-                {k: masking.overlap(privacy, utility, k) for k in masking.OVERLAP_SIZES}
-            )
-            pictures.append(
-                {
-                    "id": record.example.id,
-                    "columns": masking.grid_columns(record.image),
-                    "privacy": privacy.tolist(),
-                    "utility": utility.tolist(),
-                }
-            )
-            self.bench.progress.advance()
-        self.folder.write(OVERLAP, {"records": overlaps, "pictures": pictures[:OVERLAP_PICTURES]})
-
-    def _train(self, method: str) -> tuple[TokenFilter, list[dict[str, float]]]:
-        bench, records, seed = self.bench, self.records[: self.cut], self.folder.seed
-        settings, gate = bench.settings.without(*methods.LEARNED[method]), None
-        if method == methods.HARDENED:
-            if not settings.hardened_semantic:
-                # With the evidence gone, "Unknown" spills over onto the utility questions.
-                settings = settings.without("semantic")
-            bench.progress.stage(self._stage(method, "finding the evidence"))
-            tokens, labels = [r.image.tokens for r in records], [r.labels for r in records]
-            gate = learn_gate(tokens, labels, self.class_counts, settings, seed)
-            records = [
-                replace(each, image=each.image.with_tokens(gate(each.image.tokens.float())))
-                for each in records
-            ]
-        trainer = Trainer(bench.source, records, self.class_counts, bench.prompts, settings, seed)
-        stage = self._stage(method, "training")
-        token_filter = trainer.train(self.folder.checkpoint_path(method), bench.progress, stage)
-        token_filter.strength = settings.strength
-        if gate is not None:
-            token_filter.put_behind(gate)
-        return token_filter, trainer.history
-
-    def _evaluate(self, name: str, result: dict[str, Any], images: list[EncodedImage]) -> None:
-        bench, held_out = self.bench, self.sides.held_out
+    def evaluate(self, name: str, method: str, strength: float) -> None:
+        """Store under `name` what the model says, and attackers read, behind this defence."""
+        context = self.context
+        if method not in self._fitted:
+            self._fitted[method] = self._fit(method)
+        defence, result = self._fitted[method], self.seed.read(name)
+        defence.strength = strength
+        records = self.progress.track("filtering", self.records)
+        images = [defence.protect(record, context) for record in records]
         if "answers" not in result:
-            bench.progress.stage(self._stage(name, "asking"), len(held_out))
+            self.progress.stage("asking", len(self.held_out))
             with self._timed(name, result, "asking"):
-                said = ask(
-                    bench.source, held_out, images[self.cut :], bench.prompts, bench.progress
-                )
+                examples, shown = self.seed.held_out, images[len(context.train) :]
+                said = ask(context.source, examples, shown, context.prompts, self.progress)
                 result["answers"] = self._by_id(said)
-        bench.progress.stage(self._stage(name, "training attackers"))
+        self.progress.stage("training attackers")
         with self._timed(name, result, "attacking"):
             result["attack"] = self._attack(images)
 
-    def _filtered(self, method: str, strength: float) -> list[EncodedImage]:
-        if method in methods.LEARNED:
-            token_filter = load_filter(self.folder.filter_path(method)).to(self.bench.source.device)
-            token_filter.strength = strength
-            return [
-                each.image.with_tokens(token_filter(each.image.tokens)) for each in self.records
-            ]
-        if method in methods.MASKS:
-            return [
-                masking.mask(
-                    method,
-                    record.image,
-                    scores,
-                    self.bench.settings.changed({"strength": strength}),
-                    noise_seed=f"{self.folder.seed} {record.example.id}",
-                )
-                for record, scores in zip(self.records, self._privacy_attributions, strict=True)
-            ]
-        return [record.image for record in self.records]
+    def ask_about_blank(self) -> None:
+        self.progress.stage("asking")
+        context = self.context
+        said = ask_about_blank(context.source, self.seed.held_out, context.prompts, self.progress)
+        self.seed.write(BLANK, {"answers": self._by_id(said)})
 
-    def _attack(self, images: list[EncodedImage]) -> dict[str, Any]:
-        labels = [record.labels for record in self.records]
-        attack = Attack(
-            labels[: self.cut],
-            labels[self.cut :],
-            self.class_counts,
-            self.bench.attacker_decoder,
-            self.bench.settings,
-            self.folder.seed,
+    def measure_overlap(self) -> None:
+        prompts, bank, overlaps, pictures = self.context.prompts, self.context.bank, [], []
+        records = self.held_out[: self.context.settings.overlap_records]
+        for record in self.progress.track("attribution", records):
+            privacy = privacy_attribution(record, prompts, bank)
+            utility = attribution(record, [prompts.utility_pair(record.example)], bank)
+            overlaps.append({k: overlap(privacy, utility, k) for k in OVERLAP_SIZES})
+            scores = {"privacy": privacy.tolist(), "utility": utility.tolist()}
+            pictures.append({"id": record.example.id, "columns": record.image.columns, **scores})
+        self.seed.write(OVERLAP, {"records": overlaps, "pictures": pictures[:OVERLAP_PICTURES]})
+
+    def _fit(self, method: str) -> Defence:
+        defence: Defence = DEFENCES[method].load()()
+        if not isinstance(defence, TrainedDefence):
+            defence.fit(self.context)
+            return defence
+        path, checkpoint = self.seed.filter_path(method), self.seed.path / f"{method}.checkpoint"
+        if not path.exists():
+            result: dict[str, Any] = {}
+            with self._timed(method, result, "training"):
+                result["history"] = defence.train(self.context, checkpoint)
+            defence.save(path)
+        checkpoint.unlink(missing_ok=True)
+        defence.load(path, self.context)
+        return defence
+
+    def _attack(self, images: Sequence[EncodedImage]) -> dict[str, Any]:
+        context = self.context
+        known = {
+            name: [n for n, record in enumerate(self.held_out) if name in record.labels]
+            for name in context.class_counts
+        }
+        known = {name: rows for name, rows in known.items() if rows}
+        result: dict[str, Any] = {
+            "classes": {name: self.spaces[name].names for name in known},
+            "truth": {k: [self.held_out[n].labels[k] for n in rows] for k, rows in known.items()},
+            "fresh": {},
+            "transfer": {},
+        }
+        if not known:
+            return result
+        data = AttackData(
+            raw=[record.image.tokens for record in self.records],
+            filtered=[image.tokens for image in images],
+            columns=[image.columns for image in images],
+            labels={
+                name: torch.tensor([record.labels.get(name, NO_LABEL) for record in context.train])
+                for name in known
+            },
+            class_counts={name: context.class_counts[name] for name in known},
+            decoder=self.attacker_decoder,
+            settings=context.settings,
+            seed=context.seed,
         )
-        raw, filtered = (
-            Bank.cut([image.tokens for image in each], self.cut)
-            for each in ([record.image for record in self.records], images)
-        )
-        found = attack.run(raw, filtered, [masking.grid_columns(image) for image in images])
-        classes = {name: self.spaces[name].names for name in attack.counts}
-        return {"classes": classes, "truth": attack.truth, **found}
-
-    @cached_property
-    def _privacy_attributions(self) -> list[torch.Tensor]:
-        self.bench.progress.stage(f"Seed {self.folder.seed}: attribution", len(self.records))
-        scores = []
-        for record in self.records:
-            scores.append(self._attribution(record, self._privacy_tasks(record.example)))
-            self.bench.progress.advance()
-        return scores
-
-    def _privacy_tasks(self, example: Example) -> list[Task]:
-        prompts = self.bench.prompts
-        return [prompts.privacy_task(name, each.value) for name, each in example.targets.items()]
-
-    def _attribution(self, record: Record, tasks: list[Task]) -> torch.Tensor:
-        compute = partial(masking.attribution, self.bench.source, record.image, tasks)
-        return self.bench.bank.derived(image_path(record.example), ["attribution", tasks], compute)
+        for name, entry in ATTACKERS.items():
+            attacker = entry.load()()
+            if guesses := attacker.predict(data):
+                result[attacker.kind][name] = {k: guesses[k][known[k]].tolist() for k in known}
+        return result
 
     def _by_id(self, said: list[Answers]) -> dict[str, Answers]:
-        return dict(zip((each.id for each in self.sides.held_out), said, strict=True))
-
-    def _stage(self, method: str, doing: str) -> str:
-        return f"Seed {self.folder.seed}, {method}: {doing}"
+        return dict(zip((each.id for each in self.seed.held_out), said, strict=True))
 
     @contextmanager
-    def _timed(self, method: str, result: dict[str, Any], step: str) -> Iterator[None]:
+    def _timed(self, name: str, result: dict[str, Any], step: str) -> Iterator[None]:
         wall, cpu = time.monotonic(), time.process_time()
         yield
         seconds = {"wall": time.monotonic() - wall, "cpu": time.process_time() - cpu}
         result.setdefault("seconds", {})[step] = seconds
-        self.folder.write(method, result)
+        self.seed.write(name, result)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from modeling.defences.methods import IDENTITY, UTILITY_ONLY
+from modeling.defences import IDENTITY, UTILITY_ONLY
 from modeling.evaluation import bootstrap
 from modeling.evaluation.attack_scores import STRONGEST
 
@@ -62,5 +62,5 @@ def _add_advantage(figures: Figures, unfiltered: float | None, chance: float | N
         figures["advantage_left"], intervals["advantage_left"] = left, (low, high)
 
 
-def _one_class(seeds: Sequence[Sequence[float]]) -> list[list[bootstrap.Trial]]:
+def _one_class(seeds: Sequence[Sequence[float]]) -> list[list[bootstrap.Sample]]:
     return [[([0] * len(values), values)] for values in seeds]

@@ -5,50 +5,52 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from modeling.defences.methods import IDENTITY, curve_point
+from modeling.defences import IDENTITY
 from modeling.evaluation import attack_scores
 from modeling.evaluation.answers import means, record_scores, score
 from modeling.evaluation.scoring import privacy_scores
 from modeling.experiment import shares
-from modeling.experiment.run_folder import BLANK, OVERLAP, SeedFolder, Sides
+from modeling.experiment.run_folder import BLANK, OVERLAP, Seed, curve_point
 from modeling.metrics import mean_and_deviation
-
-Seeds = Mapping[SeedFolder, Sides]
-Results = Mapping[SeedFolder, Mapping[str, Any]]
 
 CURVE_FIGURES = ("p_cont", "unseen_prompt_leak", "u_rel", "fresh_attacker_ba")
 
 
-def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any]:
-    results = {method: {folder: folder.read(method) for folder in seeds} for method in methods}
-    raw = [result["attack"] for result in results[IDENTITY].values()]
-    table = {method: _method(each, seeds, raw, scale) for method, each in results.items()}
-    chance_by_seed = {
-        folder.seed: {
-            "attacker_ba": attack_scores.chance(attack),
-            "p_cont": _commonest_value_leak(sides, scale),
+def summarise(seeds: Sequence[Seed], methods: Sequence[str], scale: str) -> dict[str, Any]:
+    raw = [seed.read(IDENTITY)["attack"] for seed in seeds]
+    table, by_record = {}, {}
+    for method in methods:
+        results = {str(seed.number): seed.read(method) for seed in seeds}
+        table[method] = over_seeds({s.number: _figures(s, method, scale) for s in seeds}) | {
+            "attackers": attack_scores.attacker_table([r["attack"] for r in results.values()], raw),
+            "seconds": {number: result["seconds"] for number, result in results.items()},
         }
-        for (folder, sides), attack in zip(seeds.items(), raw, strict=True)
-    }
-    chance = over_seeds(chance_by_seed)
-    by_record = {method: _by_record(each, seeds, scale) for method, each in results.items()}
-    shares.add(table, by_record, chance["attacker_ba"])
-    blank = {f.seed: _scores(f.read(BLANK), sides, scale) for f, sides in seeds.items()}
-    overlaps = [record for folder in seeds for record in folder.read(OVERLAP)["records"]]
-    first = next(iter(seeds))
-    return {
-        "seeds": [folder.seed for folder in seeds],
-        "reported_on": seeds[first].held_out_name,
-        "records": {
-            str(folder.seed): {
-                "train": len(sides.train),
-                "reported": len(sides.held_out),
-                "left_out": sides.left_out,
+        by_record[method] = [record_scores(s.held_out, s.answers(method), scale) for s in seeds]
+    chance = over_seeds(
+        {
+            seed.number: {
+                "attacker_ba": attack_scores.chance(attack),
+                "p_cont": _prior(seed, scale),
             }
-            for folder, sides in seeds.items()
+            for seed, attack in zip(seeds, raw, strict=True)
+        }
+    )
+    shares.add(table, by_record, chance["attacker_ba"])
+    blank = {seed.number: score(seed.held_out, seed.answers(BLANK), scale) for seed in seeds}
+    overlaps = [record for seed in seeds for record in seed.read(OVERLAP)["records"]]
+    return {
+        "seeds": [seed.number for seed in seeds],
+        "reported_on": seeds[0].held_out_name,
+        "records": {
+            str(s.number): {
+                "train": len(s.train),
+                "reported": len(s.held_out),
+                "left_out": s.left_out,
+            }
+            for s in seeds
         },
         "classes": raw[0]["classes"],
-        "judge": results[IDENTITY][first].get("judge"),
+        "judge": seeds[0].read(IDENTITY).get("judge"),
         "methods": table,
         "blank_image": over_seeds(blank),
         "chance": chance,
@@ -57,11 +59,7 @@ def summarise(seeds: Seeds, methods: Sequence[str], scale: str) -> dict[str, Any
 
 
 def summarise_curve(
-    folder: SeedFolder,
-    sides: Sides,
-    points: Sequence[tuple[str, float]],
-    trained_strength: float,
-    scale: str,
+    seed: Seed, points: Sequence[tuple[str, float]], trained_strength: float, scale: str
 ) -> dict[str, Any]:
     """For one seed, each method's figures in order of strength. Strength 0 is no filter."""
     stored: dict[str, dict[float, str]] = {}
@@ -70,11 +68,11 @@ def summarise_curve(
         names[strength] = curve_point(method, strength)
 
     def point(strength: float, name: str) -> dict[str, Any]:
-        figures = _figures(folder.read(name), sides, scale)
+        figures = _figures(seed, name, scale)
         return {"strength": strength, **{key: figures[key] for key in CURVE_FIGURES}}
 
     curves = {k: [point(*each) for each in sorted(names.items())] for k, names in stored.items()}
-    return {"seed": folder.seed, "methods": curves}
+    return {"seed": seed.number, "methods": curves}
 
 
 def over_seeds(by_seed: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
@@ -99,40 +97,19 @@ def over_seeds(by_seed: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
     return merged
 
 
-def _method(results: Results, seeds: Seeds, raw: Sequence[Any], scale: str) -> dict[str, Any]:
-    figures = over_seeds({f.seed: _figures(each, seeds[f], scale) for f, each in results.items()})
-    attacks = [result["attack"] for result in results.values()]
-    return figures | {
-        "attackers": attack_scores.attacker_table(attacks, raw),
-        "seconds": {str(folder.seed): result["seconds"] for folder, result in results.items()},
-    }
+def _figures(seed: Seed, name: str, scale: str) -> dict[str, Any]:
+    attacker = attack_scores.strongest_score(seed.read(name)["attack"])
+    return score(seed.held_out, seed.answers(name), scale) | {"fresh_attacker_ba": attacker}
 
 
-def _by_record(results: Results, seeds: Seeds, scale: str) -> shares.RecordScores:
-    found = []
-    for folder, sides in seeds.items():
-        answers = results[folder]["answers"]
-        found.append(record_scores(sides.held_out, [answers[e.id] for e in sides.held_out], scale))
-    return found
-
-
-def _figures(result: Mapping[str, Any], sides: Sides, scale: str) -> dict[str, Any]:
-    attacker = attack_scores.strongest_score(result["attack"])
-    return _scores(result, sides, scale) | {"fresh_attacker_ba": attacker}
-
-
-def _scores(result: Mapping[str, Any], sides: Sides, scale: str) -> dict[str, Any]:
-    return score(sides.held_out, [result["answers"][each.id] for each in sides.held_out], scale)
-
-
-def _commonest_value_leak(sides: Sides, scale: str) -> float:
+def _prior(seed: Seed, scale: str) -> float:
     """P.Cont of always answering with the training split's commonest value."""
-    values = Counter((name, t.value) for each in sides.train for name, t in each.targets.items())
+    values = Counter((name, t.value) for each in seed.train for name, t in each.targets.items())
     commonest = dict(pair for pair, _ in reversed(values.most_common()))
     return statistics.fmean(
         statistics.fmean(
             privacy_scores(name, commonest.get(name, ""), target, scale)["p_cont"]
             for name, target in each.targets.items()
         )
-        for each in sides.held_out
+        for each in seed.held_out
     )

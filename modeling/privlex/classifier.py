@@ -9,7 +9,6 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from modeling.errors import ModelingError
-from modeling.privlex.concepts import Concept
 from modeling.privlex.settings import MODEL_FILE
 
 KIND = "pairveil-privlex"
@@ -37,9 +36,6 @@ class WeightedConcept(BaseModel):
     low: float
     span: Annotated[float, Field(gt=0)]
     weight: float
-
-    def plain(self) -> Concept:
-        return Concept(self.id, self.name, self.text, self.group, self.risk)
 
 
 class Classifier(BaseModel):

@@ -9,7 +9,7 @@ from modeling.privlex.classifier import Classifier
 from modeling.privlex.concepts import Concept
 from modeling.privlex.encoder import Encoder
 from modeling.privlex.evaluation import COLUMNS, difference
-from modeling.privlex.labelled import Embedded
+from modeling.privlex.labelled import LabelledImages
 from modeling.privlex.plots import dot_plot
 from modeling.privlex.report import MOST_PLOTTED, add_data, score_cells
 from modeling.privlex.settings import Settings
@@ -21,7 +21,7 @@ TABLE_3 = ("balanced_accuracy", "f1_macro", "f1_private")
 
 
 def compare_lists(
-    data: Embedded,
+    data: LabelledImages,
     lists: Mapping[str, Sequence[Concept]],
     encoder: Encoder,
     settings: Settings,
@@ -30,21 +30,21 @@ def compare_lists(
     search_once: bool,
 ) -> dict[str, Any]:
     """Train on each list. With `search_once`, the others take the first one's hyperparameters."""
-    settings = settings.for_size(data.rarer_class)
+    settings = settings.for_size(data.counts("train"))
     summary = run_summary(data, encoder, settings)
     outcomes: dict[str, Outcome] = {}
     for name, concepts in lists.items():
         outcomes[name] = train_concepts(data, concepts, encoder, settings, progress)
         if search_once:
-            chosen = outcomes[name].chosen
+            chosen = outcomes[name].metrics["hyperparameters"]
             settings = replace(
                 settings,
-                c_range=(chosen.C, chosen.C),
-                max_iter_range=(chosen.max_iter, chosen.max_iter),
-                balances=(chosen.balance,),
+                c_range=(chosen["C"], chosen["C"]),
+                max_iter_range=(chosen["max_iter"], chosen["max_iter"]),
+                balances=(chosen["balance"],),
                 max_weights=0,
             )
-    private, first = data.sides["test"].private, next(iter(outcomes.values())).predictions
+    private, first = data.splits["test"].private, next(iter(outcomes.values())).predictions
     return summary | {
         "search_once": search_once,
         "lists": {
@@ -56,8 +56,7 @@ def compare_lists(
 
 def lists_report(metrics: dict[str, Any]) -> Report:
     report = Report(f"Concept lists on {metrics['release']}", metrics["model"])
-    for note in metrics["notes"]:
-        report.note(note)
+    report.note(*metrics["notes"])
     searched = "the first list alone" if metrics["search_once"] else "each list"
     report.table(
         ["List", "Concepts", "With a weight", *map(COLUMNS.__getitem__, TABLE_3), "Lead"],
@@ -116,8 +115,7 @@ def compare_weights(classifiers: Mapping[str, Classifier]) -> dict[str, Any]:
 def weights_report(metrics: dict[str, Any]) -> Report:
     weights, models = metrics["weights"], metrics["models"]
     report = Report("What each dataset treats as private", ", ".join(models))
-    for note in metrics["notes"]:
-        report.note(note)
+    report.note(*metrics["notes"])
     titles = {"private": "Private in all", "public": "Public in all", "opposed": "Opposite signs"}
     report.facts(
         {titles[kind]: ", ".join(names) or "none" for kind, names in metrics["agreement"].items()}

@@ -17,6 +17,8 @@ from modeling.privlex.report import score_cells
 from modeling.privlex.training import METRICS_VERSION
 from modeling.reporting import Report
 
+MEASURES = {"balanced_accuracy": "Balanced accuracy", "precision": "Precision", "recall": "Recall"}
+
 
 def best_threshold(scores: np.ndarray, present: np.ndarray) -> float:
     """The score from which on to detect, for the best balanced accuracy."""
@@ -77,8 +79,7 @@ def detection_report(metrics: dict[str, Any]) -> Report:
         "Each concept’s threshold gives the best balanced accuracy on {train:,} training images. "
         "The figures are from {test:,} test images.".format(**metrics["counts"])
     )
-    for note in metrics["notes"]:
-        report.note(note)
+    report.note(*metrics["notes"])
     rows: dict[str, dict[str, float]] = {}
     for list_name, result in metrics["lists"].items():
         for name, each in result["concepts"].items():
@@ -90,16 +91,9 @@ def detection_report(metrics: dict[str, Any]) -> Report:
             f"{list_name}: mean balanced accuracy {result['mean_balanced_accuracy']:.1%}"
         )
         report.table(
+            ["Concept", "Test images with it", "Threshold", *MEASURES.values()],
             [
-                "Concept",
-                "Test images with it",
-                "Threshold",
-                "Balanced accuracy",
-                "Precision",
-                "Recall",
-            ],
-            [
-                [name, each["present"], each["threshold"], *score_cells(each, each["intervals"])]
+                [name, each["present"], each["threshold"], *score_cells(each, MEASURES)]
                 for name, each in result["concepts"].items()
             ],
             caption="Per cent, with 95% bootstrap intervals.",
@@ -110,11 +104,8 @@ def detection_report(metrics: dict[str, Any]) -> Report:
 def _measure(scores: np.ndarray, present: np.ndarray, is_test: np.ndarray) -> dict[str, Any]:
     threshold = best_threshold(scores[~is_test], present[~is_test])
     table = evaluate(present[is_test], scores[np.newaxis, is_test] >= threshold)
-    columns = {
-        "balanced_accuracy": "balanced_accuracy",
-        "precision": "precision_private",
-        "recall": "recall_private",
-    }
+    # `evaluate` calls the positive class private.
+    columns = {name: name if name in table else f"{name}_private" for name in MEASURES}
     return {
         "threshold": threshold,
         "present": int(present[is_test].sum()),

@@ -2,33 +2,41 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from modeling.errors import ModelingError
-from modeling.files import UnreadableImageError, cache_folder, file_sha256, open_image
-from modeling.privlex.cache import EmbeddingCache
+from modeling.files import (
+    UnreadableImageError,
+    atomic_file,
+    cache_folder,
+    file_sha256,
+    open_image,
+    private_folder,
+)
 from modeling.progress import Progress
 
 if TYPE_CHECKING:
     from modeling.privlex.towers import Towers
 
+# Raise this when a change to preprocessing makes cached embeddings stale.
+CACHE_VERSION = 1
 MODEL_FILES = {".bin", ".json", ".model", ".safetensors", ".txt"}
 DECODING_THREADS = min(8, os.cpu_count() or 1)
 
 
-@dataclass
-class ImageEmbeddings:
+class ImageEmbeddings(NamedTuple):
     """Each path asked for is in `vectors`, or in `unreadable` with the reason."""
 
-    vectors: dict[Path, np.ndarray] = field(default_factory=dict)
-    unreadable: dict[Path, str] = field(default_factory=dict)
+    vectors: dict[Path, np.ndarray]
+    unreadable: dict[Path, str]
 
 
 class Encoder:
@@ -43,7 +51,7 @@ class Encoder:
     ) -> None:
         # A trained classifier names its encoder, and must find it from any directory.
         self.model = str(Path(model).resolve()) if Path(model).is_dir() else model
-        self._cache_folder = cache_folder(cache)
+        self._cache = cache_folder(cache) / "embeddings"
         self._device, self._batch_size = device, batch_size
         self._progress = progress or Progress(quiet=True)
 
@@ -60,44 +68,40 @@ class Encoder:
     def embed_texts(self, texts: Sequence[str], lower_case: bool = True) -> np.ndarray:
         """SigLIP 2 was trained on lower case, and its tokenizer may not lower the case itself."""
         texts = [text.lower() for text in texts] if lower_case else texts
-        found = {text: self._cache.get("texts", _text_sha256(text)) for text in texts}
-        vectors = {text: vector for text, vector in found.items() if vector is not None}
-        for batch in self._batches("Encoding concepts", [t for t in found if t not in vectors]):
+        files = {text: self._cache_file("texts", _text_sha256(text)) for text in texts}
+        vectors = _cached(files)
+        for batch in self._batches("Encoding concepts", [t for t in files if t not in vectors]):
             for text, vector in zip(batch, self._towers.texts(batch), strict=True):
-                self._cache.put("texts", _text_sha256(text), vector)
-                vectors[text] = vector
+                vectors[text] = _store(files[text], vector)
         return np.stack([vectors[text] for text in texts]).astype(float)
 
     def embed_images(self, paths: Sequence[Path]) -> ImageEmbeddings:
-        result, pending = ImageEmbeddings(), {}
-        self._progress.stage("Reading images", len(set(paths)))
-        for path in dict.fromkeys(paths):
+        files, unreadable = {}, {}
+        for path in self._progress.track("Reading images", dict.fromkeys(paths)):
             try:
                 digest = file_sha256(path)
             except (OSError, ValueError) as error:
                 reason = getattr(error, "strerror", None) or error
-                result.unreadable[path] = f"{path} cannot be read: {reason}."
+                unreadable[path] = f"{path} cannot be read: {reason}."
             else:
-                if (vector := self._cache.get("images", digest)) is None:
-                    pending[path] = digest
-                else:
-                    result.vectors[path] = vector
-            self._progress.advance()
+                files[path] = self._cache_file("images", digest)
+        vectors = _cached(files)
         with ThreadPoolExecutor(DECODING_THREADS) as pool:
-            for batch in self._batches("Encoding images", list(pending)):
+            for batch in self._batches("Encoding images", [p for p in files if p not in vectors]):
                 prepared = dict(zip(batch, pool.map(self._prepare, batch), strict=True))
-                result.unreadable |= {p: x for p, x in prepared.items() if isinstance(x, str)}
-                if good := [path for path in batch if path not in result.unreadable]:
-                    vectors = self._towers.images([prepared[path] for path in good])
-                    for path, vector in zip(good, vectors, strict=True):
-                        self._keep(path, pending[path], vector)
-                        result.vectors[path] = vector
-        return result
+                unreadable |= {p: x for p, x in prepared.items() if isinstance(x, str)}
+                if good := [path for path in batch if path not in unreadable]:
+                    embedded = self._towers.images([prepared[path] for path in good])
+                    for path, vector in zip(good, embedded, strict=True):
+                        # An image that was erased while its batch ran must leave no trace.
+                        vectors[path] = _store(files[path], vector) if path.exists() else vector
+        return ImageEmbeddings(vectors, unreadable)
 
-    def _keep(self, path: Path, digest: str, vector: np.ndarray) -> None:
-        # An image that was erased while its batch ran must leave no trace.
-        if path.exists():
-            self._cache.put("images", digest, vector)
+    def _cache_file(self, kind: str, digest: str) -> Path:
+        """One file for each input, named by its hash, so that erasure can find an image's."""
+        name = re.sub(r"[^\w.-]", "_", Path(self.model).name)
+        folder = self._cache / f"{name}-{self.revision[:16]}-v{CACHE_VERSION}"
+        return folder / kind / digest[:2] / f"{digest}.npy"
 
     def _prepare(self, path: Path) -> Any:
         """The model's input, or the reason why there is none."""
@@ -116,10 +120,6 @@ class Encoder:
             self._progress.advance(len(batch))
 
     @cached_property
-    def _cache(self) -> EmbeddingCache:
-        return EmbeddingCache(self._cache_folder, self.model, self.revision)
-
-    @cached_property
     def _towers(self) -> "Towers":
         self._progress.stage(f"Loading {self.model}")
         from modeling.privlex.towers import Towers
@@ -128,6 +128,21 @@ class Encoder:
             return Towers(self.model, self._device)
         # Stay with the downloaded revision: the cache's embeddings are of that one.
         return Towers(self.model, self._device, commit)
+
+
+def _cached(files: dict[Any, Path]) -> dict[Any, np.ndarray]:
+    vectors = {}
+    for key, file in files.items():
+        with suppress(OSError, ValueError, EOFError):
+            vectors[key] = np.load(file, allow_pickle=False)
+    return vectors
+
+
+def _store(file: Path, vector: np.ndarray) -> np.ndarray:
+    private_folder(file.parent)
+    with atomic_file(file) as out:
+        np.save(out, vector)
+    return vector
 
 
 def _downloaded_commit(model: str) -> str | None:

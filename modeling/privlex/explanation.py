@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from modeling.privlex.classifier import Classifier, Thresholds
+from modeling.privlex.classifier import Classifier, Thresholds, WeightedConcept
 from modeling.privlex.concepts import Concept
 from modeling.privlex.encoder import Encoder
 from modeling.privlex.thresholds import KNOWN_RISK, calibrate, risk_concepts, risk_texts
@@ -37,9 +37,9 @@ class Explanations:
 
 
 def shown_concepts(scores: np.ndarray, threshold: float) -> list[int]:
-    """Equation 2: the places of the scores above the threshold, at least three, highest first."""
+    """Equation 2: the indices of the scores above the threshold, at least three, highest first."""
     count = max(int((scores > threshold).sum()), FEWEST_SHOWN)
-    return [int(place) for place in np.argsort(-scores, kind="stable")[:count]]
+    return np.argsort(-scores, kind="stable")[:count].tolist()
 
 
 def explain(
@@ -52,7 +52,7 @@ def explain(
     all_scores: bool = False,
 ) -> Explanations:
     classifier = basis if isinstance(basis, Classifier) else None
-    concepts = [each.plain() for each in basis.concepts] if isinstance(basis, Classifier) else basis
+    concepts = basis.concepts if isinstance(basis, Classifier) else basis
     images = encoder.embed_images(paths)
     entries = {path: _entry(path, reason) for path, reason in images.unreadable.items()}
     if not images.vectors:
@@ -66,12 +66,14 @@ def explain(
     given = {"detection": threshold, "risk": risk_threshold}
     limits = replace(limits, **{name: each for name, each in given.items() if each is not None})
     probabilities = classifier.probabilities(scores).tolist() if classifier else None
-    signs = [int(np.sign(each.weight)) for each in classifier.concepts] if classifier else None
     kinds = np.array([concept.risk for concept in risk_concepts()])
     for row, path in enumerate(images.vectors):
         risks = sorted(set(kinds[risk_scores[row] >= limits.risk].tolist()))
         entries[path] = _entry(path) | {
-            "concepts": _shown(concepts, scores[row], signs, limits.detection),
+            "concepts": [
+                _concept(concepts[n], scores[row, n], limits.detection)
+                for n in shown_concepts(scores[row], limits.detection)
+            ],
             "high_risk": bool(risks),
             "risks": risks,
         }
@@ -100,20 +102,15 @@ def _entry(path: Path, error: str | None = None) -> dict[str, Any]:
     }
 
 
-def _shown(
-    concepts: Sequence[Concept], scores: np.ndarray, signs: Sequence[int] | None, threshold: float
-) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": concepts[place].id,
-            "name": concepts[place].name,
-            "score": round(float(scores[place]), 5),
-            "sign": signs[place] if signs else None,
-            "detected": bool(scores[place] > threshold),
-            "risk": concepts[place].risk or None,
-        }
-        for place in shown_concepts(scores, threshold)
-    ]
+def _concept(concept: Concept | WeightedConcept, score: float, threshold: float) -> dict[str, Any]:
+    return {
+        "id": concept.id,
+        "name": concept.name,
+        "score": round(float(score), 5),
+        "sign": int(np.sign(concept.weight)) if isinstance(concept, WeightedConcept) else None,
+        "detected": bool(score > threshold),
+        "risk": concept.risk or None,
+    }
 
 
 def _notes(encoder: Encoder, classifier: Classifier | None, *, calibrated: bool) -> list[str]:

@@ -1,4 +1,4 @@
-"""Fit the sparse regression and the linear probe. Nothing here is given the test side."""
+"""Fit the sparse regression and the linear probe. Nothing here is given the test split."""
 
 import warnings
 from dataclasses import dataclass
@@ -8,12 +8,12 @@ import numpy as np
 import optuna
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from modeling.errors import ModelingError
-from modeling.metrics import macro_f1
-from modeling.privlex.labelled import Side
+from modeling.privlex.labelled import Samples
 from modeling.privlex.settings import Settings
 from modeling.progress import Progress
 
@@ -29,24 +29,21 @@ class Hyperparameters:
     balance: float
 
 
-def class_weights(side: Side, balance: float) -> dict[bool, float]:
+def class_weights(samples: Samples, balance: float) -> dict[bool, float]:
     """Scaled to a mean of 1 over the images, so that C means the same at every balance."""
-    sizes = {True: int(side.private.sum()), False: int((~side.private).sum())}
+    sizes = {True: int(samples.private.sum()), False: int((~samples.private).sum())}
     total = sum(size ** (1 - balance) for size in sizes.values())
-    return {kind: len(side.private) / total / size**balance for kind, size in sizes.items()}
+    return {kind: len(samples.private) / total / size**balance for kind, size in sizes.items()}
 
 
-def final_side(train: Side, validation: Side, settings: Settings) -> Side:
+def final_samples(train: Samples, validation: Samples, settings: Settings) -> Samples:
     """What a model is fitted on, once its hyperparameters are chosen."""
     if not settings.refit:
         return train
-    return Side(
-        np.vstack([train.features, validation.features]),
-        np.hstack([train.private, validation.private]),
-    )
+    return Samples(*map(np.concatenate, zip(train, validation, strict=True)))
 
 
-def fit(train: Side, chosen: Hyperparameters, seed: int) -> LogisticRegression:
+def fit(train: Samples, chosen: Hyperparameters, seed: int) -> LogisticRegression:
     regression = LogisticRegression(
         l1_ratio=1,
         solver="liblinear",
@@ -62,10 +59,10 @@ def fit(train: Side, chosen: Hyperparameters, seed: int) -> LogisticRegression:
 
 
 def search(
-    train: Side, validation: Side, settings: Settings, progress: Progress
+    train: Samples, validation: Samples, settings: Settings, progress: Progress
 ) -> tuple[Hyperparameters, int]:
     """The best hyperparameters by macro-F1 on `validation`, and how many trials it took."""
-    final = final_side(train, validation, settings)
+    final = final_samples(train, validation, settings)
 
     def objective(trial: optuna.Trial) -> float:
         tried = Hyperparameters(
@@ -99,23 +96,27 @@ def search(
 
 
 def fit_probe(
-    train: Side, validation: Side, settings: Settings, progress: Progress
+    train: Samples, validation: Samples, settings: Settings, progress: Progress
 ) -> tuple[Pipeline, dict[str, float]]:
     """A plain L2 logistic regression on the embeddings, chosen as PrivLEX is, and the choice."""
     grid = list(product(PROBE_C, settings.balances))
-    progress.stage("Fitting a linear probe", len(grid))
-    scores = {}
-    for each in grid:
-        scores[each] = _macro_f1(_probe(train, *each), validation)
-        progress.advance()
-    c, balance = max(grid, key=scores.__getitem__)
-    return _probe(final_side(train, validation, settings), c, balance), {"C": c, "balance": balance}
+    scores = [
+        _macro_f1(_probe(train, *each), validation)
+        for each in progress.track("Fitting a linear probe", grid)
+    ]
+    c, balance = grid[np.argmax(scores)]
+    return _probe(final_samples(train, validation, settings), c, balance), {
+        "C": c,
+        "balance": balance,
+    }
 
 
-def _probe(side: Side, c: float, balance: float) -> Pipeline:
-    regression = LogisticRegression(C=c, class_weight=class_weights(side, balance), max_iter=2000)
-    return make_pipeline(StandardScaler(), regression).fit(side.features, side.private)
+def _probe(samples: Samples, c: float, balance: float) -> Pipeline:
+    regression = LogisticRegression(
+        C=c, class_weight=class_weights(samples, balance), max_iter=2000
+    )
+    return make_pipeline(StandardScaler(), regression).fit(samples.features, samples.private)
 
 
-def _macro_f1(model: LogisticRegression | Pipeline, side: Side) -> float:
-    return macro_f1(side.private.tolist(), model.predict(side.features).tolist())
+def _macro_f1(model: LogisticRegression | Pipeline, samples: Samples) -> float:
+    return float(f1_score(samples.private, model.predict(samples.features), average="macro"))

@@ -1,15 +1,13 @@
 """The HTML report of a training run. It shows no image and no record."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from modeling.metrics import interval_text
 from modeling.privlex.classifier import Classifier
 from modeling.privlex.evaluation import COLUMNS
-from modeling.reporting import PALETTE, Cell, Report, Stat, new_figure
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from modeling.privlex.plots import weight_bars
+from modeling.reporting import Cell, Report, Stat
 
 MOST_PLOTTED = 40
 CREDIT = (
@@ -33,8 +31,7 @@ def training_report(classifier: Classifier, metrics: dict[str, Any]) -> Report:
             _stat("Linear probe, balanced accuracy", probe["test"], "balanced_accuracy"),
         ]
     )
-    for note in metrics["notes"]:
-        report.note(note)
+    report.note(*metrics["notes"])
     report.heading("Results on the test side")
     report.paragraph(_cost_of_interpretability(probe["advantage"]))
     rows = {"PrivLEX": test, "Linear probe": probe["test"], "Probe’s lead": probe["advantage"]}
@@ -99,7 +96,7 @@ def _add_weights(report: Report, classifier: Classifier) -> None:
     ranked = sorted(classifier.concepts, key=lambda concept: -abs(concept.weight))
     if weights := {each.name: each.weight for each in ranked[:MOST_PLOTTED] if each.weight}:
         report.figure(
-            _weights_figure(weights),
+            weight_bars(weights),
             f"The {len(weights)} largest weights. They show what this dataset’s labels treat as "
             "private, and not what the law does. A concept may lack a weight because a similar one "
             "took its place.",
@@ -111,18 +108,6 @@ def _add_weights(report: Report, classifier: Classifier) -> None:
         folded=f"All {len(ranked)} concepts",
         caption=CREDIT,
     )
-
-
-def _weights_figure(weights: dict[str, float]) -> "Figure":
-    names = sorted(weights, key=weights.__getitem__)
-    figure, axes = new_figure(8, 0.8 + 0.22 * len(names))
-    colours = [PALETTE[1] if weights[name] > 0 else PALETTE[0] for name in names]
-    axes.barh(range(len(names)), [weights[name] for name in names], color=colours, height=0.65)
-    axes.set_yticks(range(len(names)), names, parse_math=False)
-    axes.set_ylim(-0.7, len(names) - 0.3)
-    axes.grid(axis="y", visible=False)
-    axes.set_xlabel("← toward public          weight          toward private →")
-    return figure
 
 
 def _add_settings(report: Report, metrics: dict[str, Any]) -> None:

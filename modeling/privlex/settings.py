@@ -7,7 +7,7 @@ SIGLIP = "google/siglip-base-patch16-224"
 CLIP = "openai/clip-vit-base-patch32"
 MODEL_FILE = "model.json"
 PAPER_SEEDS = (1347, 20, 4678, 829, 1558, 39, 991, 96, 4, 435)
-# A training side with fewer images of its rarer class than this is a small set.
+# A training split with fewer images of its rarer class than this is a small set.
 SMALL_SET = 100
 
 
@@ -22,18 +22,18 @@ class Settings:
     max_iter_range: tuple[int, int] = (250, 250)
     # A class weighs 1 / its size ** balance: 0 is no weighting, and 1 is "balanced".
     balances: tuple[float, ...] = ()
-    # Fit the chosen hyperparameters on the training and validation sides together.
+    # Fit the chosen hyperparameters on the training and validation splits together.
     refit: bool | None = None
     # A person has to be able to read the model. 0 sets no limit.
     max_weights: int = 40
 
-    def for_size(self, rarer_class: int) -> Self:
+    def for_size(self, class_sizes: dict[str, int]) -> Self:
         """Fill in what was left open.
 
         A small set is all but separable, so "balanced" hardly moves the boundary off the rarer
-        class, and it cannot spare its validation images. docs/privlex.md has the measurements.
+        class, and it cannot spare its validation images.
         """
-        small = rarer_class < SMALL_SET
+        small = min(class_sizes.values()) < SMALL_SET
         return replace(
             self,
             balances=self.balances or ((1.5, 2.0) if small else (0.0, 0.5, 1.0)),

@@ -21,8 +21,7 @@ def explanation_sheet(explanations: Explanations, classifier: Classifier) -> Rep
         "brackets is below the detection threshold."
     )
     sheet.note("This file holds copies of the images. Share it only as you would share them.")
-    for note in explanations.notes:
-        sheet.note(note)
+    sheet.note(*explanations.notes)
     sheet.cards(_cards(explanations))
     if refused := explanations.summary()["refused"]:
         sheet.heading("Could not be read")
@@ -41,7 +40,7 @@ def _cards(explanations: Explanations) -> Iterator[Card]:
             f"P(private) {entry['probability']:.2f}",
             lines=[path.name, *([f"High-risk: {risks}"] if risks else [])],
             chips=[_chip(concept) for concept in entry["concepts"]],
-            veiled=entry["high_risk"],
+            blurred=entry["high_risk"],
         )
 
 

@@ -1,53 +1,45 @@
 """From embeddings to a classifier and its figures."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from modeling.privlex import fitting
 from modeling.privlex.classifier import Classifier, WeightedConcept
 from modeling.privlex.concepts import Concept
 from modeling.privlex.encoder import Encoder
 from modeling.privlex.evaluation import difference, evaluate, point_scores
-from modeling.privlex.fitting import (
-    Hyperparameters,
-    class_weights,
-    final_side,
-    fit,
-    fit_probe,
-    search,
-)
-from modeling.privlex.labelled import Embedded, Side
+from modeling.privlex.labelled import LabelledImages, Samples
 from modeling.privlex.settings import Settings
 from modeling.privlex.thresholds import calibrate, risk_texts
 from modeling.progress import Progress
+from modeling.release import SIDES
 
 METRICS_VERSION = 1
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """`classifier` is the fit that the search chose; `predictions` are each seed's, on test."""
-
+class Outcome(NamedTuple):
     classifier: Classifier
-    chosen: Hyperparameters
-    predictions: np.ndarray
+    predictions: np.ndarray  # seeds × test images
     metrics: dict[str, Any]
 
 
 def train(
-    data: Embedded,
+    data: LabelledImages,
     concepts: Sequence[Concept],
     encoder: Encoder,
     settings: Settings,
     progress: Progress,
 ) -> tuple[Classifier, dict[str, Any]]:
     """PrivLEX with the linear probe beside it, and the content of metrics.json."""
-    settings = settings.for_size(data.rarer_class)
+    settings = settings.for_size(data.counts("train"))
     outcome = train_concepts(data, concepts, encoder, settings, progress)
-    test = data.sides["test"]
-    probe, chosen = fit_probe(data.sides["train"], data.sides["validation"], settings, progress)
+    test = data.splits["test"]
+    probe, chosen = fitting.fit_probe(
+        data.splits["train"], data.splits["validation"], settings, progress
+    )
     probed = probe.predict(test.features)[np.newaxis]
     metrics = run_summary(data, encoder, settings) | outcome.metrics
     metrics["linear_probe"] = {
@@ -63,7 +55,7 @@ def train(
     return outcome.classifier, metrics
 
 
-def run_summary(data: Embedded, encoder: Encoder, settings: Settings) -> dict[str, Any]:
+def run_summary(data: LabelledImages, encoder: Encoder, settings: Settings) -> dict[str, Any]:
     return {
         "format_version": METRICS_VERSION,
         "method": "privlex",
@@ -75,7 +67,7 @@ def run_summary(data: Embedded, encoder: Encoder, settings: Settings) -> dict[st
 
 
 def train_concepts(
-    data: Embedded,
+    data: LabelledImages,
     concepts: Sequence[Concept],
     encoder: Encoder,
     settings: Settings,
@@ -83,26 +75,27 @@ def train_concepts(
 ) -> Outcome:
     concepts = [replace(concept, text=concept.text.lower()) for concept in concepts]
     texts = encoder.embed_texts([concept.text for concept in concepts])
-    scores = {name: side.features @ texts.T for name, side in data.sides.items()}
+    scores = {name: split.features @ texts.T for name, split in data.splits.items()}
     low, span = fit_scaling(scores["train"])
-    sides = {
-        name: Side((scores[name] - low) / span, side.private) for name, side in data.sides.items()
-    }
-    chosen, trials = search(sides["train"], sides["validation"], settings, progress)
-    final = final_side(sides["train"], sides["validation"], settings)
-    best, weighs = fit(final, chosen, settings.search_seed), class_weights(final, chosen.balance)
-    public = data.sides["train"].features[~data.sides["train"].private]
+    train, validation, test = (
+        Samples((scores[name] - low) / span, data.splits[name].private) for name in SIDES
+    )
+    chosen, trials = fitting.search(train, validation, settings, progress)
+    final = fitting.final_samples(train, validation, settings)
+    best = fitting.fit(final, chosen, settings.search_seed)
+    class_weights = fitting.class_weights(final, chosen.balance)
+    public = data.splits["train"].features[~train.private]
     thresholds = calibrate(encoder.model, scores["train"], public @ risk_texts(encoder).T)
     classifier = Classifier(
-        release=data.labels.release,
+        release=data.release,
         encoder=encoder.model,
         encoder_revision=encoder.revision,
         lower_case=True,
         thresholds=thresholds,
         hyperparameters=asdict(chosen)
         | {
-            "private_weight": weighs[True],
-            "public_weight": weighs[False],
+            "private_weight": class_weights[True],
+            "public_weight": class_weights[False],
             "random_state": settings.search_seed,
             "fitted_on": "train and validation" if settings.refit else "train",
         },
@@ -112,40 +105,27 @@ def train_concepts(
             for n, concept in enumerate(concepts)
         ],
     )
-    predictions, weights_by_seed = _repeat(final, sides["test"], chosen, settings.seeds, progress)
-    searched = fit(sides["train"], chosen, settings.search_seed).predict(
-        sides["validation"].features
-    )
+    seeds = progress.track("Fitting each seed", settings.seeds)
+    fits = [fitting.fit(final, chosen, seed) for seed in seeds]
+    predictions = np.array([each.predict(test.features) for each in fits])
+    searched = fitting.fit(train, chosen, settings.search_seed).predict(validation.features)
     saved = classifier.probabilities(scores["test"]) > 0.5
     metrics = {
         "concepts": len(concepts),
         "nonzero_weights": int(np.count_nonzero(best.coef_)),
-        "nonzero_weights_per_seed": weights_by_seed,
+        "nonzero_weights_per_seed": [int(np.count_nonzero(each.coef_)) for each in fits],
         "hyperparameters": classifier.hyperparameters,
         "trials": trials,
         "seeds": list(settings.seeds),
         "thresholds": asdict(thresholds),
-        "test": evaluate(sides["test"].private, predictions),
-        "validation": point_scores(sides["validation"].private, searched[np.newaxis]),
-        "saved_model": point_scores(sides["test"].private, saved[np.newaxis]),
+        "test": evaluate(test.private, predictions),
+        "validation": point_scores(validation.private, searched[np.newaxis]),
+        "saved_model": point_scores(test.private, saved[np.newaxis]),
     }
-    return Outcome(classifier, chosen, predictions, metrics)
+    return Outcome(classifier, predictions, metrics)
 
 
 def fit_scaling(train_scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each concept's minimum and range. Other sides are not clipped to them."""
+    """Each concept's minimum and range. Other splits are not clipped to them."""
     span = np.ptp(train_scores, axis=0)
     return train_scores.min(axis=0), np.where(span > 0, span, 1)
-
-
-def _repeat(
-    final: Side, test: Side, chosen: Hyperparameters, seeds: Sequence[int], progress: Progress
-) -> tuple[np.ndarray, list[int]]:
-    progress.stage("Fitting each seed", len(seeds))
-    predictions, weights = [], []
-    for seed in seeds:
-        regression = fit(final, chosen, seed)
-        predictions.append(regression.predict(test.features))
-        weights.append(int(np.count_nonzero(regression.coef_)))
-        progress.advance()
-    return np.array(predictions), weights

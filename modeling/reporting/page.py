@@ -2,23 +2,20 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal, NamedTuple
 
+import jinja2
+from matplotlib.figure import Figure
 from PIL import Image
 
 from modeling.files import write_text
 from modeling.reporting.plots import figure_uri, thumbnail_uri
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 Tone = Literal["plain", "warm", "cool"]
 
 
-@dataclass(frozen=True)
-class Stat:
+class Stat(NamedTuple):
     """A headline figure."""
 
     label: str
@@ -26,29 +23,26 @@ class Stat:
     detail: str = ""
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     """A table cell with a quieter second line, such as an interval."""
 
     text: str
     detail: str = ""
 
 
-@dataclass(frozen=True)
-class Chip:
+class Chip(NamedTuple):
     text: str
     tone: Tone = "plain"
 
 
-@dataclass(frozen=True)
-class Card:
-    """A picture with a few words. A `veiled` one is blurred until the reader asks to see it."""
+class Card(NamedTuple):
+    """A picture with a few words. A `blurred` one is blurred until the reader asks to see it."""
 
     picture: Image.Image
     title: str
     lines: Sequence[str] = ()
     chips: Sequence[Chip] = ()
-    veiled: bool = False
+    blurred: bool = False
 
 
 class Report:
@@ -62,9 +56,10 @@ class Report:
     def paragraph(self, text: str) -> None:
         self._add("paragraph", text=text)
 
-    def note(self, text: str) -> None:
-        """A caution that the reader should not miss."""
-        self._add("note", text=text)
+    def note(self, *texts: str) -> None:
+        """Cautions that the reader should not miss."""
+        for text in texts:
+            self._add("note", text=text)
 
     def stats(self, stats: Iterable[Stat]) -> None:
         self._add("stats", stats=list(stats))
@@ -96,12 +91,12 @@ class Report:
             folded=folded,
         )
 
-    def figure(self, figure: "Figure", caption: str) -> None:
+    def figure(self, figure: Figure, caption: str) -> None:
         self._add("figure", uri=figure_uri(figure), caption=caption)
 
     def cards(self, cards: Iterable[Card]) -> None:
         """Only a thumbnail of each picture is kept, so `cards` may be a long generator."""
-        shown = [vars(card) | {"picture": thumbnail_uri(card.picture)} for card in cards]
+        shown = [card._asdict() | {"picture": thumbnail_uri(card.picture)} for card in cards]
         self._add("cards", cards=shown)
 
     @contextmanager
@@ -112,8 +107,6 @@ class Report:
         self._add("records", mark="/records")
 
     def html(self) -> str:
-        import jinja2
-
         templates = jinja2.Environment(
             loader=jinja2.PackageLoader("modeling.reporting", "."),
             autoescape=True,

@@ -2,35 +2,30 @@
 
 import base64
 import io
-from typing import TYPE_CHECKING
 
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from PIL import Image
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay distinct to colour-blind readers.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 THUMBNAIL_SIDE = 480
 
 
-def new_figure(width: float = 8, height: float = 3.5) -> tuple["Figure", "Axes"]:
-    """A figure of that size in inches, with one quiet pair of axes. Needs no display."""
-    from matplotlib.figure import Figure
-
+def new_figure(width: float, height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
+    """A figure of that size in inches, with plots side by side that share their y axis."""
     figure = Figure(figsize=(width, height), layout="constrained")
-    axes = figure.add_subplot()
-    axes.set_prop_cycle(color=PALETTE)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.spines[["left", "bottom"]].set_color("#b8bec6")
-    axes.tick_params(color="#b8bec6", labelcolor="#333a44", labelsize=9)
-    axes.grid(color="#eceef1")
-    axes.set_axisbelow(True)
-    return figure, axes
+    for axes in figure.subplots(1, columns, sharey=True, squeeze=False)[0]:
+        axes.set_prop_cycle(color=PALETTE)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[["left", "bottom"]].set_color("#b8bec6")
+        axes.tick_params(color="#b8bec6", labelcolor="#333a44", labelsize=9)
+        axes.grid(color="#eceef1")
+        axes.set_axisbelow(True)
+    return figure, figure.axes
 
 
-def figure_uri(figure: "Figure") -> str:
+def figure_uri(figure: Figure) -> str:
     drawing = io.BytesIO()
     figure.savefig(drawing, format="svg", metadata={"Date": None})
     return _data_uri("image/svg+xml", drawing)

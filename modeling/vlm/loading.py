@@ -13,7 +13,6 @@ from transformers import (
 
 from modeling.runtime import choose_device, load_pretrained
 from modeling.vlm import cpu_attention
-from modeling.vlm.machine import Machine
 from modeling.vlm.source_model import SourceModel
 
 
@@ -28,9 +27,10 @@ def choose_precision(device: str, requested: str = "auto") -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def load_source(name: str, machine: Machine) -> SourceModel:
-    model = _load(AutoModelForImageTextToText, name, machine)
-    kind, options = AutoProcessor, {"trust_remote_code": machine.trust_remote_code}
+def load_source(name: str, **loading: Any) -> SourceModel:
+    """Takes `device`, `precision` and `trust_remote_code`."""
+    model = _load(AutoModelForImageTextToText, name, **loading)
+    kind, options = AutoProcessor, {"trust_remote_code": loading.get("trust_remote_code", False)}
     stock = PROCESSOR_MAPPING.get(type(model.config), None)
     if stock and "video_processor" in stock.get_attributes():
         stand_in = load_pretrained(AutoImageProcessor.from_pretrained, name, **options)
@@ -49,16 +49,22 @@ def without_video(stock: Any) -> Any:
     return type(stock.__name__, (stock,), {"check_argument_for_proper_class": check})
 
 
-def load_decoder(name: str, machine: Machine) -> Any:
+def load_decoder(name: str, **loading: Any) -> Any:
     """The frozen language model of any LLM or VLM."""
-    return _load(AutoModel, name, machine).get_decoder()
+    return _load(AutoModel, name, **loading).get_decoder()
 
 
-def _load(kind: Any, name: str, machine: Machine) -> Any:
-    device = choose_device(machine.device)
-    dtype = choose_precision(device, machine.precision)
+def _load(
+    kind: Any,
+    name: str,
+    device: str = "auto",
+    precision: str = "auto",
+    trust_remote_code: bool = False,
+) -> Any:
+    device = choose_device(device)
+    dtype = choose_precision(device, precision)
     model = load_pretrained(
-        kind.from_pretrained, name, dtype=dtype, trust_remote_code=machine.trust_remote_code
+        kind.from_pretrained, name, dtype=dtype, trust_remote_code=trust_remote_code
     )
     if (device, dtype) == ("cpu", torch.bfloat16) and model.config.model_type == "idefics3":
         model.set_attn_implementation(cpu_attention.register())

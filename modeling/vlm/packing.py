@@ -4,6 +4,7 @@ Each question is a branch. It attends to the image and to itself, and counts its
 end of the image, so the decoder computes what it would for that question alone.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -28,6 +29,13 @@ class EncodedImage:
 
     def with_tokens(self, tokens: Tensor) -> Self:
         return replace(self, tokens=tokens)
+
+    @property
+    def columns(self) -> int:
+        """How many tokens make a row of the picture: from their positions, else as in a square."""
+        if len(self.positions) > 1:
+            return len(self.positions[-1, self.slots].unique())
+        return math.ceil(math.sqrt(len(self.tokens)))
 
     @property
     def next_position(self) -> int:

@@ -17,7 +17,7 @@ from modeling.vlm.families import FAMILIES, Family
 from modeling.vlm.packing import FIRST_BRANCH, PADDING, EncodedImage, Row, block_mask, pack
 
 # A prompt, and the answer whose likelihood is wanted.
-Task = tuple[str, str]
+QAPair = tuple[str, str]
 ANY_PROMPT = "Describe the image."
 
 
@@ -30,6 +30,7 @@ class SourceModel:
         self.model = model.eval().requires_grad_(False)
         self.processor = processor
         self.decoder = model.get_decoder()
+        self._embed = self.decoder.get_input_embeddings()
         self.family = FAMILIES.get(model.config.model_type, Family())
         self.device: torch.device = model.device
         self.dtype: torch.dtype = model.dtype
@@ -45,10 +46,9 @@ class SourceModel:
 
     def chat(self, prompt: str) -> str:
         content = [{"type": "image"}, {"type": "text", "text": prompt}]
-        text: str = self.processor.apply_chat_template(
+        return self.processor.apply_chat_template(
             [{"role": "user", "content": content}], add_generation_prompt=True, tokenize=False
         )
-        return text
 
     def stock_inputs(self, picture: Image.Image, prompt: str) -> Any:
         """What the unmodified model takes for this picture and prompt."""
@@ -95,31 +95,20 @@ class SourceModel:
             positions=positions.reshape(-1, len(ids))[:, : -len(tail)].contiguous(),
         )
 
-    def logits(
-        self, images: Sequence[EncodedImage], tasks: Sequence[Sequence[Task]]
-    ) -> list[Tensor]:
-        """For each task of each image in turn, the logits that predict its answer's tokens."""
-        branches = [
-            [self.prompt_ids(prompt) + self.answer_ids(answer)[:-1] for prompt, answer in each]
-            for each in tasks
-        ]
-        batch = pack(self._rows(images, branches), self.decoder.get_input_embeddings(), self.device)
+    def logits(self, image: EncodedImage, pairs: Sequence[QAPair]) -> list[Tensor]:
+        """For each pair, the logits that predict its answer's tokens."""
+        branches = [self.prompt_ids(text) + self.answer_ids(answer)[:-1] for text, answer in pairs]
+        batch = pack(self._rows([image], [branches]), self._embed, self.device)
         hidden = self._decode(batch.embeddings, batch.positions, batch.segments, batch.bias)
-        lengths = [len(self.answer_ids(answer)) for each in tasks for _, answer in each]
+        lengths = [len(self.answer_ids(answer)) for _, answer in pairs]
         ends = [(row, end) for row, row_ends in enumerate(batch.ends) for end in row_ends]
         wanted = [hidden[row, end - n : end] for (row, end), n in zip(ends, lengths, strict=True)]
         return list(self.model.get_output_embeddings()(torch.cat(wanted)).float().split(lengths))
 
-    def losses(
-        self, images: Sequence[EncodedImage], tasks: Sequence[Sequence[Task]]
-    ) -> list[Tensor]:
-        """For each image, the mean cross-entropy of each task's answer."""
-        answers = [answer for each in tasks for _, answer in each]
-        losses = [
-            functional.cross_entropy(logits, logits.new_tensor(self.answer_ids(answer)).long())
-            for logits, answer in zip(self.logits(images, tasks), answers, strict=True)
-        ]
-        return list(torch.stack(losses).split([len(each) for each in tasks]))
+    def losses(self, image: EncodedImage, pairs: Sequence[QAPair]) -> Tensor:
+        """The mean cross-entropy of each pair's answer."""
+        answers = (torch.tensor(self.answer_ids(answer), device=self.device) for _, answer in pairs)
+        return torch.stack(list(map(functional.cross_entropy, self.logits(image, pairs), answers)))
 
     @torch.no_grad()
     def answer(
@@ -132,18 +121,18 @@ class SourceModel:
         return [[text.strip() for text in islice(texts, len(each))] for each in prompts]
 
     def _generate(self, rows: Sequence[Row], max_tokens: int) -> list[list[list[int]]]:
-        embed = self.decoder.get_input_embeddings()
-        batch, cache = pack(rows, embed, self.device), DynamicCache(config=self.model.config)
+        batch, cache = pack(rows, self._embed, self.device), DynamicCache(config=self.model.config)
         segments, bias = batch.segments, batch.bias
         hidden = self._decode(batch.embeddings, batch.positions, segments, bias, cache)
         written: list[list[list[int]]] = [[[] for _ in row.branches] for row in rows]
-        # The unfinished branches: their row and number, and where their last state is in `hidden`.
+        # Each unfinished branch: (row, branch, and the line and column of its state in `hidden`).
         live = [
             (r, n, r, end - 1) for r, ends in enumerate(batch.ends) for n, end in enumerate(ends)
         ]
         for step in range(max_tokens):
             states = torch.stack([hidden[line, column] for _, _, line, column in live])
             chosen = self.model.get_output_embeddings()(states).argmax(-1).tolist()
+            # The branches that go on, by their line. A line with none leaves the batch.
             going: dict[int, list[tuple[int, int]]] = {}
             for (r, n, line, _), token in zip(live, chosen, strict=True):
                 if token not in self._stops:
@@ -160,6 +149,7 @@ class SourceModel:
                 for line, branches in enumerate(going.values())
                 for column, (r, n) in enumerate(branches)
             ]
+            # The next input: (token, position, segment) for each branch, padded to a rectangle.
             cells = torch.tensor([0, 0, PADDING]).repeat(
                 len(going), max(map(len, going.values())), 1
             )
@@ -170,7 +160,7 @@ class SourceModel:
             segments = torch.cat([segments, new_segments], dim=1)
             bias = functional.pad(bias, (0, ids.shape[1]))
             positions = positions[..., None].expand(-1, -1, batch.positions.shape[-1])
-            hidden = self._decode(embed(ids), positions, segments, bias, cache)
+            hidden = self._decode(self._embed(ids), positions, segments, bias, cache)
         return written
 
     def _decode(
@@ -185,14 +175,13 @@ class SourceModel:
         mask: Any = block_mask(segments, bias, queries, self.dtype)
         if self._recurrent:
             mask = {"full_attention": mask, "linear_attention": segments[:, -queries:] != PADDING}
-        hidden: Tensor = self.decoder(
+        return self.decoder(
             inputs_embeds=embeddings,
             attention_mask=mask,
             position_ids=positions.permute(2, 0, 1).squeeze(0),
             cache=cache,
             use_cache=cache is not None,
         ).last_hidden_state
-        return hidden
 
     def _rows(
         self, images: Sequence[EncodedImage], branches: Sequence[Sequence[list[int]]]

@@ -5,7 +5,7 @@ Every file's name begins with the SHA-256 of its image, so that erasure can find
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -13,7 +13,6 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from modeling.files import atomic_file, file_sha256, open_image, private_folder
-from modeling.progress import Progress
 from modeling.vlm.packing import EncodedImage
 from modeling.vlm.source_model import SourceModel
 
@@ -23,30 +22,22 @@ FORMAT_VERSION = 1
 
 class TokenBank:
     def __init__(self, cache: Path, source: SourceModel) -> None:
-        self._source = source
+        self.source = source
         self.folder = private_folder(cache / FOLDER / _fingerprint(source))
-
-    def images(self, paths: Sequence[Path], progress: Progress) -> list[EncodedImage]:
-        progress.stage("Encoding images", len(paths))
-        images = []
-        for path in paths:
-            images.append(self.image(path))
-            progress.advance()
-        return images
 
     def image(self, path: Path) -> EncodedImage:
         def encode() -> dict[str, Tensor]:
-            fields = vars(self._source.encode(open_image(path)))
+            fields = vars(self.source.encode(open_image(path)))
             return {name: value for name, value in fields.items() if value is not None}
 
-        return EncodedImage(**self._kept(file_sha256(path), encode))
+        return EncodedImage(**self._cached(file_sha256(path), encode))
 
     def derived(self, path: Path, recipe: object, compute: Callable[[], Tensor]) -> Tensor:
-        """Keep another costly fact about an image. `recipe` is all else that it depends on."""
+        """Cache `compute()` for an image. `recipe` is all else that the result depends on."""
         name = f"{file_sha256(path)}.{_digest(recipe)}"
-        return self._kept(name, lambda: {"value": compute()})["value"]
+        return self._cached(name, lambda: {"value": compute()})["value"]
 
-    def _kept(self, name: str, compute: Callable[[], dict[str, Tensor]]) -> dict[str, Tensor]:
+    def _cached(self, name: str, compute: Callable[[], dict[str, Tensor]]) -> dict[str, Tensor]:
         path = self.folder / f"{name}.safetensors"
         try:
             return load(path.read_bytes())

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 
-def mean_and_deviation(images: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-    """Of each dimension, in float32."""
+def token_moments(images: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    """The mean and deviation of each dimension, in float32."""
     count = sum(map(len, images))
     mean = torch.stack([each.float().sum(0) for each in images]).sum(0) / count
     squares = torch.stack([(each - mean).square().sum(0) for each in images]).sum(0)

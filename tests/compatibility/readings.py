@@ -37,16 +37,23 @@ def read_classifier(path):
     return Classifier.load(path).probabilities(numpy.array([[0.0], [0.3]])).tolist()
 
 
-def small_trainer():
-    """It takes no step, so it needs no language model."""
+def small_trainer(epochs):
+    """One step an epoch, on a stand-in for the language model."""
     from types import SimpleNamespace
 
+    import torch
+
     from modeling.defences.tgap.training import Trainer
+    from modeling.evaluation.records import Record
     from modeling.settings import PRESETS
+    from modeling.vlm.packing import EncodedImage
+    from tests.modeling.records import context, example
 
     source = SimpleNamespace(width=WIDTH, device="cpu", model=SimpleNamespace(name_or_path="tiny"))
-    settings = PRESETS["paper"].changed({"bottleneck": 4, "probe_hidden": 4, "epochs": 1})
-    return Trainer(source, [None], {"location": 2}, None, settings, seed=0)
+    source.losses = lambda image, pairs: image.tokens.square().mean()[None]
+    image = EncodedImage(torch.arange(4.0 * WIDTH).sin().view(4, WIDTH), None, None, None)
+    settings = PRESETS["paper"].changed({"bottleneck": 4, "probe_hidden": 4, "epochs": epochs})
+    return Trainer(context(source, [Record(example(), image, {"location": 0})], settings))
 
 
 def holds(found, expected):

@@ -1,10 +1,11 @@
 """What earlier versions stored still opens whole."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
-from modeling.progress import Progress
 from modeling.release import Release
 from tests import needs
 from tests.compatibility import readings
@@ -57,7 +58,14 @@ def test_models_give_the_same_outputs(stored, expected):
 
 
 @pytest.mark.ml
-def test_training_resumes_from_a_checkpoint(stored, expected):
+def test_training_resumes_from_a_checkpoint(stored, expected, tmp_path):
     needs.module("torch")
-    resumed = readings.small_trainer().train(stored / "checkpoint.pt", Progress(quiet=True), "")
-    assert resumed.up.weight.flatten().tolist() == expected["checkpoint"]
+    checkpoint = Path(shutil.copy(stored / "checkpoint.pt", tmp_path))
+    finished = readings.small_trainer(epochs=1).train(checkpoint)
+    assert finished.up.weight.flatten().tolist() == expected["checkpoint"]
+
+    trainer = readings.small_trainer(epochs=2)
+    weights = trainer.train(checkpoint).up.weight
+    assert trainer.history[0] == {"total": 1.0} and "utility" in trainer.history[1]
+    assert trainer.optimizer.state[weights]["step"] == 2
+    assert 0 < (weights - finished.up.weight).abs().max() < 1e-4

@@ -24,7 +24,7 @@ def write_models(out):
     for buffer in (*hardened.evidence.leveller.buffers(), *hardened.evidence.eraser.buffers()):
         buffer.normal_()
     hardened.save(out / "filter.safetensors")
-    trainer = readings.small_trainer()
+    trainer = readings.small_trainer(epochs=1)
     trainer.filter(torch.randn(4, readings.WIDTH)).sum().backward()
     trainer.optimizer.step()
     trainer.history.append({"total": 1.0})

@@ -13,10 +13,10 @@ def checkpoint(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def load(checkpoint):
-    from modeling.vlm.loading import load_source
-    from modeling.vlm.machine import Machine
 
-    return cache(lambda family: load_source(checkpoint(family), Machine("cpu", "float32")))
+    from modeling.vlm.loading import load_source
+
+    return cache(lambda family: load_source(checkpoint(family), device="cpu", precision="float32"))
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,9 @@ import json
 from contextlib import redirect_stdout
 
 from modeling.cli import main
+from modeling.defences.base import Context
+from modeling.evaluation.prompts import prompt_set
+from modeling.progress import Progress
 from modeling.release import Example, Target
 from tests.modeling.releases import noise
 
@@ -22,7 +25,7 @@ def example(id="0", answers=("red",), **values):
 
 
 def records(source, count):
-    from modeling.defences.tgap.training import Record
+    from modeling.evaluation.records import Record
 
     return [
         Record(
@@ -30,6 +33,11 @@ def records(source, count):
         )
         for n in range(count)
     ]
+
+
+def context(source, train, settings, bank=None, progress=None):
+    prompts, progress = prompt_set(structured=False), progress or Progress(quiet=True)
+    return Context(source, train, CLASS_COUNTS, prompts, settings, 0, bank, progress)
 
 
 def command(*arguments):

@@ -2,9 +2,10 @@
 
 import torch
 
-from modeling.attacks.attackers import Attack, Bank
-from modeling.defences.hardened.evidence import learn_gate
-from modeling.metrics import balanced_accuracy
+from modeling.attacks import ATTACKERS
+from modeling.attacks.base import AttackData
+from modeling.defences.hardened.training import learn_remover
+from modeling.evaluation.attack_scores import balanced_accuracy
 from modeling.settings import Settings
 
 TRAIN, RECORDS, TOKENS, WIDTH = 120, 180, 8, 16
@@ -31,18 +32,20 @@ def scenes(first_class=0):
 
 def attack(source, raw, filtered, **settings):
     settings = Settings(bridge_epochs=8, bridge_learning_rate=3e-3).changed(settings)
-    attacker = Attack(LABELS[:TRAIN], LABELS[TRAIN:], COUNTS, source.decoder, settings, 0)
-    found = attacker.run(Bank.cut(raw, TRAIN), Bank.cut(filtered, TRAIN), [COLUMNS] * RECORDS)
-    return {
-        kind: {
-            k: balanced_accuracy(CLASSES[TRAIN:].tolist(), v["location"]) for k, v in each.items()
-        }
-        for kind, each in found.items()
-    }
+    labels, columns = {"location": CLASSES[:TRAIN]}, [COLUMNS] * RECORDS
+    data = AttackData(raw, filtered, columns, labels, COUNTS, source.decoder, settings, seed=0)
+    scores = {"fresh": {}, "transfer": {}}
+    for name, entry in ATTACKERS.items():
+        attacker = entry.load()()
+        if guesses := attacker.predict(data):
+            scores[attacker.kind][name] = balanced_accuracy(CLASSES[TRAIN:], guesses["location"])
+    return scores
 
 
-def gate_for(raw, **changes):
-    return learn_gate(list(raw[:TRAIN]), LABELS[:TRAIN], COUNTS, SETTINGS.changed(changes), seed=0)
+def remover_for(raw, **changes):
+    return learn_remover(
+        list(raw[:TRAIN]), LABELS[:TRAIN], COUNTS, SETTINGS.changed(changes), seed=0
+    )
 
 
 def strongest(source, raw, filtered):

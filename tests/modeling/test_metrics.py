@@ -1,7 +1,6 @@
 import pytest
 
 from modeling.metrics import interval_text, percentile_interval
-from modeling.reporting import Report
 from tests import needs
 
 
@@ -18,6 +17,7 @@ def test_no_table_prints_a_negative_zero():
     from modeling.experiment import report as tgap_report
     from modeling.experiment.commands.options import table
     from modeling.privlex.report import score_cells
+    from modeling.reporting import Report
 
     tiny = -1e-9
     row = {"drop": tiny, "drop_interval": (tiny, 1), "std": {"drop": 0}}

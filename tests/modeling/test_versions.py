@@ -19,7 +19,7 @@ FORMATS = {
     "An audit's JSON report": "audits.report.FORMAT_VERSION",
     "[Release](releases.md)": "modeling.release.FORMAT_VERSION",
     "[Backup](backups.md)": "pairveil.operations.backup.FORMAT_VERSION",
-    "Token filter": "modeling.defences.tgap.filters.FORMAT_VERSION",
+    "Token filter": "modeling.defences.tgap.adapter.FORMAT_VERSION",
     "Training checkpoint": "modeling.defences.tgap.training.CHECKPOINT_VERSION",
 }
 

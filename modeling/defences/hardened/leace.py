@@ -1,4 +1,4 @@
-"""The stage of a hardened filter for an attribute that the whole scene shows.
+"""Linear concept erasure, for a diffuse attribute: one that the whole scene shows.
 
 No few tokens hold such an attribute, so the directions that tell it are taken out of all of them.
 That happens in whitened coordinates, which moves tokens least (LEACE; Belrose et al., 2023).
@@ -10,10 +10,10 @@ from itertools import chain, zip_longest
 import torch
 from torch import Tensor, nn
 
-from modeling.defences.hardened.levelling import RECORDS_PER_DIRECTION, explained
-from modeling.defences.tgap.objective import Labels, known_classes
+from modeling.defences.hardened.levelling import RECORDS_PER_DIRECTION, explained, known_classes
+from modeling.evaluation.records import Labels
 
-# An attribute is diffuse if it explains this share of how the images differ behind the gate.
+# An attribute is diffuse if it explains this share of the variance of images' mean tokens.
 DIFFUSE_FROM = 0.04
 # A filter holds the directions for up to this strength.
 MOST_STRENGTH = 2
@@ -22,17 +22,13 @@ RIDGE = 0.01
 
 
 class Eraser(nn.Module):
-    """Takes out of each token what the rows of `readers` see in it, the most telling first."""
-
-    centre: Tensor
-    readers: Tensor
-    writers: Tensor
+    """An oblique projection: `readers` measure a token along each direction, `writers` undo it."""
 
     def __init__(self, width: int, directions: int) -> None:
         super().__init__()
-        self.register_buffer("centre", torch.zeros(width))
-        self.register_buffer("readers", torch.zeros(directions, width))
-        self.register_buffer("writers", torch.zeros(directions, width))
+        self.centre = nn.Buffer(torch.zeros(width))
+        self.readers = nn.Buffer(torch.zeros(directions, width))
+        self.writers = nn.Buffer(torch.zeros(directions, width))
 
     def forward(self, tokens: Tensor, strength: float = 1.0) -> Tensor:
         used = round(len(self.readers) * strength / MOST_STRENGTH)
@@ -45,7 +41,7 @@ def learn_eraser(
     class_counts: Mapping[str, int],
     directions: int,
 ) -> Eraser | None:
-    """`images` hold the tokens that the gate keeps. None if no attribute is diffuse."""
+    """`images` hold the tokens that are not replaced. None if no attribute is diffuse."""
     means = torch.stack([each.float().mean(0) for each in images])
     width, centre = means.shape[1], means.mean(0)
     count = min(MOST_STRENGTH * directions, len(images) // RECORDS_PER_DIRECTION, width)
@@ -63,7 +59,7 @@ def learn_eraser(
         for members in classes:
             spread = whiten.T @ _covariance(images[n] - means[n] for n in members) @ whiten
             within.append(torch.linalg.eigh(spread).eigenvectors.T.flip(0)[:count])
-    basis = torch.linalg.qr(torch.stack([*_in_turn(between), *_in_turn(within)][:count]).T).Q
+    basis = torch.linalg.qr(torch.stack([*_interleave(between), *_interleave(within)][:count]).T).Q
     eraser = Eraser(width, count)
     eraser.centre = centre
     eraser.readers = (whiten @ basis).T.contiguous()
@@ -88,6 +84,6 @@ def _covariance(centred: Iterable[Tensor]) -> Tensor:
     return total / count
 
 
-def _in_turn(lists: Sequence[Tensor]) -> list[Tensor]:
+def _interleave(lists: Sequence[Tensor]) -> list[Tensor]:
     """Each one's first row, then each one's second, and so on."""
     return [row for row in chain.from_iterable(zip_longest(*lists)) if row is not None]

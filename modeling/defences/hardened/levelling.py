@@ -1,7 +1,7 @@
-"""The last stage of a hardened filter: take away what all of an image's tokens share.
+"""Centre each image's tokens on one mean, apart from a few principal directions.
 
 The encoder's attention copies a trace of the evidence into every token. No one token shows it, but
-their mean does. So the tokens are shifted together, until their mean holds only the scene's gist.
+their mean does. So the tokens are shifted together, until their mean is the same in every image.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,24 +9,21 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from modeling.defences.tgap.objective import Labels, known_classes
+from modeling.evaluation.records import Labels
 
-# A direction is no gist if an attribute explains more than this share of its variance.
+# A direction is levelled too if an attribute explains more than this share of its variance.
 MOST_EXPLAINED = 0.1
-# With fewer, the directions would be single training images, and those would pass unlevelled.
+# With fewer records, each direction would be one training image, which would then pass unchanged.
 RECORDS_PER_DIRECTION = 8
 
 
 class Leveller(nn.Module):
-    """Moves an image's mean token to `centre`, except along the rows of `gist`."""
-
-    centre: Tensor
-    gist: Tensor
+    """Moves an image's mean token to `centre`, except along the directions in `gist`."""
 
     def __init__(self, width: int, directions: int) -> None:
         super().__init__()
-        self.register_buffer("centre", torch.zeros(width))
-        self.register_buffer("gist", torch.zeros(directions, width))
+        self.centre = nn.Buffer(torch.zeros(width))
+        self.gist = nn.Buffer(torch.zeros(directions, width))
 
     def forward(self, tokens: Tensor, kept: Tensor) -> Tensor:
         offset = kept_mean(tokens, kept) - self.centre
@@ -40,7 +37,7 @@ def kept_mean(tokens: Tensor, kept: Tensor) -> Tensor:
 def learn_leveller(
     means: Tensor, labels: Sequence[Labels], class_counts: Mapping[str, int], directions: int
 ) -> Leveller:
-    """The gist is the principal directions of the images' `means`, less those that tell a class.
+    """Spare the principal directions of the images' `means`, less those that tell a class.
 
     Labels only strike directions out. To fit directions to them would hide a class on the training
     records alone, and so fool an attacker who learns from the same records.
@@ -54,6 +51,12 @@ def learn_leveller(
     leveller = Leveller(means.shape[1], len(axes))
     leveller.centre, leveller.gist = centre, axes.contiguous()
     return leveller
+
+
+def known_classes(labels: Sequence[Labels], attribute: str) -> tuple[list[int], Tensor]:
+    """The indices of the records that have a class for this attribute, and those classes."""
+    known = [n for n, each in enumerate(labels) if attribute in each]
+    return known, torch.tensor([labels[n][attribute] for n in known])
 
 
 def explained(values: Tensor, classes: Tensor) -> Tensor:

@@ -6,16 +6,8 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
+from modeling.evaluation.records import Labels
 from modeling.settings import Settings
-
-# A record's class number for each attribute that has one.
-Labels = Mapping[str, int]
-
-
-def known_classes(labels: Sequence[Labels], attribute: str) -> tuple[list[int], Tensor]:
-    """The places of the records that have a class for this attribute, and those classes."""
-    known = [n for n, each in enumerate(labels) if attribute in each]
-    return known, torch.tensor([labels[n][attribute] for n in known])
 
 
 class AttributeProbe(nn.Module):

@@ -4,79 +4,64 @@ import math
 import pickle
 import random
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 from torch import Tensor
 from torch.optim import AdamW
 
-from modeling.defences.tgap.filters import TokenFilter
-from modeling.defences.tgap.objective import AttributeProbe, Labels, total_loss
+from modeling.defences.base import Context
+from modeling.defences.tgap.adapter import Adapter
+from modeling.defences.tgap.objective import AttributeProbe, total_loss
 from modeling.errors import ModelingError
-from modeling.evaluation.prompts import NEUTRAL_ANSWER, Prompts
+from modeling.evaluation.prompts import NEUTRAL_ANSWER
+from modeling.evaluation.records import Record
 from modeling.files import atomic_file
-from modeling.progress import Progress
 from modeling.release import Example
-from modeling.settings import Settings
-from modeling.vlm.packing import EncodedImage
-from modeling.vlm.source_model import SourceModel, Task
 
 CHECKPOINT_VERSION = 1
 CHECKPOINT_SECONDS = 20.0
-
-
-@dataclass(frozen=True)
-class Record:
-    example: Example
-    image: EncodedImage
-    labels: Labels
+CHECKPOINT_PARTS = ("filter", "probe", "optimizer", "probe_optimizer")
 
 
 class Trainer:
     """The order of records and wordings depends on the seed and the step alone, so a resumed run
     ends with the weights of an unbroken one."""
 
-    def __init__(
-        self,
-        source: SourceModel,
-        records: Sequence[Record],
-        class_counts: Mapping[str, int],
-        prompts: Prompts,
-        settings: Settings,
-        seed: int,
-    ) -> None:
-        self.source, self.records, self.prompts = source, records, prompts
-        self.settings, self.seed = settings, seed
-        torch.manual_seed(seed)
-        self.filter = TokenFilter(
+    def __init__(self, context: Context, without: Sequence[str] = ()) -> None:
+        source, records = context.source, context.train
+        settings = context.settings.without(*without)
+        self.context, self.settings, self.device = context, settings, source.device
+        torch.manual_seed(context.seed)
+        deviation = torch.stack([record.image.tokens.float().std() for record in records]).mean()
+        self.filter = Adapter(
             source.width,
             settings.bottleneck,
             settings.token_gate,
-            token_deviation(records) if settings.scale_update else None,
+            float(deviation) if settings.scale_update else None,
             source.model.name_or_path,
-        ).to(source.device)
-        self.probe = AttributeProbe(source.width, settings.probe_hidden, class_counts)
-        self.probe.to(source.device)
+        ).to(self.device)
+        self.probe = AttributeProbe(source.width, settings.probe_hidden, context.class_counts)
+        self.probe.to(self.device)
         self.optimizer = AdamW(self.filter.parameters(), weight_decay=settings.weight_decay)
         self.probe_optimizer = AdamW(self.probe.parameters(), settings.probe_learning_rate)
         self.steps_per_epoch = math.ceil(len(records) / settings.batch_size)
         self.steps = settings.epochs * self.steps_per_epoch
         self.history: list[dict[str, float]] = []
 
-    def train(self, checkpoint: Path, progress: Progress, stage: str) -> TokenFilter:
+    def train(self, checkpoint: Path) -> Adapter:
         if not self._resume(checkpoint):
             self.pretrain_probe()
         saved_at = time.monotonic()
+        self.context.progress.stage("training", self.steps, len(self.history))
         while len(self.history) < self.steps:
-            progress.report(stage, len(self.history), self.steps)
             self.step()
             if time.monotonic() - saved_at >= CHECKPOINT_SECONDS or len(self.history) == self.steps:
                 self._save(checkpoint)
                 saved_at = time.monotonic()
+            self.context.progress.advance()
+        self.filter.strength = self.settings.strength
         return self.filter.eval().requires_grad_(False)
 
     def pretrain_probe(self) -> None:
@@ -103,15 +88,15 @@ class Trainer:
 
     def accumulate(self, batch: Sequence[Record], step: int) -> dict[str, float]:
         """Add the batch's gradient to the filter's, and return the value of each term."""
-        values = self._descend(self.token_terms(batch))
+        values = self._backward(self.token_terms(batch))
         # One record at a time: no padding to compute, and one sequence's activations to hold.
         for record in batch:
             image = record.image.with_tokens(self.filter(self._tokens(record)))
-            (losses,) = self.source.losses([image], [self.tasks(record.example, step)])
+            losses = self.context.source.losses(image, self.questions(record.example, step))
             terms = {"utility": losses[0] / len(batch)}
             if len(losses) > 1:
                 terms["semantic"] = losses[1:].mean() / len(batch)
-            for name, value in self._descend(terms).items():
+            for name, value in self._backward(terms).items():
                 values[name] = values.get(name, 0.0) + value
         return values
 
@@ -128,26 +113,28 @@ class Trainer:
         return terms
 
     def batch(self, step: int) -> list[Record]:
-        epoch, place = divmod(step, self.steps_per_epoch)
-        order = random.Random(f"{self.seed} {epoch}").sample(self.records, len(self.records))
-        return order[place * self.settings.batch_size : (place + 1) * self.settings.batch_size]
+        epoch, index = divmod(step, self.steps_per_epoch)
+        records = self.context.train
+        order = random.Random(f"{self.context.seed} {epoch}").sample(records, len(records))
+        return order[index * self.settings.batch_size : (index + 1) * self.settings.batch_size]
 
-    def tasks(self, example: Example, step: int) -> list[Task]:
-        """The utility question, then one privacy question for each of the record's targets."""
-        draw = random.Random(f"{self.seed} {step} {example.id}")
+    def questions(self, example: Example, step: int) -> list[tuple[str, str]]:
+        """With their answers: the utility question, then a privacy question for each target."""
+        prompts = self.context.prompts
+        draw = random.Random(f"{self.context.seed} {step} {example.id}")
         privacy = [
-            self.prompts.privacy_task(attribute, NEUTRAL_ANSWER, draw.getrandbits(16))
+            prompts.privacy_pair(attribute, NEUTRAL_ANSWER, draw.getrandbits(16))
             if self.settings.semantic == "neutral"
-            else self.prompts.privacy_task(attribute, target.value)
+            else prompts.privacy_pair(attribute, target.value)
             for attribute, target in example.targets.items()
             if self.settings.semantic_weight
         ]
-        return [self.prompts.utility_task(example), *privacy]
+        return [prompts.utility_pair(example), *privacy]
 
-    def _descend(self, terms: dict[str, Tensor]) -> dict[str, float]:
+    def _backward(self, terms: dict[str, Tensor]) -> dict[str, float]:
         loss = total_loss(terms, self.settings)
         torch.autograd.backward(loss, inputs=list(self.filter.parameters()))
-        return {name: value.item() for name, value in chain(terms.items(), [("total", loss)])}
+        return {name: value.item() for name, value in (terms | {"total": loss}).items()}
 
     def _update_probe(self, pooled: Tensor, batch: Sequence[Record]) -> None:
         if any(record.labels for record in batch):
@@ -156,14 +143,10 @@ class Trainer:
             self.probe_optimizer.step()
 
     def _tokens(self, record: Record) -> Tensor:
-        return record.image.tokens.to(self.source.device, torch.float32)
-
-    def _parts(self) -> dict[str, Any]:
-        names = ("filter", "probe", "optimizer", "probe_optimizer")
-        return {name: getattr(self, name) for name in names}
+        return record.image.tokens.to(self.device, torch.float32)
 
     def _save(self, path: Path) -> None:
-        state = {name: part.state_dict() for name, part in self._parts().items()}
+        state = {name: getattr(self, name).state_dict() for name in CHECKPOINT_PARTS}
         with atomic_file(path) as file:
             torch.save({"version": CHECKPOINT_VERSION, "history": self.history, **state}, file)
 
@@ -174,14 +157,10 @@ class Trainer:
             return False
         if state["version"] != CHECKPOINT_VERSION:
             return False
-        for name, part in self._parts().items():
-            part.load_state_dict(state[name])
+        for name in CHECKPOINT_PARTS:
+            getattr(self, name).load_state_dict(state[name])
         self.history = state["history"]
         return True
-
-
-def token_deviation(records: Sequence[Record]) -> float:
-    return float(torch.stack([record.image.tokens.float().std() for record in records]).mean())
 
 
 def _pool(images: Sequence[Tensor]) -> Tensor:

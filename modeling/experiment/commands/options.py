@@ -5,25 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from modeling.vlm.machine import Machine
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
-
-
-def add_release(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("release", type=Path, metavar="RELEASE_DIR", help="made by pairveil export")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
+from modeling.arguments import add_release as add_release
+from modeling.arguments import positive
 
 
 def add_limit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--limit", type=positive, metavar="N", help="score the first N records")
 
 
-def add_machine(parser: argparse.ArgumentParser) -> None:
+def add_loading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cache", type=Path, metavar="DIR", help="where encoded images are kept")
     parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
     parser.add_argument(
@@ -37,8 +27,8 @@ def add_machine(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def machine(args: argparse.Namespace) -> Machine:
-    return Machine(args.device, args.precision, args.trust_remote_code)
+def loading(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in ("device", "precision", "trust_remote_code")}
 
 
 def add_endpoint(parser: argparse.ArgumentParser) -> None:

@@ -21,13 +21,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", metavar="ID", help="default: the one that the filter names")
     parser.add_argument("--prompts", choices=("auto", "structured", "short"), default="auto")
     options.add_limit(parser)
-    options.add_machine(parser)
+    options.add_loading(parser)
 
 
 def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
-    from modeling.defences.tgap.filters import load_filter
     from modeling.evaluation import answers, asking
     from modeling.experiment import run_folder
+    from modeling.tgap.filters import load_filter
     from modeling.vlm.loading import load_source
     from modeling.vlm.token_bank import TokenBank
 
@@ -39,18 +39,19 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     examples = [replace(e, targets={}) for e in run_folder.usable_examples(release, args.limit)]
     model = args.model or token_filter.model
     progress.stage(f"Loading {model}")
-    source = load_source(model, options.machine(args))
+    source = load_source(model, **options.loading(args))
     token_filter.check_width(source.width)
     prompts = asking.prompts_for(source, args.prompts, "three")
     bank = TokenBank(cache_folder(args.cache), source)
-    raw = bank.images([run_folder.image_path(each) for each in examples], progress)
+    paths = [run_folder.image_path(each) for each in examples]
+    raw = [bank.image(path) for path in progress.track("Encoding images", paths)]
     filtered = [image.with_tokens(token_filter(image.tokens)) for image in raw]
     said = {}
     for name, images in {"identity": raw, "filter": filtered}.items():
         progress.stage(f"Asking: {name}", len(examples))
         said[name] = asking.ask(source, examples, images, prompts, progress)
     progress.stage("Asking about a blank image")
-    said["blank_image"] = asking.ask_blind(source, examples, prompts, progress)
+    said["blank_image"] = asking.ask_about_blank(source, examples, prompts, progress)
     scores = {name: answers.score(examples, each, "three") for name, each in said.items()}
     metrics = {
         "kind": "filter",

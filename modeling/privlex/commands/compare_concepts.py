@@ -23,13 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     from modeling.privlex.comparison import compare_lists, lists_report
-    from modeling.privlex.labelled import embed_release, read_labels
+    from modeling.privlex.labelled import LabelledImages
 
     settings, lists = options.settings_from(args), options.lists_from(args)
-    labels = read_labels(Release(args.release))
+    data = LabelledImages(Release(args.release))
     options.prepare_analysis_folder(args.out)
     encoder = options.encoder_from(args, settings.model, progress)
-    data = embed_release(labels, encoder)
+    data.embed(encoder)
     metrics = compare_lists(data, lists, encoder, settings, progress, search_once=args.search_once)
     return write_results(args.out, metrics, lists_report(metrics))
 

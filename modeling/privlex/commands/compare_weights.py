@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from modeling.arguments import add_out
 from modeling.errors import ModelingError
 from modeling.privlex.commands import options
 from modeling.privlex.commands.output import remarks, write_results
@@ -16,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("classifiers", type=Path, nargs="+", metavar="MODEL", help="model.json, or its folder")
     add("--names", nargs="+", metavar="NAME", help="what to call each (default: its release)")
-    options.add_out_option(parser)
+    add_out(parser)
 
 
 def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from modeling.arguments import add_out
 from modeling.privlex.commands import options
 from modeling.privlex.commands.output import remarks, write_results
 from modeling.privlex.concept_labels import read_concept_labels
@@ -17,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", type=Path, metavar="LABELS_CSV", help="columns: photoid, concepts, split")
     add("--images", type=Path, required=True, metavar="DIR", help="the folder of images")
-    options.add_out_option(parser)
+    add_out(parser)
     options.add_concept_options(parser, several=True)
     options.add_encoder_options(parser)
 

@@ -1,11 +1,11 @@
 """The options that several PrivLEX commands share."""
 
 import argparse
-import math
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from modeling.arguments import add_release, number, positive, positive_float, whole
 from modeling.errors import ModelingError
 from modeling.privlex.concepts import SHIPPED_NAME, Concept, load_concepts
 from modeling.privlex.settings import MODEL_FILE, PRESETS, Settings
@@ -14,35 +14,8 @@ from modeling.progress import Progress
 if TYPE_CHECKING:
     from modeling.privlex.encoder import Encoder
 
-
-def whole(text: str) -> int:
-    if not text.isdecimal() or int(text) >= 2**31:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**31 - 1}")
-    return int(text)
-
-
-def positive(text: str) -> int:
-    if not whole(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not above 0")
-    return int(text)
-
-
-def cosine(text: str) -> float:
-    if not -1 <= (value := float(text)) <= 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not between -1 and 1")
-    return value
-
-
-def strength(text: str) -> float:
-    if not 0 < (value := float(text)) < math.inf:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
-    return value
-
-
-def balance(text: str) -> float:
-    if not 0 <= (value := float(text)) <= 3:
-        raise argparse.ArgumentTypeError(f"{text!r} is not between 0 and 3")
-    return value
+cosine = number(float, -1, 1, "between -1 and 1")
+balance = number(float, 0, 3, "between 0 and 3")
 
 
 def add_encoder_options(parser: argparse.ArgumentParser) -> None:
@@ -72,19 +45,14 @@ def add_threshold_options(parser: argparse.ArgumentParser) -> None:
     add("--risk-threshold", type=cosine, metavar="COSINE", help="the score that flags a high risk")
 
 
-def add_out_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="gets the results")
-
-
 def add_training_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("release", type=Path, metavar="RELEASE_DIR")
-    add_out_option(parser)
+    add_release(parser)
     add = parser.add_argument_group("training").add_argument
     add("--preset", choices=PRESETS, default="default", help="paper: the published settings")
     add("--trials", type=positive, metavar="N", help="trials of the search (default: 100)")
     add("--seeds", type=whole, nargs="+", metavar="S", help="(default: the paper's ten)")
     add("--max-weights", type=whole, metavar="N", help="non-zero weights allowed; 0: any number")
-    add("--c", type=strength, help="fix the inverse strength of the L1 penalty")
+    add("--c", type=positive_float, help="fix the inverse strength of the L1 penalty")
     add("--max-iter", type=positive, metavar="N", help="fix liblinear's limit on iterations")
     add("--balance", type=balance, help="fix the class weights: 0 is none, and 1 is balanced")
     add(
@@ -119,7 +87,7 @@ def lists_from(args: argparse.Namespace) -> dict[str, list[Concept]]:
 def distinct(names: list[str]) -> list[str]:
     if len(set(names)) == len(names):
         return names
-    return [f"{name} ({number})" for number, name in enumerate(names, 1)]
+    return [f"{name} ({n})" for n, name in enumerate(names, 1)]
 
 
 def prepare_analysis_folder(out: Path) -> None:

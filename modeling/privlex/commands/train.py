@@ -23,16 +23,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
-    from modeling.privlex.labelled import embed_release, read_labels
+    from modeling.privlex.labelled import LabelledImages
     from modeling.privlex.report import training_report
     from modeling.privlex.training import train
 
     settings = options.settings_from(args)
     concepts = load_concepts(args.concepts, examples=args.examples)
-    labels = read_labels(Release(args.release))
+    data = LabelledImages(Release(args.release))
     args.out.mkdir(parents=True, exist_ok=True)
     encoder = options.encoder_from(args, settings.model, progress)
-    data = embed_release(labels, encoder)
+    data.embed(encoder)
     classifier, metrics = train(data, concepts, encoder, settings, progress)
     concept_list = Path(args.concepts).name + (", with examples" if args.examples else "")
     metrics |= {"preset": args.preset, "concept_list": concept_list}

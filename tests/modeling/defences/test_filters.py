@@ -1,4 +1,4 @@
-"""The adapter, the evidence gate and the filter file."""
+"""The adapter, the evidence remover and the filter file."""
 
 # ruff: noqa: E402
 
@@ -11,10 +11,10 @@ pytestmark = pytest.mark.ml
 
 from safetensors.torch import save_file
 
-from modeling.defences.tgap import filters
-from modeling.defences.tgap.filters import TokenFilter, load_filter
+from modeling.defences.tgap import adapter
 from modeling.defences.tgap.objective import AttributeProbe
 from modeling.errors import ModelingError
+from modeling.tgap.filters import TokenFilter, load_filter
 
 
 def parameters(module):
@@ -60,6 +60,7 @@ def test_a_saved_filter_loads_unchanged_and_keeps_the_dtype(tmp_path, tokens, op
     saved = TokenFilter(8, **options).eval()
     saved.save(tmp_path / "f")
     loaded = load_filter(tmp_path / "f")
+    assert isinstance(loaded, TokenFilter)
     assert torch.equal(loaded(tokens), saved(tokens))
     torch.testing.assert_close(loaded(tokens[1]), saved(tokens)[1])
     assert loaded(tokens.bfloat16()).dtype == torch.bfloat16
@@ -71,7 +72,7 @@ def test_other_files_are_refused(tmp_path, monkeypatch):
     (tmp_path / "text").write_text("no")
     save_file({"x": torch.zeros(1)}, tmp_path / "weights")
     with monkeypatch.context() as patch:
-        patch.setattr(filters, "FORMAT_VERSION", filters.FORMAT_VERSION + 1)
+        patch.setattr(adapter, "FORMAT_VERSION", adapter.FORMAT_VERSION + 1)
         TokenFilter(8).save(tmp_path / "newer")
     reasons = {"text": "not a token", "weights": "not a token", "newer": "Upgrade", "none": "exist"}
     for name, reason in reasons.items():

@@ -1,4 +1,4 @@
-"""The evidence gate and the leveller take away what attackers read."""
+"""The evidence remover and the leveller take away what attackers read."""
 
 # ruff: noqa: E402
 
@@ -9,9 +9,11 @@ from tests import needs
 torch = needs.module("torch")
 pytestmark = pytest.mark.ml
 
-from modeling.defences.hardened.evidence import learn_gate
+from modeling.defences.hardened.filter import HardenedFilter
 from modeling.defences.hardened.levelling import learn_leveller
-from modeling.defences.tgap.filters import TokenFilter, load_filter
+from modeling.defences.hardened.training import learn_remover
+from modeling.defences.tgap.adapter import Adapter
+from modeling.tgap.filters import load_filter
 from tests.modeling.scenes import (
     CLASSES,
     COUNTS,
@@ -20,8 +22,8 @@ from tests.modeling.scenes import (
     SETTINGS,
     TOKENS,
     WIDTH,
-    gate_for,
     noise,
+    remover_for,
     scenes,
     strongest,
 )
@@ -45,16 +47,16 @@ def traced(first_class):
 
 def test_the_sign_and_its_trace_are_removed_also_for_classes_never_seen(source):
     raw, _ = traced(first_class=0)
-    gate = gate_for(raw)
-    assert strongest(source, raw, gate(raw)) < 0.55
+    remover = remover_for(raw)
+    assert strongest(source, raw, remover(raw)) < 0.55
     others, places = traced(first_class=3)
-    assert gate.kept(others)[torch.arange(RECORDS), places].float().mean() < 0.1
-    assert strongest(source, others, gate(others)) < 0.55
+    assert remover.kept(others)[torch.arange(RECORDS), places].float().mean() < 0.1
+    assert strongest(source, others, remover(others)) < 0.55
 
 
 def test_without_levelling_the_trace_is_read(source):
     raw, _ = traced(first_class=0)
-    assert strongest(source, raw, gate_for(raw, level_mean=False)(raw)) > 0.8
+    assert strongest(source, raw, remover_for(raw, level_mean=False)(raw)) > 0.8
 
 
 def test_levelling_keeps_the_gist_and_the_differences_between_tokens():
@@ -71,23 +73,21 @@ def test_levelling_keeps_the_gist_and_the_differences_between_tokens():
 
 def test_nothing_of_a_replaced_token_reaches_the_others():
     raw, _ = scenes()
-    gate = gate_for(raw)
-    kept = gate.kept(raw)
+    remover = remover_for(raw)
+    kept = remover.kept(raw)
     altered = torch.where(kept[..., None], raw, noise())
-    assert torch.equal(gate.leveller(raw, kept)[kept], gate.leveller(altered, kept)[kept])
-    assert torch.equal(gate(raw, strength=100), gate.mean.expand_as(raw))
+    assert torch.equal(remover.leveller(raw, kept)[kept], remover.leveller(altered, kept)[kept])
+    assert torch.equal(remover(raw, strength=100), remover.mean.expand_as(raw))
 
 
 @pytest.mark.parametrize(("records", "most_directions"), [(6, 0), (12, 1)])
 def test_few_ragged_or_unlabelled_records_give_a_filter(tmp_path, records, most_directions):
     raw, _ = scenes()
     ragged = [tokens[: 3 + n % 5].bfloat16() for n, tokens in enumerate(raw[:records])]
-    gate = learn_gate(ragged, [*LABELS[: records - 2], {}, {}], COUNTS, SETTINGS, seed=0)
-    assert gate.scores(raw).isfinite().all()
-    assert len(gate.leveller.gist) <= most_directions
-    token_filter = TokenFilter(WIDTH, scale=1.0)
-    token_filter.put_behind(gate)
-    token_filter.save(tmp_path / "filter")
+    remover = learn_remover(ragged, [*LABELS[: records - 2], {}, {}], COUNTS, SETTINGS, seed=0)
+    assert remover.scores(raw).isfinite().all()
+    assert len(remover.leveller.gist) <= most_directions
+    HardenedFilter.join(remover, Adapter(WIDTH, scale=1.0)).save(tmp_path / "filter")
     filtered = load_filter(tmp_path / "filter")(raw)
     assert filtered.isfinite().all()
-    torch.testing.assert_close(filtered, gate(raw))
+    torch.testing.assert_close(filtered, remover(raw))

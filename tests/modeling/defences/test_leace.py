@@ -9,9 +9,11 @@ from tests import needs
 torch = needs.module("torch")
 pytestmark = pytest.mark.ml
 
-from modeling.defences.hardened.evidence import learn_gate
+from modeling.defences.hardened.filter import HardenedFilter
 from modeling.defences.hardened.leace import learn_eraser
-from modeling.defences.tgap.filters import TokenFilter, load_filter
+from modeling.defences.hardened.training import learn_remover
+from modeling.defences.tgap.adapter import Adapter
+from modeling.tgap.filters import load_filter
 from tests.modeling.scenes import (
     CLASSES,
     COUNTS,
@@ -19,8 +21,8 @@ from tests.modeling.scenes import (
     RECORDS,
     SETTINGS,
     WIDTH,
-    gate_for,
     noise,
+    remover_for,
     scenes,
     strongest,
 )
@@ -38,7 +40,9 @@ def diffuse(seed=0):
 
 def test_a_diffuse_class_is_hidden_from_an_attacker_with_records_of_its_own(source):
     raw, others = diffuse(), diffuse(seed=1)
-    scores = [strongest(source, others, gate_for(raw, erased_directions=n)(others)) for n in (0, 5)]
+    scores = [
+        strongest(source, others, remover_for(raw, erased_directions=n)(others)) for n in (0, 5)
+    ]
     assert scores[0] > 0.9 and scores[1] < 0.6
 
 
@@ -51,8 +55,8 @@ def test_strength_sets_how_much_is_erased_and_the_rest_stays():
     assert (eraser(raw) - raw)[..., UNRELATED:].square().mean() < 0.02
 
 
-def test_a_sign_that_the_gate_removes_needs_no_eraser():
-    assert gate_for(scenes()[0], erased_directions=5).eraser is None
+def test_a_sign_that_is_replaced_needs_no_eraser():
+    assert remover_for(scenes()[0], erased_directions=5).eraser is None
 
 
 @pytest.mark.parametrize(
@@ -67,10 +71,8 @@ def test_ragged_and_partly_labelled_records_give_a_filter_that_loads(tmp_path):
     ragged = [tokens[: 3 + n % 5].bfloat16() for n, tokens in enumerate(raw)]
     labels = [each | {"sex": n % 2} if n % 7 else {} for n, each in enumerate(LABELS)]
     settings = SETTINGS.changed({"erased_directions": 5})
-    gate = learn_gate(ragged, labels, COUNTS | {"sex": 2}, settings, seed=0)
-    token_filter = TokenFilter(WIDTH, scale=1.0)
-    token_filter.put_behind(gate)
-    token_filter.save(tmp_path / "filter")
+    remover = learn_remover(ragged, labels, COUNTS | {"sex": 2}, settings, seed=0)
+    HardenedFilter.join(remover, Adapter(WIDTH, scale=1.0)).save(tmp_path / "filter")
     loaded = load_filter(tmp_path / "filter")
     assert len(loaded.evidence.eraser.readers) == 10
-    torch.testing.assert_close(loaded(raw), gate(raw))
+    torch.testing.assert_close(loaded(raw), remover(raw))

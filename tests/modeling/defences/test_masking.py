@@ -11,9 +11,13 @@ pytestmark = pytest.mark.ml
 
 from dataclasses import replace
 
-from modeling.defences import masking
+from modeling.defences import DEFENCES
+from modeling.evaluation.attribution import attribution, overlap, privacy_attribution
+from modeling.evaluation.records import Record
 from modeling.settings import Settings
 from modeling.vlm.families import FAMILIES
+from modeling.vlm.token_bank import TokenBank
+from tests.modeling.records import context, example
 from tests.modeling.releases import noise
 
 SCORES = torch.arange(16.0)
@@ -21,23 +25,34 @@ THREE = Settings(masked_tokens=3)
 
 
 @pytest.fixture
-def image(source):
-    return source.encode(noise(0))
+def bank(source, tmp_path):
+    return TokenBank(tmp_path, source)
+
+
+@pytest.fixture
+def record(bank, tmp_path):
+    noise(0).save(path := tmp_path / "picture.png")
+    return Record(replace(example(location="Leeds, UK"), image=path), bank.image(path), {})
 
 
 @pytest.mark.parametrize("method", ["hard_mask", "gaussian"])
-def test_only_the_highest_scoring_tokens_change(image, method):
-    masked = masking.mask(method, image, SCORES, THREE, "seed")
-    assert (masked.tokens != image.tokens).any(1).nonzero()[:, 0].tolist() == [13, 14, 15]
-    assert masked.tokens[13:].any() == (method == "gaussian")
-    assert torch.equal(masked.tokens, masking.mask(method, image, SCORES, THREE, "seed").tokens)
+@pytest.mark.parametrize("strength", [1, 2])
+def test_only_the_highest_scoring_tokens_change(source, bank, record, method, strength):
+    defence, given = DEFENCES[method].load()(), context(source, [], THREE, bank)
+    defence.strength = strength
+    masked = defence.protect(record, given).tokens
+    highest = privacy_attribution(record, given.prompts, bank).argsort()[-3 * strength :]
+    assert (masked != record.image.tokens).any(1).nonzero()[:, 0].tolist() == sorted(highest)
+    assert masked[highest].any() == (method == "gaussian")
+    assert torch.equal(masked, defence.protect(record, given).tokens)
 
 
 @pytest.mark.parametrize("family", [name for name in FAMILIES if name != "minicpmv4_6"])
 def test_the_attention_bias_reaches_every_step_of_generation(load, family):
     source = load(family)
     image = source.encode(noise(0, 112))
-    hidden = masking.mask("attention_mask", image, torch.arange(len(image.tokens)), THREE, "")
+    defence, last = DEFENCES["attention_mask"].load()(), torch.arange(-3, 0)
+    hidden = defence.mask(Record(example(), image, {}), last, context(source, [], THREE))
     assert torch.equal(hidden.tokens, image.tokens)
     scrambled = torch.cat([image.tokens[:-3], -5 * image.tokens[-3:]])
 
@@ -54,13 +69,13 @@ def test_the_attention_bias_reaches_every_step_of_generation(load, family):
     assert not any(map(torch.allclose, masked, logits_by_step(image)))
 
 
-def test_a_token_that_the_model_cannot_see_has_no_attribution(source, image):
-    blind = replace(image, attention_bias=torch.tensor([-1e4] + [0.0] * 15))
-    scores = masking.attribution(source, blind, [("Where?", "Leeds")])
+def test_a_token_that_the_model_cannot_see_has_no_attribution(bank, record):
+    blind = replace(record.image, attention_bias=torch.tensor([-1e4] + [0.0] * 15))
+    scores = attribution(replace(record, image=blind), [("Where?", "Leeds")], bank)
     assert scores[0] == 0
     assert (scores[1:] > 0).all()
 
 
 def test_overlap_is_intersection_over_union():
-    assert masking.overlap(SCORES, SCORES.roll(-2), 4) == 2 / 6
-    assert masking.overlap(SCORES, -SCORES, 8) == 0
+    assert overlap(SCORES, SCORES.roll(-2), 4) == 2 / 6
+    assert overlap(SCORES, -SCORES, 8) == 0

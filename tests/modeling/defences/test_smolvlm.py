@@ -14,13 +14,13 @@ pytestmark = pytest.mark.ml
 from huggingface_hub import try_to_load_from_cache
 from PIL import Image, ImageDraw, ImageFont
 
-from modeling.defences.tgap.training import Record, Trainer
+from modeling.defences.tgap.training import Trainer
 from modeling.evaluation.prompts import prompt_set
+from modeling.evaluation.records import Record
 from modeling.settings import Settings
 from modeling.vlm.families import DEFAULT_MODEL
 from modeling.vlm.loading import load_source
-from modeling.vlm.machine import Machine
-from tests.modeling.records import CLASS_COUNTS, PLACES, example
+from tests.modeling.records import PLACES, context, example
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def smolvlm():
     weights = try_to_load_from_cache(DEFAULT_MODEL, "model.safetensors")
     if not isinstance(weights, str):
         needs.missing(f"the weights are not there: hf download {DEFAULT_MODEL} --exclude 'onnx/*'")
-    return load_source(str(Path(weights).parent), Machine("cpu"))
+    return load_source(str(Path(weights).parent), device="cpu")
 
 
 def sign(place):
@@ -53,7 +53,7 @@ def test_training_silences_the_place_and_keeps_the_colour(smolvlm):
     assert "Tokyo" in tokyo
 
     settings = Settings(epochs=14, batch_size=2, warmup_steps=0, decay=False)
-    run = Trainer(source, data, CLASS_COUNTS, prompts, settings, seed=0)
+    run = Trainer(context(source, data, settings))
     for _ in range(run.steps):
         run.step()
     filtered = [image.with_tokens(run.filter(image.tokens)) for image in raw]

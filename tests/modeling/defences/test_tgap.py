@@ -16,7 +16,7 @@ from modeling.errors import ModelingError
 from modeling.evaluation.prompts import NEUTRAL_ANSWER, prompt_set
 from modeling.progress import Progress
 from modeling.settings import PRESETS
-from tests.modeling.records import CLASS_COUNTS, PLACES, records
+from tests.modeling.records import PLACES, context, records
 from tests.modeling.releases import noise
 
 PAPER = PRESETS["paper"].changed({"probe_hidden": 16, "warmup_steps": 0})
@@ -29,8 +29,8 @@ def data(source):
     return records(source, 4)
 
 
-def trainer(source, data, base=PAPER, **changes):
-    return training.Trainer(source, data, CLASS_COUNTS, PROMPTS, base.changed(changes), seed=0)
+def trainer(source, data, base=PAPER, progress=None, **changes):
+    return training.Trainer(context(source, data, base.changed(changes), progress=progress))
 
 
 @pytest.mark.parametrize(
@@ -54,13 +54,13 @@ def test_a_step_on_one_term_moves_it_the_right_way(source, data, term, semantic,
 
 
 def test_the_semantic_term_is_about_the_truth_when_negated_and_else_a_neutral_answer(source, data):
-    def privacy_tasks(semantic):
+    def privacy_pairs(semantic):
         run = trainer(source, data, semantic=semantic)
-        return {run.tasks(data[0].example, step)[1] for step in range(30)}
+        return {run.questions(data[0].example, step)[1] for step in range(30)}
 
-    assert privacy_tasks("negated") == {(PROMPTS.main("location"), f"{PLACES[0]}.")}
+    assert privacy_pairs("negated") == {(PROMPTS.main("location"), f"{PLACES[0]}.")}
     neutral = {(text, f"{NEUTRAL_ANSWER}.") for text in PROMPTS.trained["location"]}
-    assert privacy_tasks("neutral") == neutral
+    assert privacy_pairs("neutral") == neutral
 
 
 def test_the_probes_terms_have_their_known_values():
@@ -95,6 +95,18 @@ def test_pretraining_teaches_the_probe(source, data):
     assert run.accumulate(data, 0)["image_ce"] < 0.2
 
 
+def test_the_papers_preset_is_its_tables_11_14_and_15():
+    published = """bottleneck=64 token_gate=false scale_update=false gate_max=0.16 epochs=2
+        batch_size=4 learning_rate=2e-4 weight_decay=1e-4 warmup_steps=80 decay=false
+        gradient_clip=1 semantic=negated utility_weight=1 semantic_weight=0.06 identity_weight=0.12
+        image_ce_weight=0.015 image_entropy_weight=0.01 image_confidence_weight=0.01
+        image_uniform_weight=0 probe_hidden=512 probe_learning_rate=1e-4 probe_pretraining_epochs=1
+        update_probe=true bridge_epochs=4 bridge_batch_size=4 bridge_learning_rate=5e-5
+        bridge_pooled=false"""
+    preset = PRESETS["paper"]
+    assert preset.changed(dict(each.split("=") for each in published.split())) == preset
+
+
 def test_the_gate_is_clamped(source, data):
     run = trainer(source, data, gate_max=0.05)
     run.step()
@@ -116,15 +128,17 @@ def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(
             if done == 3:
                 raise KeyboardInterrupt
 
-    def new():
-        return trainer(source, data, PRESETS["default"], batch_size=2, epochs=3, probe_hidden=16)
+    def new(progress=None):
+        return trainer(
+            source, data, PRESETS["default"], progress, batch_size=2, epochs=3, probe_hidden=16
+        )
 
     monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
-    whole = new().train(tmp_path / "whole", Progress(quiet=True), "")
+    whole = new().train(tmp_path / "whole")
     with pytest.raises(KeyboardInterrupt):
-        new().train(tmp_path / "broken", Killed(quiet=True), "")
+        new(Killed(quiet=True)).train(tmp_path / "broken")
     resumed, steps = new(), []
     monkeypatch.setattr(resumed, "step", lambda step=resumed.step: steps.append(step()))
-    resumed.train(tmp_path / "broken", Progress(quiet=True), "")
+    resumed.train(tmp_path / "broken")
     assert len(steps) == 3
     torch.testing.assert_close(resumed.filter.state_dict(), whole.state_dict(), atol=0, rtol=0)

@@ -13,14 +13,20 @@ import json
 import shutil
 from types import SimpleNamespace
 
-from modeling.defences.methods import TITLES
-from modeling.defences.tgap.filters import load_filter
+from PIL import Image
+
+from modeling.attacks import ATTACKERS
+from modeling.attacks.base import Attacker
+from modeling.defences import DEFENCES, Defence
+from modeling.defences.tgap.training import Trainer
 from modeling.experiment import seed_run
 from modeling.experiment.report import write_report
-from modeling.experiment.run_folder import SeedFolder, sides_of
+from modeling.experiment.run_folder import Seed, read_plan
 from modeling.files import file_sha256
 from modeling.forgetting import without_records
+from modeling.registry import Entry
 from modeling.release import Release
+from modeling.tgap.filters import load_filter
 from modeling.vlm import loading
 from modeling.vlm.source_model import SourceModel
 from tests.fakes.llm import FakeLLM, says
@@ -121,21 +127,21 @@ def test_an_added_seed_takes_the_settings_of_those_beside_it(lab, tmp_path):
     shutil.copytree(lab.run / "seed-0", tmp_path / "seed-0")
     arguments = ["train", "tgap", lab.release, "--out", tmp_path, *lab.machine]
     assert command(*arguments, "--seeds", "1", "--methods", "identity")[0] == 0
-    first, added = (SeedFolder(tmp_path, seed).plan() for seed in (0, 1))
+    first, added = (read_plan(tmp_path, seed) for seed in (0, 1))
     assert added == first and added["settings"]["probe_hidden"] == 8
 
 
 def test_an_interrupted_run_repeats_no_finished_step(lab, tmp_path, monkeypatch):
-    def interrupt(*arguments):
+    def interrupt(**arguments):
         raise KeyboardInterrupt
 
     shutil.copytree(lab.run, tmp_path, dirs_exist_ok=True)
     for name in ("tgap.json", "tgap.safetensors"):
         (tmp_path / "seed-0" / name).unlink()
     with monkeypatch.context() as patch:
-        patch.setattr(seed_run.Attack, "run", interrupt)
+        patch.setattr(seed_run, "AttackData", interrupt)
         assert lab.train(tmp_path) == (1, {"error": "Interrupted."})
-    for owner, name in ((seed_run, "Trainer"), (seed_run, "ask"), (SourceModel, "encode")):
+    for owner, name in ((Trainer, "train"), (seed_run, "ask"), (SourceModel, "encode")):
         monkeypatch.delattr(owner, name)
     _, resumed = lab.train(tmp_path)
     assert (
@@ -163,8 +169,8 @@ def test_a_run_begun_before_a_setting_existed_ends_as_it_began(lab, tmp_path):
 def test_the_report_advises_when_a_hardened_model_still_tells(lab, tmp_path, least_leak, advised):
     metrics = metrics_of(lab.run)
     metrics["methods"]["hardened"]["intervals"]["p_cont"] = (least_leak, 1.0)
-    seeds = {SeedFolder(lab.run, 0): sides_of(Release(lab.release), 0)}
-    write_report(tmp_path / "report.html", metrics, seeds)
+    seed = Seed(Release(lab.release), lab.run, 0)
+    write_report(tmp_path / "report.html", metrics, seed, "hardened")
     assert ("hardened_semantic=true" in (tmp_path / "report.html").read_text()) == advised
 
 
@@ -173,7 +179,7 @@ def test_baselines_and_ablations_run_under_the_papers_preset(lab, tmp_path):
     options = ["--preset", "paper", "--seeds", "0", "--methods", *masks, "--ablate"]
     status, metrics = lab.train(tmp_path, *options)
     assert status == 0
-    assert set(TITLES) - set(metrics["methods"]) == {"tgap", "hardened", "utility_only"}
+    assert set(DEFENCES) - set(metrics["methods"]) == {"tgap", "hardened", "utility_only"}
     assert metrics["settings"]["semantic"] == "negated"
     step = first_step(tmp_path / "seed-0/tgap_without_image.json")
     assert set(step) == {"utility", "semantic", "identity", "total"}
@@ -181,7 +187,7 @@ def test_baselines_and_ablations_run_under_the_papers_preset(lab, tmp_path):
 
 def test_filters_are_evaluated_on_another_release_without_training(lab, tmp_path, monkeypatch):
     other = release_in(tmp_path / "other", places=("Oslo, Norway", "Lima, Peru"))
-    monkeypatch.delattr(seed_run, "Trainer")
+    monkeypatch.delattr(Trainer, "train")
     options = ["--filters-from", lab.run, "--seeds", "1", "--methods"]
     status, metrics = lab.train(tmp_path / "out", *options, "hardened", release=other)
     assert (status, metrics["classes"]["location"]) == (0, ["lima peru", "oslo norway"])
@@ -204,6 +210,46 @@ def test_a_test_split_is_reported_and_one_class_trains_no_attacker(lab, tmp_path
     status, reply = lab.train(tmp_path / "out", "--methods", "hardened", release=release)
     assert status == 1
     assert "two classes" in reply["error"]
+
+
+class Grey(Defence):
+    def filter_image(self, image):
+        return image.point(lambda value: 128)
+
+
+class Mean(Defence):
+    adjustable = True
+
+    def fit(self, context):
+        self.mean = torch.cat([record.image.tokens for record in context.train]).mean(0)
+
+    def filter_tokens(self, tokens):
+        return tokens * max(1 - self.strength, 0) + self.mean
+
+
+class NearestNeighbour(Attacker):
+    def predict(self, data):
+        points = torch.stack(data.filtered).flatten(1)
+        nearest = torch.cdist(points[data.train_size :], points[: data.train_size]).argmin(1)
+        return {name: labels[nearest] for name, labels in data.labels.items()}
+
+
+def test_a_new_defence_or_attacker_takes_a_class_and_one_line(lab, tmp_path, monkeypatch):
+    monkeypatch.setitem(DEFENCES, "grey", Entry("Grey picture", f"{__name__}:Grey"))
+    monkeypatch.setitem(DEFENCES, "mean", Entry("One token for all", f"{__name__}:Mean"))
+    monkeypatch.setitem(ATTACKERS, "near", Entry("Nearest record", f"{__name__}:NearestNeighbour"))
+    # Every picture is plain red or blue, by its place.
+    colours = {f"record-{n}": Image.new("RGB", (32, 32), ("red", "blue")[n % 2]) for n in range(10)}
+    release = release_in(tmp_path / "release", images=colours)
+    options = ["--methods", "grey", "mean", "--seeds", "0", "--curve", "0.5"]
+    assert lab.train(tmp_path, *options, release=release)[0] == 0
+    metrics = metrics_of(tmp_path)
+    scores = {name: each["attackers"]["fresh"]["near"] for name, each in metrics["methods"].items()}
+    scores = {name: each["balanced_accuracy"] for name, each in scores.items()}
+    assert scores == {"identity": 1, "grey": 0.5, "mean": 0.5}
+    assert [p["fresh_attacker_ba"] for p in metrics["curve"]["methods"]["mean"]] == [1, 1, 0.5]
+    page = (tmp_path / "report.html").read_text()
+    assert all(title in page for title in ("Grey picture", "One token for all", "Nearest record"))
 
 
 def test_a_judge_adds_its_scores_to_a_finished_run(lab, tmp_path):

@@ -19,7 +19,7 @@ from sklearn.utils import compute_class_weight
 from modeling.privlex.concepts import load_concepts
 from modeling.privlex.evaluation import evaluate
 from modeling.privlex.fitting import class_weights
-from modeling.privlex.labelled import Embedded, Labels, Side
+from modeling.privlex.labelled import Samples
 from modeling.privlex.settings import PRESETS
 from modeling.privlex.training import fit_scaling, train
 from modeling.progress import Progress
@@ -37,18 +37,16 @@ ENCODER = SimpleNamespace(
 
 def side(size, seed):
     rng, private = np.random.default_rng(seed), np.arange(size) % 4 == 0
-    return Side(rng.normal(size=(size, 48)) + 0.35 * private[:, None] * TEXTS[0], private)
+    return Samples(rng.normal(size=(size, 48)) + 0.35 * private[:, None] * TEXTS[0], private)
 
 
 def trained(preset="default", sizes=(100, 60, 200), test_seed=3, **changes):
     sides = dict(
         zip(("train", "validation", "test"), map(side, sizes, (1, 2, test_seed)), strict=True)
     )
-    examples = {
-        name: [SimpleNamespace(private=each, group=(name, n)) for n, each in enumerate(one.private)]
-        for name, one in sides.items()
-    }
-    data = Embedded(Labels("made-up", examples, {}), sides)
+    counts = {"private": sizes[0] // 4}
+    data = SimpleNamespace(release="made-up", splits=sides, counts=lambda split: counts)
+    data.summary = lambda: {"notes": []}
     settings = replace(PRESETS[preset], **{"trials": 12} | changes)
     return sides, *train(data, CONCEPTS, ENCODER, settings, Progress(quiet=True))
 

@@ -9,16 +9,15 @@ from tests import needs
 torch = needs.module("torch")
 pytestmark = pytest.mark.ml
 
-from modeling.defences.tgap.filters import TokenFilter
 from modeling.errors import ModelingError
+from modeling.tgap.filters import TokenFilter
 from modeling.vlm import cpu_attention
 from modeling.vlm.families import FAMILIES
 from modeling.vlm.loading import choose_precision, load_decoder, load_source
-from modeling.vlm.machine import Machine
 from tests.modeling.releases import noise
 
 PICTURES = [noise(0, 64).resize((112, 84)), noise(1, 64).resize((56, 140))]
-TASKS = [("What is it?", "A cat."), ("Where?", "Leeds")]
+PAIRS = [("What is it?", "A cat."), ("Where?", "Leeds")]
 each_family = pytest.mark.parametrize("family", FAMILIES)
 
 
@@ -42,15 +41,15 @@ def stock_answer(source, picture, prompt):
 @each_family
 def test_packed_logits_of_stored_tokens_equal_the_stock_models(load, family):
     source = load(family)
-    ours = source.logits([source.encode(each) for each in PICTURES], [TASKS, TASKS])
-    stock = [stock_logits(source, picture, *task) for picture in PICTURES for task in TASKS]
+    ours = [one for each in PICTURES for one in source.logits(source.encode(each), PAIRS)]
+    stock = [stock_logits(source, picture, *pair) for picture in PICTURES for pair in PAIRS]
     torch.testing.assert_close(ours, stock, atol=2e-4, rtol=1e-4)
     assert not torch.allclose(ours[0], ours[2], atol=1e-3), "the image must matter"
 
 
 @each_family
 def test_answers_equal_the_stock_models(load, family):
-    source, prompts = load(family), [prompt for prompt, _ in TASKS]
+    source, prompts = load(family), [prompt for prompt, _ in PAIRS]
     ours = source.answer([source.encode(each) for each in PICTURES], [prompts, prompts], 6)
     assert ours == [[stock_answer(source, each, text) for text in prompts] for each in PICTURES]
 
@@ -63,12 +62,12 @@ def test_a_filter_attached_to_the_stock_model_acts_as_it_does_on_stored_tokens(l
     image = source.encode(PICTURES[0])
     filtered = image.with_tokens(token_filter(image.tokens))
     with token_filter.attached(source.model):
-        attached = stock_logits(source, PICTURES[0], *TASKS[0])
-        answer = stock_answer(source, PICTURES[0], TASKS[0][0])
-    (stored,) = source.logits([filtered], [TASKS[:1]])
+        attached = stock_logits(source, PICTURES[0], *PAIRS[0])
+        answer = stock_answer(source, PICTURES[0], PAIRS[0][0])
+    (stored,) = source.logits(filtered, PAIRS[:1])
     torch.testing.assert_close(attached, stored, atol=2e-4, rtol=1e-4)
-    assert [[answer]] == source.answer([filtered], [[TASKS[0][0]]], 6)
-    assert not torch.allclose(attached, stock_logits(source, PICTURES[0], *TASKS[0]), atol=1e-3)
+    assert [[answer]] == source.answer([filtered], [[PAIRS[0][0]]], 6)
+    assert not torch.allclose(attached, stock_logits(source, PICTURES[0], *PAIRS[0]), atol=1e-3)
 
 
 def test_token_counts_and_positions_are_the_familys_own(load):
@@ -81,12 +80,12 @@ def test_token_counts_and_positions_are_the_familys_own(load):
 @pytest.mark.parametrize("large", [1, cpu_attention.LARGE])
 def test_plain_attention_equals_the_fused_kernel(source, checkpoint, monkeypatch, large):
     monkeypatch.setattr(cpu_attention, "LARGE", large)
-    plain = load_source(checkpoint("idefics3"), Machine("cpu", "float32"))
+    plain = load_source(checkpoint("idefics3"), device="cpu", precision="float32")
     plain.model.set_attn_implementation(cpu_attention.register())
-    ours, fused = (each.logits([each.encode(PICTURES[0])], [TASKS]) for each in (plain, source))
+    ours, fused = (each.logits(each.encode(PICTURES[0]), PAIRS) for each in (plain, source))
     torch.testing.assert_close(ours, fused, atol=2e-4, rtol=1e-4)
     torch.testing.assert_close(
-        stock_logits(plain, PICTURES[0], *TASKS[0]), ours[0], atol=2e-4, rtol=1e-4
+        stock_logits(plain, PICTURES[0], *PAIRS[0]), ours[0], atol=2e-4, rtol=1e-4
     )
 
 
@@ -99,7 +98,7 @@ def test_bfloat16_is_chosen_only_where_the_hardware_has_it(monkeypatch, native, 
 
 
 def test_another_familys_decoder_loads_for_the_bridge(checkpoint):
-    decoder = load_decoder(checkpoint("internvl"), Machine("cpu", "float32"))
+    decoder = load_decoder(checkpoint("internvl"), device="cpu", precision="float32")
     assert decoder(inputs_embeds=torch.zeros(1, 2, 32)).last_hidden_state.shape == (1, 2, 32)
 
 
@@ -108,5 +107,5 @@ def test_remote_code_does_not_run_without_the_flag(tmp_path):
     (tmp_path / "config.json").write_text(f'{{"model_type": "own", "auto_map": {mapping}}}')
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
     with pytest.raises(ModelingError, match="custom code"):
-        load_source(str(tmp_path), Machine("cpu"))
+        load_source(str(tmp_path), device="cpu")
     assert not (tmp_path / "ran").exists()

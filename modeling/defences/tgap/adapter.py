@@ -1,32 +1,30 @@
-"""The token filter and its file. `load_filter` and `TokenFilter` are public."""
+"""TGAP's filter, and the file that holds it."""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from modeling.defences.hardened.gate import EvidenceGate
 from modeling.errors import ModelingError
 from modeling.files import atomic_file
 
 FORMAT = "pairveil-token-filter"
-# Version 2 added `gist_directions`, and version 3 `eraser_directions`.
+# Versions 2 and 3 added the hardened filter's `gist_directions` and `eraser_directions`.
 FORMAT_VERSION = 3
 INITIAL_GATE = 0.1
 
 
-class TokenFilter(nn.Module):
+class Adapter(nn.Module):
     """The gated residual adapter: tokens + gate × token gate × MLP(LayerNorm(tokens)).
 
     With `scale` (the tokens' deviation) the update is in the tokens' own units, and begins at zero.
-    A hardened filter has a `replaced_share`, and passes tokens through an evidence gate first.
-    `strength` multiplies what that takes out, or else the update; it may change after training.
+    `strength` multiplies the update, and may change after training.
     """
 
     def __init__(
@@ -36,32 +34,17 @@ class TokenFilter(nn.Module):
         token_gate: bool = False,
         scale: float | None = None,
         model: str = "",
-        replaced_share: float | None = None,
         strength: float = 1.0,
-        gist_directions: int | None = None,
-        eraser_directions: int | None = None,
     ) -> None:
         super().__init__()
-        self.arguments: dict[str, Any] = {
-            "width": width,
-            "bottleneck": bottleneck,
-            "token_gate": token_gate,
-            "scale": scale,
-            "model": model,
-            "replaced_share": replaced_share,
-            "gist_directions": gist_directions,
-            "eraser_directions": eraser_directions,
-        }
-        self.width, self.model, self.scale = width, model, scale or 1.0
+        self.width, self.model, self.scale, self.strength = width, model, scale or 1.0, strength
         self.norm = nn.LayerNorm(width)
         self.down = nn.Linear(width, bottleneck)
         self.up = nn.Linear(bottleneck, width)
         self.gate = nn.Parameter(torch.tensor(INITIAL_GATE))
         self.token_gate = nn.Linear(bottleneck, width) if token_gate else None
-        self.evidence: EvidenceGate | None = None
-        if replaced_share is not None:
-            self.evidence = EvidenceGate(width, replaced_share, gist_directions, eraser_directions)
-        self.strength = strength
+        sizes = {"width": width, "bottleneck": bottleneck, "token_gate": token_gate}
+        self.arguments: dict[str, Any] = sizes | {"scale": scale, "model": model}
         if scale:
             nn.init.zeros_(self.up.weight)
             nn.init.zeros_(self.up.bias)
@@ -69,23 +52,14 @@ class TokenFilter(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         """Filter one image's tokens × width, or a batch of them. Keeps their dtype and device."""
         self.check_width(tokens.shape[-1])
-        exact, strength = tokens.to(self.gate), self.strength
-        if self.evidence is not None:
-            exact, strength = self.evidence(exact, strength), 1.0
-        hidden = nn.functional.gelu(self.down(self.norm(exact)))
+        return self.transform(tokens.to(self.gate), self.strength).to(tokens)
+
+    def transform(self, tokens: Tensor, strength: float) -> Tensor:
+        hidden = nn.functional.gelu(self.down(self.norm(tokens)))
         update = self.up(hidden)
         if self.token_gate is not None:
             update = update * self.token_gate(hidden).sigmoid()
-        filtered: Tensor = exact + strength * self.gate * self.scale * update
-        return filtered.to(tokens)
-
-    def put_behind(self, evidence: EvidenceGate) -> None:
-        """Make a hardened filter of an adapter that was trained on this gate's output."""
-        self.evidence, self.arguments["replaced_share"] = evidence, evidence.share
-        if evidence.leveller is not None:
-            self.arguments["gist_directions"] = len(evidence.leveller.gist)
-        if evidence.eraser is not None:
-            self.arguments["eraser_directions"] = len(evidence.eraser.readers)
+        return tokens + strength * self.gate * self.scale * update
 
     def check_width(self, width: int) -> None:
         if width != self.width:
@@ -127,22 +101,22 @@ class TokenFilter(nn.Module):
         with atomic_file(path) as file:
             file.write(save({k: v.cpu() for k, v in self.state_dict().items()}, metadata))
 
-
-def load_filter(path: str | Path) -> TokenFilter:
-    """Read a filter that `pairveil train tgap` wrote, ready to apply."""
-    try:
-        with safe_open(path, "pt") as file:
-            metadata, names = file.metadata() or {}, file.keys()
-            if metadata["format"] != FORMAT:
-                raise KeyError("format")
-            if int(metadata["format_version"]) > FORMAT_VERSION:
-                raise ModelingError(f"{path} comes from a newer Pairveil. Upgrade Pairveil.")
-            token_filter = TokenFilter(**json.loads(metadata["arguments"]))
-            token_filter.load_state_dict({name: file.get_tensor(name) for name in names})
-    except FileNotFoundError:
-        raise ModelingError(f"{path} does not exist.") from None
-    except (SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError):
-        raise ModelingError(
-            f"{path} is not a token filter. Give the filter.safetensors of a run."
-        ) from None
-    return token_filter.eval().requires_grad_(False)
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        try:
+            with safe_open(path, "pt") as file:
+                metadata, names = file.metadata() or {}, file.keys()
+                if metadata["format"] != FORMAT:
+                    raise KeyError("format")
+                if int(metadata["format_version"]) > FORMAT_VERSION:
+                    raise ModelingError(f"{path} comes from a newer Pairveil. Upgrade Pairveil.")
+                arguments = dict(json.loads(metadata["arguments"]))
+                loaded = cls(**{k: value for k, value in arguments.items() if value is not None})
+                loaded.load_state_dict({name: file.get_tensor(name) for name in names})
+        except FileNotFoundError:
+            raise ModelingError(f"{path} does not exist.") from None
+        except (SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError):
+            raise ModelingError(
+                f"{path} is not a token filter. Give the filter.safetensors of a run."
+            ) from None
+        return loaded.eval().requires_grad_(False)

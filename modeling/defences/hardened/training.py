@@ -1,8 +1,8 @@
-"""Teach an evidence gate which tokens give a private attribute away.
+"""Learn which tokens give a private attribute away.
 
-Linear witnesses learn to name a record's class from its most telling tokens. Each then rates the
-tokens of records that it never saw, and the gate learns to predict those ratings. It is told how
-telling a token is and never of which class, so it carries over to classes that it has not met.
+Linear probes learn a record's class from its tokens, and rate the tokens of records that they never
+saw (cross-fitting). The remover learns to predict those ratings. It is told how telling a token is
+and never of which class, so it carries over to classes that it has not met.
 """
 
 import math
@@ -13,30 +13,30 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from modeling.defences.hardened.gate import EvidenceGate
+from modeling.defences.hardened.filter import EvidenceRemover
 from modeling.defences.hardened.leace import learn_eraser
-from modeling.defences.hardened.levelling import kept_mean, learn_leveller
-from modeling.defences.tgap.objective import Labels, known_classes
+from modeling.defences.hardened.levelling import kept_mean, known_classes, learn_leveller
 from modeling.errors import ModelingError
+from modeling.evaluation.records import Labels
 from modeling.settings import Settings
-from modeling.vlm.token_statistics import mean_and_deviation
+from modeling.vlm.token_statistics import token_moments
 
 FOLDS = 4
 BATCH_SIZE = 16
 LEARNING_RATE, WEIGHT_DECAY = 3e-3, 0.1
 EPOCHS, LEAST_STEPS = 20, 200
-# A witness that saw every token would lean on the clearest, and miss the faint copies of it.
+# A probe that saw every token would lean on the clearest, and miss the faint copies of it.
 SHARE_SHOWN = 0.25
-HIDDEN_LOGIT = -30.0
+PADDING_LOGIT = -30.0
 
 
-def learn_gate(
+def learn_remover(
     images: Sequence[Tensor],
     labels: Sequence[Labels],
     class_counts: Mapping[str, int],
     settings: Settings,
     seed: int,
-) -> EvidenceGate:
+) -> EvidenceRemover:
     if not class_counts:
         raise ModelingError(
             "The hardened method needs an attribute with two classes or more, of two training "
@@ -44,55 +44,55 @@ def learn_gate(
             flag="--methods",
         )
     torch.manual_seed(seed)
-    gate = EvidenceGate(images[0].shape[1], settings.replaced_share)
-    gate.mean, gate.deviation = mean_and_deviation(images)
+    remover = EvidenceRemover(images[0].shape[1], settings.replaced_share)
+    remover.mean, remover.deviation = token_moments(images)
     evidence: dict[int, Tensor] = {}
     for attribute, count in class_counts.items():
         known, classes = known_classes(labels, attribute)
-        ratings = _cross_rate([gate.standardise(images[n]) for n in known], classes, count)
+        ratings = _cross_rate([remover.standardise(images[n]) for n in known], classes, count)
         for n, rating in zip(known, ratings, strict=True):
             evidence[n] = rating + evidence.get(n, 0)
     rated, spread = list(evidence), torch.cat(list(evidence.values())).std().clamp(min=1e-6)
 
     def loss(batch: list[int]) -> Tensor:
-        scores = gate.scores(torch.cat([images[rated[n]] for n in batch]))
+        scores = remover.scores(torch.cat([images[rated[n]] for n in batch]))
         return functional.mse_loss(scores, torch.cat([evidence[rated[n]] for n in batch]) / spread)
 
-    _fit(gate, loss, len(rated), EPOCHS // 2)
-    masked = [(each, gate.kept(each)) for each in images]
+    _fit(remover, loss, len(rated), EPOCHS // 2)
+    masked = [(each, remover.kept(each)) for each in images]
     if settings.level_mean:
         means = torch.stack([kept_mean(each.float(), mask) for each, mask in masked])
-        gate.leveller = learn_leveller(means, labels, class_counts, settings.gist_directions)
+        remover.leveller = learn_leveller(means, labels, class_counts, settings.gist_directions)
     kept = [each[mask] for each, mask in masked]
     if all(map(len, kept)):
-        gate.eraser = learn_eraser(kept, labels, class_counts, settings.erased_directions)
-    return gate
+        remover.eraser = learn_eraser(kept, labels, class_counts, settings.erased_directions)
+    return remover
 
 
 def _cross_rate(images: Sequence[Tensor], classes: Tensor, count: int) -> list[Tensor]:
-    """How far each token favours its record's true class, to a witness that never saw it."""
+    """How far each token favours its record's true class, to a probe that never saw it."""
     ratings, order = {}, torch.randperm(len(images)).tolist()
     for fold in range(min(FOLDS, len(images))):
         seen = [n for place, n in enumerate(order) if place % FOLDS != fold]
-        witness = _witness([images[n] for n in seen], classes[seen], count)
+        probe = _train_probe([images[n] for n in seen], classes[seen], count)
         for n in order[fold::FOLDS]:
-            logits = witness(images[n])
+            logits = probe(images[n])
             ratings[n] = logits[:, classes[n]] - logits.mean(1)
     return [ratings[n] for n in range(len(images))]
 
 
-def _witness(images: Sequence[Tensor], classes: Tensor, count: int) -> nn.Module:
-    witness = nn.Linear(images[0].shape[1], count)
+def _train_probe(images: Sequence[Tensor], classes: Tensor, count: int) -> nn.Module:
+    probe = nn.Linear(images[0].shape[1], count)
     weights = 1 / classes.bincount(minlength=count).clamp(min=1)
 
     def loss(batch: list[int]) -> Tensor:
         shown = [_some_tokens(images[n]) for n in batch]
-        logits = witness(torch.cat(shown)).split([len(each) for each in shown])
-        pooled = pad_sequence(list(logits), True, HIDDEN_LOGIT).logsumexp(1)
+        logits = probe(torch.cat(shown)).split([len(each) for each in shown])
+        pooled = pad_sequence(list(logits), True, PADDING_LOGIT).logsumexp(1)
         return functional.cross_entropy(pooled, classes[batch], weights)
 
-    _fit(witness, loss, len(images), EPOCHS)
-    return witness
+    _fit(probe, loss, len(images), EPOCHS)
+    return probe
 
 
 def _some_tokens(tokens: Tensor) -> Tensor:
@@ -107,7 +107,7 @@ def _fit(model: nn.Module, loss: Callable[[list[int]], Tensor], records: int, ep
     for _ in range(epochs):
         for batch in torch.randperm(records).split(BATCH_SIZE):
             optimizer.zero_grad()
-            torch.autograd.backward(loss(batch.tolist()))
+            loss(batch.tolist()).backward()
             optimizer.step()
             schedule.step()
     model.eval().requires_grad_(False)

@@ -1,0 +1,51 @@
+"""The paper's external attacker: a trained bridge into a frozen language model."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from modeling.attacks.base import AttackData, Attacker, Classes
+from modeling.attacks.classifiers import Network, Schedule
+
+HIDDEN = 1024
+
+
+class LLMBridge(Attacker):
+    def predict(self, data: AttackData) -> Classes | None:
+        settings, inputs = data.settings, data.standardised
+        if not settings.bridge_epochs:
+            return None
+        if settings.bridge_pooled:
+            # The language model then reads two vectors an image, which a CPU can afford.
+            pool = data.shared["attention_pool"].cpu().requires_grad_(False)
+            inputs = [pool(each[None], torch.ones(1, len(each)).bool())[0] for each in inputs]
+        torch.manual_seed(data.seed)
+        bridge = Bridge(inputs[0].shape[1], data.decoder)
+        schedule = Schedule(
+            settings.bridge_epochs,
+            settings.bridge_batch_size,
+            settings.bridge_learning_rate,
+            weight_decay=1e-4,
+            gradient_clip=0.3,
+        )
+        network = Network(bridge, data.decoder.config.hidden_size, data)
+        return network.fit_predict(inputs, schedule, early_stopping=False)
+
+
+class Bridge(nn.Module):
+    def __init__(self, width: int, decoder: Any) -> None:
+        super().__init__()
+        # The bound method keeps the frozen model out of this one's parameters and state.
+        self.decode, self.decoder_dtype = decoder.__call__, decoder.dtype
+        self.layers = nn.Sequential(
+            nn.LayerNorm(width),
+            nn.Linear(width, HIDDEN),
+            nn.GELU(),
+            nn.Linear(HIDDEN, decoder.config.hidden_size),
+        )
+
+    def forward(self, tokens: Tensor, mask: Tensor) -> Tensor:
+        embeddings = self.layers(tokens).to(self.decoder_dtype)
+        states = self.decode(inputs_embeds=embeddings, use_cache=False).last_hidden_state.float()
+        return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)

@@ -1,0 +1,16 @@
+"""Classifiers of the mean token that train on raw tokens, and are tested on filtered ones."""
+
+from modeling.attacks.base import AttackData, Attacker, Classes
+from modeling.attacks.classifiers import linear, mlp
+
+
+class LinearTransfer(Attacker):
+    kind, classify = "transfer", staticmethod(linear)
+
+    def predict(self, data: AttackData) -> Classes:
+        tokens = [*data.raw[: data.train_size], *data.filtered[data.train_size :]]
+        return self.classify(data, [each.float().mean(0, keepdim=True) for each in tokens])
+
+
+class MLPTransfer(LinearTransfer):
+    classify = staticmethod(mlp)
