@@ -1,10 +1,9 @@
-"""Compare PrivLEX's settings and concept lists without reading a release's test side.
+"""Compare PrivLEX's concept lists without reading a release's test side.
 
 The train and validation sides are pooled and split anew many times, with a fifth held out.
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,6 @@ from modeling.progress import Progress
 from modeling.release import SIDES, Release
 
 QUICK = Settings(trials=20, seeds=(0,))
-PLAIN = replace(QUICK, balances=(0.0, 1.0), refit=False)
 
 
 def main() -> None:
@@ -32,13 +30,10 @@ def main() -> None:
     data.embed(encoder)
     features = np.vstack([data.splits[name].features for name in SIDES[:2]])
     private = np.hstack([data.splits[name].private for name in SIDES[:2]])
-    variants = {
-        "Default": (load_concepts(), QUICK),
-        "W3C's descriptions": (load_concepts(args.official), QUICK),
-        "No or balanced class weights, no refit": (load_concepts(), PLAIN),
-    }
+    lists = {"Default": load_concepts(), "W3C's descriptions": load_concepts(args.official)}
+    settings = QUICK.for_size(data.counts("train"))
     folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=6, random_state=7)
-    for title, (concepts, settings) in variants.items():
+    for title, concepts in lists.items():
         scores = []
         for seed, (rest, held_out) in enumerate(folds.split(features, private)):
             rows = train_test_split(
@@ -46,8 +41,7 @@ def main() -> None:
             )
             sides = [Samples(features[each], private[each]) for each in (*rows, held_out)]
             data.splits = dict(zip(SIDES, sides, strict=True))
-            sized = settings.for_size(data.counts("train"))
-            test = train_concepts(data, concepts, encoder, sized, quiet).metrics["test"]
+            test = train_concepts(data, concepts, encoder, settings, quiet).metrics["test"]
             scores.append((test["balanced_accuracy"], test["f1_macro"]))
         (accuracy, f1), (deviation, _) = np.mean(scores, axis=0), np.std(scores, axis=0, ddof=1)
         print(f"{title}: balanced accuracy {accuracy:.3f} ± {deviation:.3f}, macro-F1 {f1:.3f}")
