@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
@@ -20,8 +21,13 @@ STRONGEST = "strongest"
 
 def balanced_accuracy(truth: ArrayLike, predicted: ArrayLike) -> float:
     """The mean recall of the classes in `truth`. It is summed exactly, so that ties stay ties."""
-    truth, predicted = np.asarray(truth), np.asarray(predicted)
-    return fmean(recall_score(truth, predicted, labels=np.unique(truth), average=None))
+    return _mean_recall(tuple(np.asarray(truth).tolist()), tuple(np.asarray(predicted).tolist()))
+
+
+# scikit-learn takes milliseconds a call, and epochs and tables ask about the same guesses often.
+@lru_cache(maxsize=1024)
+def _mean_recall(truth: tuple[int, ...], predicted: tuple[int, ...]) -> float:
+    return fmean(recall_score(truth, predicted, labels=sorted(set(truth)), average=None))
 
 
 def strongest_score(attack: Attack) -> float | None:

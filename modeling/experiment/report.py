@@ -55,31 +55,18 @@ def _headline(report: Report, metrics: Figures, method: str) -> None:
     before, after = metrics["methods"][IDENTITY], metrics["methods"][method]
     chance = metrics["chance"]
 
-    def change(name: str) -> str:
-        return f"{_number(before[name])} → {_number(after[name])}"
+    def stat(label: str, name: str, detail: str, share: str = "") -> Stat:
+        kept = "" if after.get(share) is None else f"{after[share]:.0%} of unfiltered; "
+        return Stat(label, f"{_number(before[name])} → {_number(after[name])}", kept + detail)
 
-    def kept(name: str) -> str:
-        return "" if after[name] is None else f"{after[name]:.0%} of unfiltered; "
-
-    blank = metrics["blank_image"]
+    leak_chance, attack_chance = (f"chance {_number(chance[k])}" for k in ("p_cont", "attacker_ba"))
+    blank = f"blank image {_number(metrics['blank_image']['u_rel'])}"
     report.stats(
         [
-            Stat(
-                "Answers that leak",
-                change("p_cont"),
-                f"{kept('leak_kept')}chance {_number(chance['p_cont'])}",
-            ),
-            Stat("Under unseen prompts", change("unseen_prompt_leak"), "the worst wording"),
-            Stat(
-                "Utility",
-                change("u_rel"),
-                f"{kept('utility_kept')}blank image {_number(blank['u_rel'])}",
-            ),
-            Stat(
-                "Strongest fresh attacker",
-                change("fresh_attacker_ba"),
-                f"chance {_number(chance['attacker_ba'])}",
-            ),
+            stat("Answers that leak", "p_cont", leak_chance, "leak_kept"),
+            stat("Under unseen prompts", "unseen_prompt_leak", "the worst wording"),
+            stat("Utility", "u_rel", blank, "utility_kept"),
+            stat("Strongest fresh attacker", "fresh_attacker_ba", attack_chance),
         ]
     )
     report.paragraph(f"No filter → {DEFENCES[method].title}, as means over the seeds.")

@@ -56,7 +56,7 @@ class SeedRun:
         """Store under `name` what the model says, and attackers read, behind this defence."""
         context = self.context
         if method not in self._fitted:
-            self._fitted[method] = self._fit(method)
+            self._fitted[method] = self._fit(method, may_train=name == method)
         defence, result = self._fitted[method], self.seed.read(name)
         defence.strength = strength
         records = self.progress.track("filtering", self.records)
@@ -88,13 +88,13 @@ class SeedRun:
             pictures.append({"id": record.example.id, "columns": record.image.columns, **scores})
         self.seed.write(OVERLAP, {"records": overlaps, "pictures": pictures[:OVERLAP_PICTURES]})
 
-    def _fit(self, method: str) -> Defence:
+    def _fit(self, method: str, may_train: bool) -> Defence:
         defence: Defence = DEFENCES[method].load()()
         if not isinstance(defence, TrainedDefence):
             defence.fit(self.context)
             return defence
         path, checkpoint = self.seed.filter_path(method), self.seed.path / f"{method}.checkpoint"
-        if not path.exists():
+        if may_train and not path.exists():
             result: dict[str, Any] = {}
             with self._timed(method, result, "training"):
                 result["history"] = defence.train(self.context, checkpoint)

@@ -125,6 +125,7 @@ def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(
 ):
     class Killed(Progress):
         def report(self, name, done, total):
+            super().report(name, done, total)
             if done == 3:
                 raise KeyboardInterrupt
 

@@ -149,6 +149,13 @@ def test_an_interrupted_run_repeats_no_finished_step(lab, tmp_path, monkeypatch)
     )
 
 
+def test_a_curve_point_does_not_train_a_finished_method_again(lab, tmp_path):
+    shutil.copytree(lab.run, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "seed-0/tgap.safetensors").unlink()
+    assert "tgap.safetensors does not exist" in lab.train(tmp_path, "--curve", "3")[1]["error"]
+    assert file_sha256(tmp_path / "seed-0/tgap.json") == file_sha256(lab.run / "seed-0/tgap.json")
+
+
 def test_a_run_begun_before_a_setting_existed_ends_as_it_began(lab, tmp_path):
     plan = json.loads((lab.run / "seed-1/plan.json").read_text())
     for name in ("level_mean", "gist_directions", "erased_directions", "hardened_semantic"):
@@ -247,7 +254,9 @@ def test_a_new_defence_or_attacker_takes_a_class_and_one_line(lab, tmp_path, mon
     scores = {name: each["attackers"]["fresh"]["near"] for name, each in metrics["methods"].items()}
     scores = {name: each["balanced_accuracy"] for name, each in scores.items()}
     assert scores == {"identity": 1, "grey": 0.5, "mean": 0.5}
-    assert [p["fresh_attacker_ba"] for p in metrics["curve"]["methods"]["mean"]] == [1, 1, 0.5]
+    assert list(metrics["curve"]["methods"]) == ["mean"]
+    halfway = json.loads((tmp_path / "seed-0/mean@0.5.json").read_text())["attack"]
+    assert halfway["fresh"]["near"] == halfway["truth"]
     page = (tmp_path / "report.html").read_text()
     assert all(title in page for title in ("Grey picture", "One token for all", "Nearest record"))
 
