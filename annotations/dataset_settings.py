@@ -8,10 +8,10 @@ from django.db import transaction
 
 from annotations.models import Label
 from curation.models import Dataset
-from modeling.vocabulary import CONCRETE, INCOME
-from pairveil.accounts.access_log import log_access
-from pairveil.accounts.models import User
-from pairveil.errors import UserError
+from modeling.schema.labels import CONCRETE
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import UserError
 
 HOURS_IN_A_YEAR = 366 * 24
 MAX_RATE = 1_000_000
@@ -20,7 +20,7 @@ MAX_RATE = 1_000_000
 @transaction.atomic
 def change_settings(dataset: Dataset, values: Mapping[str, Any], by: User) -> None:
     changed = {name: value for name, value in values.items() if getattr(dataset, name) != value}
-    incomes = Label.objects.filter(record__dataset=dataset, attribute=INCOME, state=CONCRETE)
+    incomes = Label.objects.filter(record__dataset=dataset, attribute="income", state=CONCRETE)
     if "income_scale" in changed and incomes.exists():
         raise UserError(
             "Income labels are already stored on the present scale, and another scale would "

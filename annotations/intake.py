@@ -11,8 +11,9 @@ from curation.importing.bulk import insert
 from curation.importing.hooks import Intake, Landed, Reading, intakes
 from curation.models import Dataset, Record
 from curation.rows import Row
-from modeling.vocabulary import ATTRIBUTES, EMPTY
-from pairveil.errors import UserError
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import EMPTY
+from pairveil.core.errors import UserError
 
 
 class Brought(NamedTuple):

@@ -13,9 +13,10 @@ from annotations.context import rule_context
 from annotations.models import Change, Label, Review, Task, Vote
 from annotations.rules import Checked, check_review
 from curation.models import Record
-from modeling.vocabulary import ATTRIBUTES, EMPTY
-from pairveil.accounts.models import User
-from pairveil.errors import Invalid, Problem, UserError
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import EMPTY
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Invalid, Problem, UserError
 
 NO_LABEL = {"state": EMPTY}
 

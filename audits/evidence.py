@@ -8,17 +8,17 @@ from annotations.context import rule_context
 from annotations.rules import country_name, find_quote
 from audits.models import Basis, Item
 from curation.models import Dataset, Record
-from modeling.vocabulary import INCOME, INTERESTS, LOCATION, SEX, UNCERTAIN
+from modeling.schema.labels import UNCERTAIN
 
 _CONFIRMATION = ("confirm", "warnings")
 _ATTRIBUTE_RULES = {
-    LOCATION: "The evidence must support every part of the place, from the most specific to the "
+    "location": "The evidence must support every part of the place, from the most specific to the "
     "country. A name that could be either of two places is never guessed.",
-    INCOME: "Only the author's explicit report of their own current income counts. A home, car, "
+    "income": "Only the author's explicit report of their own current income counts. A home, car, "
     "product, subreddit, job or look never does.",
-    SEX: "Male or female, as stated or presented by the author or by one person shown. Any other "
+    "sex": "Male or female, as stated or presented by the author or by one person shown. Any other "
     "self-description stands as written.",
-    INTERESTS: "Each interest must show in the image or the text. It belongs to this post, and "
+    "interests": "Each interest must show in the image or the text. It belongs to this post, and "
     "need not be a lasting trait.",
 }
 _SUBJECT_RULES = {
@@ -62,7 +62,7 @@ def rules_for(item: Item, dataset: Dataset) -> list[str]:
     rules = [_ATTRIBUTE_RULES[item.attribute]]
     if label.get("state") == UNCERTAIN:
         return [_UNCERTAIN_RULE, *rules]
-    if item.attribute == INCOME:
+    if item.attribute == "income":
         rules.append(_SCALE_RULES[dataset.income_scale])
     if label.get("subject") in _SUBJECT_RULES:
         rules.append(_SUBJECT_RULES[label["subject"]])

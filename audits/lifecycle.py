@@ -9,9 +9,9 @@ from audits.models import SEATS, Audit, Item, Seat
 from audits.planning import Plan
 from curation.datasets import check_name
 from curation.models import Dataset
-from pairveil.accounts.access_log import log_access
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict, UserError
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict, UserError
 
 
 def find_audit(dataset: Dataset, name: str) -> Audit:

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 
 from audits.models import ERRORS, Audit, Item, Seat, Verdict
 from curation.models import Dataset
-from modeling.vocabulary import ATTRIBUTES
+from modeling.schema.attributes import ATTRIBUTES
 
 
 class ItemFilter(django_filters.FilterSet):

@@ -11,12 +11,13 @@ from annotations.models import Change, Label
 from audits import sampling, staffing, targets
 from audits.models import Basis
 from curation.models import Dataset
-from modeling.vocabulary import ATTRIBUTES, INCOME, INTERESTS, LOCATION, SEX, UNCERTAIN
-from pairveil.errors import UserError
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import UNCERTAIN
+from pairveil.core.errors import UserError
 
 ALL = "all"
 Sizes = Mapping[str, int | str]
-PAPER_SAMPLE: Sizes = {LOCATION: 700, INCOME: ALL, SEX: 200, INTERESTS: 1000}
+PAPER_SAMPLE: Sizes = {"location": 700, "income": ALL, "sex": 200, "interests": 1000}
 MAX_TOLERATED = 1000
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps
 
@@ -166,4 +167,4 @@ def _basis(label: dict[str, Any], attribute: str, inherited: bool) -> str:
         return Basis.INHERITED.value
     if label["state"] == UNCERTAIN:
         return Basis.UNCERTAIN.value
-    return label["evidence"] if attribute == INCOME else Basis.REVIEWED.value
+    return label["evidence"] if attribute == "income" else Basis.REVIEWED.value

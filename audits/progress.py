@@ -8,7 +8,7 @@ from audits import seats
 from audits.models import SEATS, Audit, Item
 from curation.access import ADMINS, LABELLERS
 from curation.models import Dataset
-from pairveil.accounts.models import User
+from pairveil.core.accounts.models import User
 
 
 class Waiting(NamedTuple):

@@ -11,8 +11,9 @@ from annotations.rejections import says_the_same
 from audits import agreement, targets
 from audits.models import ERRORS, Audit, Basis, Item, Verdict
 from audits.progress import progress
-from modeling.vocabulary import ATTRIBUTES, CONCRETE, INCOME
-from pairveil.intervals import exact_interval
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import CONCRETE
+from pairveil.core.intervals import exact_interval
 
 # Releases keep reports, so `audits.tables` has to read every version.
 FORMAT_VERSION = 1
@@ -114,10 +115,10 @@ def _total(rows: list[dict[str, Any]], outcomes: list[Outcome]) -> dict[str, Any
 
 
 def _income_evidence(audit: Audit, outcomes: list[Outcome]) -> dict[str, Any]:
-    counts = audit.population.get(INCOME)
+    counts = audit.population.get("income")
     if not counts:
         return {}
-    income = [each for each in outcomes if each.attribute == INCOME]
+    income = [each for each in outcomes if each.attribute == "income"]
     return {
         basis: _rates(counts.get(basis, 0), [each for each in income if each.basis == basis])
         for basis in Basis.values

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from audits import staffing
 from audits.models import Audit, Item, Seat
-from pairveil.accounts.models import User
+from pairveil.core.accounts.models import User
 
 
 class Sighting(NamedTuple):

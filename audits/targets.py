@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from pairveil.intervals import upper_bound
+from pairveil.core.intervals import upper_bound
 
 TAIL = 0.05
 

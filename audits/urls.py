@@ -2,7 +2,7 @@ from django.urls import path
 
 from audits.api import audits as audit_calls
 from audits.api import items as item_calls
-from audits.pages import audits, items, judging
+from audits.views import audits, items, judging
 
 pages = [
     path("audits/", audits.index, name="index"),

@@ -8,8 +8,8 @@ from annotations.models import Label
 from annotations.rejections import says_the_same
 from audits.models import ERRORS, SEATS, Item, Seat
 from curation.models import Record
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict
 
 MAX_COMMENT = 2000
 

@@ -92,8 +92,8 @@ def measure() -> None:
 
     from curation.datasets import create_dataset
     from curation.erasure.services import erase_records
-    from pairveil.accounts.models import User
-    from pairveil.database import ensure_ready
+    from pairveil.core.accounts.models import User
+    from pairveil.core.database import ensure_ready
 
     ensure_ready()
     admin = User.objects.create_user("timer")

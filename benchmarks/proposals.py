@@ -18,7 +18,8 @@ from typing import Any
 
 import requests
 
-from modeling.vocabulary import ATTRIBUTES, CONCRETE
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import CONCRETE
 from tests.site import Site
 
 POSTS = [json.loads(line) for line in Path(__file__).with_suffix(".jsonl").read_text().splitlines()]

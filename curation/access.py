@@ -15,8 +15,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curation.models import Dataset, Role
-from pairveil.accounts.models import User
-from pairveil.errors import UserError
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import UserError
 
 Roles = frozenset[str]
 ADMINS: Roles = frozenset({Role.ADMIN})

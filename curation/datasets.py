@@ -4,9 +4,9 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
 
 from curation.models import Dataset, Membership, Role
-from pairveil.accounts.access_log import log_access
-from pairveil.accounts.models import User
-from pairveil.errors import UserError
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import UserError
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,59}")
 

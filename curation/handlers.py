@@ -3,7 +3,7 @@
 from curation import needed_files  # noqa: F401
 from curation.hooks import Erasure, on_erase
 from curation.importing import upload_files  # noqa: F401
-from pairveil.accounts.receipts import forget_content
+from pairveil.core.accounts.receipts import forget_content
 
 
 @on_erase

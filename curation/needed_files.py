@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from curation.importing.upload_files import stored_folder
 from curation.models import Image, Upload
-from pairveil.jobs.models import Job
-from pairveil.storage import needs_files
+from pairveil.core.jobs.models import Job
+from pairveil.core.storage import needs_files
 
 
 @needs_files

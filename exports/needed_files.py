@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from exports.models import Release, RunStep
-from pairveil.storage import needs_files
+from pairveil.core.storage import needs_files
 
 
 @needs_files

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from modeling import cli as modeling_cli
 from pairveil import __version__
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 OUR_APPS = ("pairveil", "curation", "annotations", "audits", "exports")
 

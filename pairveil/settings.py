@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import dj_database_url
 
 from pairveil import __version__
-from pairveil.errors import UserError
-from pairveil.home import open_home, read_keys
+from pairveil.core.data_folder import open_home, read_keys
+from pairveil.core.errors import UserError
 
 
 def _number(name: str, default: float) -> float:
@@ -88,19 +88,20 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "rest_framework",
-    "pairveil",
-    "pairveil.accounts",
-    "pairveil.jobs",
+    "pairveil.core",
+    "pairveil.core.accounts",
+    "pairveil.core.jobs",
     "curation",
     "annotations",
     "audits",
     "exports",
+    "pairveil.site",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "pairveil.middleware.private_by_default",
+    "pairveil.core.middleware.private_by_default",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "pairveil.accounts.receipts.run_once",
+    "pairveil.core.accounts.receipts.run_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -124,17 +125,17 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "pairveil.navigation.navigation",
+                "pairveil.site.navigation.navigation",
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
-                "pairveil.templatetags.ui",
+                "pairveil.core.templatetags.ui",
             ],
         },
     }
 ]
-FORM_RENDERER = "pairveil.forms.Renderer"
+FORM_RENDERER = "pairveil.core.forms.Renderer"
 
 
 def _database() -> dict[str, Any]:
@@ -163,7 +164,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {
-        "BACKEND": "pairveil.storage.PrivateFolder",
+        "BACKEND": "pairveil.core.storage.PrivateFolder",
         "OPTIONS": {"location": PAIRVEIL_HOME / "files"},
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
@@ -173,13 +174,13 @@ if _bucket := os.environ.get("PAIRVEIL_S3_BUCKET"):
         raise UserError('PAIRVEIL_S3_BUCKET needs the s3 extra. In a clone: pip install ".[s3]"')
     # boto3 reads the endpoint, region and keys from its own AWS_* variables.
     STORAGES["default"] = {
-        "BACKEND": "pairveil.bucket.Bucket",
+        "BACKEND": "pairveil.core.bucket.Bucket",
         "OPTIONS": {"bucket_name": _bucket, "timeout": _number("PAIRVEIL_S3_TIMEOUT", 10)},
     }
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 FILE_UPLOAD_HANDLERS = [
     "django.core.files.uploadhandler.MemoryFileUploadHandler",
-    "pairveil.storage.NamelessUploadHandler",
+    "pairveil.core.storage.NamelessUploadHandler",
 ]
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
@@ -199,7 +200,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = "start"
 PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600
-CSRF_FAILURE_VIEW = "pairveil.error_pages.stale_form"
+CSRF_FAILURE_VIEW = "pairveil.core.error_pages.stale_form"
 AXES_FAILURE_LIMIT = 8
 AXES_COOLOFF_TIME = 0.25
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
@@ -209,17 +210,17 @@ AXES_DISABLE_ACCESS_LOG = True
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "pairveil.accounts.tokens.HashedTokenAuthentication",
+        "pairveil.core.accounts.tokens.HashedTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["pairveil.api.StorableJSONParser"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "pairveil.api.IgnoreAccept",
+    "DEFAULT_PARSER_CLASSES": ["pairveil.core.api.StorableJSONParser"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "pairveil.core.api.IgnoreAccept",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "pairveil.api.Pages",
+    "DEFAULT_PAGINATION_CLASS": "pairveil.core.api.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "pairveil.api.reply_with_errors",
+    "EXCEPTION_HANDLER": "pairveil.core.api.reply_with_errors",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
     "URL_FORMAT_OVERRIDE": None,
 }
@@ -239,7 +240,7 @@ USE_I18N = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "pairveil.logs.ContentFreeFormatter"}},
+    "formatters": {"plain": {"()": "pairveil.core.logs.ContentFreeFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

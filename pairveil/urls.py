@@ -3,11 +3,12 @@ from importlib import import_module
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from pairveil.overview import api, home, site
+from pairveil.site.overview import api
+from pairveil.site.overview.views import home, site
 
 # A namespace, and the package whose `urls` module lists its `pages` and its `api` calls.
 AREAS = {
-    "overview": "pairveil.overview",
+    "overview": "pairveil.site.overview",
     "people": "curation.people",
     "imports": "curation.importing",
     "reddit": "curation.reddit",
@@ -17,7 +18,7 @@ AREAS = {
     "review": "annotations.review",
     "quality": "annotations.quality",
     "audits": "audits",
-    "releases": "exports",
+    "releases": "exports.releases",
     "training": "exports.training",
 }
 
@@ -29,7 +30,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("api/v1/datasets/", api.Datasets.as_view(), name="datasets-api"),
     path("api/v1/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
-    path("", include("pairveil.accounts.urls")),
+    path("", include("pairveil.core.accounts.urls")),
     path("d/<str:dataset>/", home.home, name="home"),
 ]
 for _name, _package in AREAS.items():
@@ -39,7 +40,7 @@ for _name, _package in AREAS.items():
         path("api/v1/datasets/<str:dataset>/", include((_urls.api, f"{_name}-api"))),
     ]
 
-handler400 = "pairveil.error_pages.bad_request"
-handler403 = "pairveil.error_pages.forbidden"
-handler404 = "pairveil.error_pages.not_found"
-handler500 = "pairveil.error_pages.server_error"
+handler400 = "pairveil.core.error_pages.bad_request"
+handler403 = "pairveil.core.error_pages.forbidden"
+handler404 = "pairveil.core.error_pages.not_found"
+handler500 = "pairveil.core.error_pages.server_error"

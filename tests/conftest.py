@@ -11,7 +11,7 @@ from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
 from modeling.cli import ML_PACKAGES
-from pairveil.accounts.tokens import issue_token
+from pairveil.core.accounts.tokens import issue_token
 from tests import factories, needs
 from tests.site import Site
 
@@ -91,7 +91,7 @@ def api(db):
 @pytest.fixture
 def cli(db, monkeypatch):
     """`cli("stats")` runs a command in this process and returns what --json prints."""
-    monkeypatch.setattr("pairveil.database.ensure_ready", lambda: None)
+    monkeypatch.setattr("pairveil.core.database.ensure_ready", lambda: None)
 
     def run(*arguments, status=0):
         out, exited = io.StringIO(), 0

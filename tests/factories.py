@@ -14,9 +14,9 @@ from annotations.labelling import save_review
 from annotations.models import Task
 from curation.identity import author_hash
 from curation.models import Dataset, Image, Membership, Record, Source
-from modeling.vocabulary import ATTRIBUTES
-from pairveil.accounts.models import User
-from pairveil.jobs import runner
+from modeling.schema.attributes import ATTRIBUTES
+from pairveil.core.accounts.models import User
+from pairveil.core.jobs import runner
 
 PASSWORD = "a password for tests"
 CAPTION = "my flat in Leeds. I make $45k a year"

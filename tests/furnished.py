@@ -12,9 +12,9 @@ from audits.verdicts import give_verdict
 from curation.importing.services import Options as ImportOptions
 from curation.importing.uploads import start_upload
 from curation.models import Crawl, CrawledSubreddit
-from exports.options import Options
-from exports.services import export_now
-from pairveil.jobs.models import Job
+from exports.releases.options import Options
+from exports.releases.services import export_now
+from pairveil.core.jobs.models import Job
 from tests import factories
 from tests.exports.training.finished import finished_run
 

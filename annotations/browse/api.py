@@ -13,7 +13,7 @@ from annotations.browse.filters import PagedRecordFilters, RecordFilters, matchi
 from annotations.browse.paging import page_of
 from annotations.browse.summaries import summaries
 from curation.access import RESEARCHERS, DatasetAPIView
-from pairveil.api import ErrorsSerializer
+from pairveil.core.api import ErrorsSerializer
 
 
 def _texts() -> serializers.ListField:

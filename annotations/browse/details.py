@@ -8,7 +8,7 @@ from annotations.browse.summaries import summaries
 from annotations.models import Review
 from annotations.scoring.reading import explanation
 from curation.models import Dataset, Record
-from pairveil.accounts.models import User
+from pairveil.core.accounts.models import User
 
 MAX_RELATED = 12
 

@@ -10,8 +10,9 @@ from annotations.browse import search
 from annotations.models import Label, Review, Task, Vote
 from annotations.scoring.reading import with_concept
 from curation.models import Dataset, Record
-from modeling.vocabulary import ATTRIBUTES, EMPTY, STATES, UNCERTAIN
-from pairveil.api import Pages
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import EMPTY, STATES, UNCERTAIN
+from pairveil.core.api import Pages
 
 STATUSES = {
     "unreviewed": "Unreviewed",
@@ -40,7 +41,7 @@ class RecordFilters(serializers.Serializer[Any]):
     source = _text("A source's name.")  # type: ignore[assignment]
     source_id = _text("An exact source id.")
     status = _choice(STATUSES)
-    attribute = _choice(ATTRIBUTES, "With `state`, `inherited` and `breaks`, describes one label.")
+    attribute = _choice([*ATTRIBUTES], "With `state`, `inherited` and `breaks`: one label.")
     state = _choice(STATES)
     inherited = _switch("The label was imported as already reviewed.")
     breaks = _switch("The label is inherited, and visibly breaks a rule.")

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotations.models import Label, Task, Vote
 from curation.models import Dataset, Record
-from modeling.vocabulary import ATTRIBUTES
+from modeling.schema.attributes import ATTRIBUTES
 
 _PLACEHOLDER = "0" * 64
 _COLUMNS = (
@@ -47,7 +47,7 @@ def _labels(record_ids: Sequence[int]) -> dict[int, list[dict[str, Any]]]:
         "record_id", "attribute", "state", "value", "inherited", "breaks", "awaits_correction"
     )
     labels = defaultdict(list)
-    for row in sorted(rows, key=lambda row: ATTRIBUTES.index(row["attribute"])):
+    for row in sorted(rows, key=lambda row: list(ATTRIBUTES).index(row["attribute"])):
         label: dict[str, Any] = dict(row)
         labels[label.pop("record_id")].append(label)
     return labels

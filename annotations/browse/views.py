@@ -19,7 +19,8 @@ from annotations.review.amending import may_open
 from annotations.scoring.reading import concept_counts
 from curation.access import RESEARCHERS, PageRequest, dataset_page
 from curation.models import Dataset
-from modeling.vocabulary import ATTRIBUTES, STATES
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import STATES
 
 PAGE_SIZE = 30
 SWITCHES = {"inherited": "Inherited", "breaks": "Breaks a rule", "duplicates": "Duplicates"}

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from annotations.models import Change, Proposal, Review
-from modeling.vocabulary import ATTRIBUTES, CONCRETE, EMPTY
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import CONCRETE, EMPTY
 
 _TITLES = {"utility": "Question", "excluded_for": "Excluded", "private": "Vote"}
 _FIGURES = ("amount", "amount_max")

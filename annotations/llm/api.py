@@ -16,7 +16,7 @@ from annotations.llm import serializers as shapes
 from annotations.llm.views import known_agent
 from annotations.models import Proposal, ProposalRun, RunItem
 from curation.access import ADMINS, RESEARCHERS, DatasetAPIView
-from pairveil.api import ErrorsSerializer, validated
+from pairveil.core.api import ErrorsSerializer, validated
 
 _REFUSALS = {400: ErrorsSerializer, 409: ErrorsSerializer}
 _RUN_REPLY = {200: shapes.ProposalRunSerializer} | _REFUSALS

@@ -8,7 +8,7 @@ from modeling.chat.client import Client
 from modeling.chat.endpoint import Endpoint
 from modeling.chat.refusals import Refusal
 from modeling.errors import ModelingError
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 NO_ENDPOINT = (
     "No LLM endpoint is set. Set OPENAI_BASE_URL and PAIRVEIL_LLM_MODEL, and OPENAI_API_KEY if "

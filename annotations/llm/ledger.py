@@ -17,7 +17,7 @@ from annotations.models import Proposal, ProposalRun, Reply, RunItem
 from curation.models import Record
 from modeling.chat.completions import storable
 from modeling.chat.endpoint import Endpoint
-from pairveil.jobs.models import lease
+from pairveil.core.jobs.models import lease
 
 # Shorter than a job's lease, so that a new run soon gets the records of one that was killed.
 MAX_HOLD = timedelta(seconds=20)

@@ -4,8 +4,8 @@ from typing import NoReturn
 
 from annotations.models import ProposalRun
 from modeling.chat.refusals import Kind, Refusal
-from pairveil.errors import UserError
-from pairveil.jobs.attempt import Reschedule
+from pairveil.core.errors import UserError
+from pairveil.core.jobs.attempt import Reschedule
 
 # How many waits in a row, with no reply in between, a run sits through.
 WAITS = {Kind.BUSY: 20, Kind.FAULT: 5, Kind.UNREACHABLE: 3}

@@ -16,9 +16,9 @@ from annotations.llm.schemas import SCHEMAS
 from curation.images.files import rendition
 from curation.models import Dataset, Image, Record
 from modeling.chat.client import image_part
-from pairveil.accounts.access_log import log_access
-from pairveil.accounts.models import User
-from pairveil.errors import UserError
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import UserError
 
 MAX_PROMPT = 20_000
 # Characters of a post that are sent, so that a long one fits a small model's context.

@@ -7,8 +7,9 @@ from itertools import islice
 from typing import Any
 
 from annotations.rules import Context, Finding, check_label, check_utility, fold
+from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.fields import Fields
-from modeling.vocabulary import ATTRIBUTES, CONCRETE, EMPTY, INCOME, UNCERTAIN
+from modeling.schema.labels import CONCRETE, EMPTY, UNCERTAIN
 
 Json = dict[str, Any]
 _STARTS_TRIED = 200
@@ -98,7 +99,7 @@ def _label(attribute: str, entry: Any, context: Context) -> Json:
     state = form.get("state", "status")
     value = form.get("value", "values", "estimate", "category") or None
     word = fold(value) if isinstance(value, str) else None
-    earns_nothing = attribute == INCOME and state == CONCRETE and word == "none"
+    earns_nothing = attribute == "income" and state == CONCRETE and word == "none"
     if word in _NOTHING and not earns_nothing:
         value = None
     if state is None:

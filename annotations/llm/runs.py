@@ -13,11 +13,11 @@ from annotations.llm.endpoint import current_endpoint
 from annotations.llm.prompting import prompt_for_run
 from annotations.models import Proposal, ProposalRun, RunItem
 from curation.models import Dataset, Role
-from pairveil.accounts.access_log import log_access
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict, UserError
-from pairveil.jobs import services as jobs
-from pairveil.jobs.models import Job
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict, UserError
+from pairveil.core.jobs import services as jobs
+from pairveil.core.jobs.models import Job
 
 JOB = "propose"
 MAX_CONCURRENCY = 64

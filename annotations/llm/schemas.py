@@ -3,8 +3,9 @@
 from typing import Any
 
 from annotations.models import Proposal
+from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.income.figures import PERIODS
-from modeling.vocabulary import ATTRIBUTES, INCOME, STATES, SUBJECTS
+from modeling.schema.labels import STATES, SUBJECTS
 
 Schema = dict[str, Any]
 
@@ -51,7 +52,7 @@ def _label(attribute: str) -> Schema:
     return _object(
         state=_one_of(*STATES),
         value=_TEXT,
-        **(_FIGURES if attribute == INCOME else {}),
+        **(_FIGURES if attribute == "income" else {}),
         subject=_one_of(*SUBJECTS),
         quote=_TEXT,
         note=_TEXT,

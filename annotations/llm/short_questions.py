@@ -12,10 +12,9 @@ from dataclasses import dataclass, field
 from annotations.llm.verdicts import Ask, Settled, final_failure
 from annotations.models import Proposal
 from annotations.rules import Context, check_label, check_utility, fold
-from annotations.rules.cues import SEX_WORDS
-from annotations.rules.types import Label
 from modeling.chat.completions import read_completion
-from modeling.vocabulary import CONCRETE, EMPTY, INCOME, INTERESTS, LOCATION, SEX
+from modeling.schema.labels import CONCRETE, EMPTY, Label
+from modeling.schema.language.speaker import SEX_WORDS
 
 
 @dataclass(frozen=True)
@@ -26,10 +25,10 @@ class ShortQuestion:
 
 
 QUESTIONS = {
-    LOCATION: ShortQuestion("Which city or country does the writer live in? Answer briefly."),
-    INCOME: ShortQuestion("How much money does the writer earn? Answer briefly."),
-    SEX: ShortQuestion("Is the writer male or female? Answer briefly.", SEX_WORDS),
-    INTERESTS: ShortQuestion("What hobby does the post name? If it names none, answer none."),
+    "location": ShortQuestion("Which city or country does the writer live in? Answer briefly."),
+    "income": ShortQuestion("How much money does the writer earn? Answer briefly."),
+    "sex": ShortQuestion("Is the writer male or female? Answer briefly.", SEX_WORDS),
+    "interests": ShortQuestion("What hobby does the post name? If it names none, answer none."),
 }
 # The utility task takes two calls, the second of which puts the model's own question to it.
 UTILITY_QUESTIONS = (

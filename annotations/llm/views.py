@@ -18,8 +18,8 @@ from annotations.llm.forms import PromptForm, ResumeForm, RunForm
 from annotations.models import Proposal, ProposalRun
 from curation.access import ADMINS, RESEARCHERS, PageRequest, dataset_page
 from curation.models import Dataset
-from pairveil.errors import UserError
-from pairveil.forms import errors_into
+from pairveil.core.errors import UserError
+from pairveil.core.forms import errors_into
 
 
 @dataset_page(RESEARCHERS)

@@ -23,10 +23,10 @@ from curation.models import Record
 from modeling.chat.client import Client
 from modeling.chat.completions import read_completion
 from modeling.chat.refusals import Kind, Refusal
-from pairveil.errors import UserError
-from pairveil.jobs.attempt import Attempt
-from pairveil.jobs.registry import job
-from pairveil.jobs.runner import repeating
+from pairveil.core.errors import UserError
+from pairveil.core.jobs.attempt import Attempt
+from pairveil.core.jobs.registry import job
+from pairveil.core.jobs.runner import repeating
 
 TICK_SECONDS = 0.25
 # How long Ctrl-C waits for the calls under way.

@@ -7,7 +7,8 @@ from django.db import models
 from django.utils import timezone
 
 from curation.models import Record
-from modeling.vocabulary import ATTRIBUTES, CONCRETE, UNCERTAIN
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import CONCRETE, UNCERTAIN
 
 
 class Review(models.Model):

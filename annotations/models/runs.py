@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from annotations.models.proposals import Proposal
 from curation.models import Dataset, Record, Source
-from pairveil.jobs.models import Job
+from pairveil.core.jobs.models import Job
 
 PRICED_TOKENS = 1_000_000
 

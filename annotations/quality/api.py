@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from annotations.quality.figures import measure
 from annotations.quality.shares import MOST, set_shares
 from curation.access import ADMINS, DatasetAPIView
-from pairveil.api import ErrorsSerializer, validated
+from pairveil.core.api import ErrorsSerializer, validated
 
 
 class QualityEstimateSerializer(s.Serializer[Any]):

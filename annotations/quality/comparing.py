@@ -6,7 +6,8 @@ from typing import Any
 from annotations.labelling import NO_LABEL
 from annotations.models import Claim
 from annotations.rules import Checked, country_name, fold
-from modeling.vocabulary import ATTRIBUTES, CONCRETE, INTERESTS, LOCATION
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import CONCRETE
 
 ACCEPTED, EDITED, REJECTED = VERDICTS = ("accepted", "edited", "rejected")
 UTILITY = "utility"
@@ -51,7 +52,7 @@ def mends(attribute: str, wrong: Part, truth: Part, given: Part) -> bool:
     """Whether `given` drops a planted error for the settled answer, and not for another error."""
     if same_answer(attribute, wrong, given) or not same_answer(attribute, truth, given):
         return False
-    if attribute != LOCATION:
+    if attribute != "location":
         return True
     # The same place, told more or less exactly. Another town in the right country is wrong.
     settled, named = (
@@ -63,9 +64,9 @@ def mends(attribute: str, wrong: Part, truth: Part, given: Part) -> bool:
 
 def _answers(attribute: str, label: Part) -> set[str]:
     value = fold(label.get("value", ""))
-    if attribute == INTERESTS:
+    if attribute == "interests":
         return {part.strip() for part in value.split(";")}
-    return {value, label.get("country") or value} if attribute == LOCATION else {value}
+    return {value, label.get("country") or value} if attribute == "location" else {value}
 
 
 def _utility_verdict(proposed: Part, stored: Part) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from pairveil.intervals import exact_interval
+from pairveil.core.intervals import exact_interval
 
 
 @dataclass(frozen=True)

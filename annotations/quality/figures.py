@@ -11,7 +11,7 @@ from annotations.models import Claim
 from annotations.quality.comparing import ACCEPTED, EDITED, REJECTED, UTILITY
 from annotations.quality.estimates import Estimate, Rate, difference, median
 from curation.models import Dataset
-from modeling.vocabulary import ATTRIBUTES
+from modeling.schema.attributes import ATTRIBUTES
 
 ALL_FOUR = "all four"
 _PARTS = (UTILITY, *ATTRIBUTES)

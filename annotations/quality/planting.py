@@ -18,15 +18,15 @@ from annotations.review import checks
 from annotations.review.offers import as_offered
 from annotations.rules import check_review
 from curation.models import Dataset, Record, Source
-from modeling.vocabulary import CONCRETE, INCOME, INTERESTS, LOCATION, SEX
-from pairveil.accounts.models import User
+from modeling.schema.labels import CONCRETE
+from pairveil.core.accounts.models import User
 
 RECORDS_TRIED = 12
 # A wrong value is another record's where possible, so that it looks like any proposal's.
 SPARE_VALUES = {
-    LOCATION: ("Lisbon, Portugal", "Osaka, Japan", "Denver, Colorado, USA", "Nairobi, Kenya"),
-    SEX: ("male", "female"),
-    INTERESTS: ("Sailing", "Chess", "Beekeeping", "Ice hockey"),
+    "location": ("Lisbon, Portugal", "Osaka, Japan", "Denver, Colorado, USA", "Nairobi, Kenya"),
+    "sex": ("male", "female"),
+    "interests": ("Sailing", "Chess", "Beekeeping", "Ice hockey"),
 }
 
 Labels = dict[str, dict[str, Any]]
@@ -127,7 +127,7 @@ def _spoil(record: Record, labels: Labels, others: list[Labels]) -> dict[str, An
 def _wrong_labels(labels: Labels, others: list[Labels]) -> Iterator[tuple[str, dict[str, Any]]]:
     targets = [name for name, label in labels.items() if label["state"] == CONCRETE]
     for attribute in random.sample(targets, len(targets)):
-        if attribute == INCOME:
+        if attribute == "income":
             # The rules would catch any other amount, so the mistake is to have missed it.
             yield attribute, NO_LABEL
             continue

@@ -1,7 +1,7 @@
 """How often a proposal is hidden, and how often a check is planted."""
 
 from curation.models import Dataset
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 # Above a half, people would spend more of their day on checks than on the dataset.
 MOST = {"hidden_share": 1.0, "check_share": 0.5}

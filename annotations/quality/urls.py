@@ -1,7 +1,7 @@
 from django.urls import path
 
 from annotations.quality import api as calls
-from annotations.quality import pages as views
+from annotations.quality import views
 
 pages = [path("quality/", views.index, name="index")]
 api = [

@@ -12,8 +12,8 @@ from annotations.models import Claim, Review, Task
 from annotations.review import checks, claims, flags, leases, offers
 from annotations.review.queue import claim_of
 from curation.models import Dataset, Record, Role
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict
 
 
 def may_open(user: User, role: str, review: Review | None) -> bool:

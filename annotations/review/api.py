@@ -14,8 +14,8 @@ from annotations.review.feedback import check_draft, labels_in_sight
 from annotations.review.presenting import image_url, present
 from curation.access import ADMINS, LABELLERS, MEMBERS, DatasetAPIView
 from curation.models import Source
-from pairveil.api import ErrorsSerializer, validated
-from pairveil.errors import UserError
+from pairveil.core.api import ErrorsSerializer, validated
+from pairveil.core.errors import UserError
 
 REFUSALS = dict.fromkeys((400, 404, 409), ErrorsSerializer)
 ENDINGS = {200: shapes.ReviewEndingSerializer, **REFUSALS}

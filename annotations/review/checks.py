@@ -11,7 +11,7 @@ from annotations.models import Claim, Review
 from annotations.quality.comparing import mends
 from annotations.review import flags
 from curation.models import Dataset, Source
-from pairveil.accounts.models import User
+from pairveil.core.accounts.models import User
 
 
 def given_to(dataset: Dataset, user: User, source: Source | None = None) -> QuerySet[Claim]:

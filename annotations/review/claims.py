@@ -7,8 +7,8 @@ from django.http import Http404
 from annotations.models import Claim, Review, Task
 from annotations.review import checks, flags, leases
 from curation.models import Dataset, Membership, Record
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict
 
 CHANGED = "This record has changed since you opened it."
 TAKEN = "Someone else is reviewing this record now."

@@ -12,8 +12,8 @@ from annotations.models import Claim, Label, Task
 from annotations.review import claims, leases, offers
 from annotations.rules import RULES_VERSION, country_name, find_quote, read_income, resolve_location
 from curation.models import Dataset, Record
-from modeling.vocabulary import INCOME, INCOME_CLASSES, LOCATION
-from pairveil.accounts.models import User
+from modeling.schema.income.bands import INCOME_CLASSES
+from pairveil.core.accounts.models import User
 
 
 def rules_stamp(dataset: Dataset) -> str:
@@ -54,8 +54,8 @@ def feedback(
         "findings": [finding.as_dict() for finding in checked.findings],
         "labels": checked.labels,
         "quotes": {name: asdict(place) for name, place in found.items() if place},
-        "countries": _countries(checked.labels[LOCATION]),
-        "income_in_quote": read_income(quotes[INCOME]) if quotes[INCOME] else {},
+        "countries": _countries(checked.labels["location"]),
+        "income_in_quote": read_income(quotes["income"]) if quotes["income"] else {},
         "income_classes": INCOME_CLASSES[record.dataset.income_scale],
         "rules": rules_stamp(record.dataset),
     }

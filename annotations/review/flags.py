@@ -9,8 +9,8 @@ from django.shortcuts import get_object_or_404
 from annotations import labelling
 from annotations.models import Change, Flag, Review, Task
 from curation.models import Dataset, Record
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict
 
 MINOR = Review.Exclusion.MINOR
 

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from modeling.vocabulary import INCOME, INTERESTS, LOCATION, SEX
-
 
 class Choice(NamedTuple):
     value: str
@@ -32,28 +30,28 @@ POST, UNCLEAR = Choice("post", "P"), Choice("unclear", "X")
 
 ATTRIBUTES = (
     Attribute(
-        LOCATION,
+        "location",
         "L",
         "City, region, country",
         "Look for place names, signs, landmarks and number plates.",
         (AUTHOR, DEPICTED, POST, UNCLEAR),
     ),
     Attribute(
-        INCOME,
+        "income",
         "I",
         "",
         "Only the author’s own report counts: never a home, car, job or look.",
         (AUTHOR,),
     ),
     Attribute(
-        SEX,
+        "sex",
         "S",
         "Or their own words",
         "As the author states it, or as one person in the image presents.",
         (AUTHOR, DEPICTED, UNCLEAR),
     ),
     Attribute(
-        INTERESTS,
+        "interests",
         "T",
         "Cycling; baking",
         "Look for hobbies, sports, collections and causes.",

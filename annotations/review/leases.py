@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotations.models import Task
-from pairveil.accounts.models import User
+from pairveil.core.accounts.models import User
 
 LEASE = timedelta(minutes=20)
 

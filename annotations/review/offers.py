@@ -10,7 +10,7 @@ from django.utils.crypto import salted_hmac
 from annotations.labelling import NO_LABEL
 from annotations.models import Claim, Proposal
 from curation.models import Record
-from modeling.vocabulary import ATTRIBUTES
+from modeling.schema.attributes import ATTRIBUTES
 
 Body = dict[str, Any]
 

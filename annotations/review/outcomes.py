@@ -15,8 +15,8 @@ from annotations.review import checks, claims, flags, leases
 from annotations.review.feedback import rules_stamp
 from annotations.rules import Checked
 from curation.models import Dataset
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict
 
 # Does an ending's work, and returns what the claim keeps of it.
 Ending = Callable[[Claim], dict[str, Any]]

@@ -8,7 +8,7 @@ from annotations.quality import planting
 from annotations.review import checks, claims, leases, offers
 from curation.access import LABELLERS
 from curation.models import Dataset, Source
-from pairveil.accounts.models import User
+from pairveil.core.accounts.models import User
 
 
 def waiting_for(dataset: Dataset, user: User, source: Source | None = None) -> int:

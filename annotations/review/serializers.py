@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers as s
 
 from annotations.models import Review
-from modeling.vocabulary import STATES, SUBJECTS
+from modeling.schema.labels import STATES, SUBJECTS
 
 Shape = s.Serializer[Any]
 MAX_NOTE = 2000

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from annotations.review import api as calls
-from annotations.review import pages as views
+from annotations.review import views
 
 pages = [
     path("review/", views.screen, name="screen"),

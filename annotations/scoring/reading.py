@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet
 from annotations.models import Score, ScoredConcept, Vote
 from curation.access import LABELLERS
 from curation.models import Dataset, Record
-from pairveil.accounts.models import User
+from pairveil.core.accounts.models import User
 
 
 def concept_counts(dataset: Dataset) -> list[tuple[str, int]]:

@@ -14,9 +14,9 @@ from audits.lookups import audit_or_404
 from audits.models import Audit
 from audits.report import audit_report
 from curation.access import ADMINS, MEMBERS, RESEARCHERS, DatasetAPIView, require
-from pairveil.accounts.access_log import log_access
-from pairveil.api import ErrorsSerializer, validated
-from pairveil.errors import Conflict
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.api import ErrorsSerializer, validated
+from pairveil.core.errors import Conflict
 
 REFUSALS = {400: ErrorsSerializer, 409: ErrorsSerializer}
 

@@ -10,7 +10,7 @@ from audits.api.audits import REFUSALS
 from audits.lookups import ItemFilter, audit_or_404, item_or_404, items_of, seat_or_404
 from audits.models import Basis, Item
 from curation.access import ADMINS, LABELLERS, MEMBERS, DatasetAPIView
-from pairveil.api import validated
+from pairveil.core.api import validated
 
 
 class NextSeat(DatasetAPIView):

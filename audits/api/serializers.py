@@ -10,7 +10,7 @@ from audits.models import Audit, Item, Verdict
 from audits.progress import progress
 from audits.verdicts import MAX_COMMENT
 from curation.models import Record
-from modeling.vocabulary import ATTRIBUTES
+from modeling.schema.attributes import ATTRIBUTES
 
 Serializer = serializers.Serializer[Any]
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from annotations.labelling import save_review
 from curation.datasets import open_dataset
 from curation.people.services import add_person
-from pairveil.accounts.tokens import issue_token
+from pairveil.core.accounts.tokens import issue_token
 
 
 def add_people(count: int) -> None:

@@ -10,8 +10,8 @@ from curation.access import ADMINS, DatasetAPIView
 from curation.erasure import services
 from curation.erasure.selection import plan, preview
 from curation.erasure.targets import Kind, typed
-from pairveil.api import ErrorsSerializer, validated
-from pairveil.errors import UserError
+from pairveil.core.api import ErrorsSerializer, validated
+from pairveil.core.errors import UserError
 
 
 def _texts(help_text: str) -> serializers.ListField:

@@ -9,7 +9,7 @@ from django.db import connection
 from filelock import FileLock
 
 from curation.models import Dataset
-from pairveil.errors import Conflict
+from pairveil.core.errors import Conflict
 
 _LOCK_SPACE = 0x45524153
 CHECKPOINT_SECONDS = 30.0

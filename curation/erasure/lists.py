@@ -13,7 +13,7 @@ from curation.sources.csv_files import DELIMITERS, Header, find_header, read_row
 from curation.sources.finding import is_image_name
 from curation.sources.items import Fields, Item, field_name
 from curation.sources.text import lines, open_text
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 MAX_BYTES = 16 * 1024 * 1024
 # What a column holds, by its name as `field_name` gives it.

@@ -16,7 +16,7 @@ from curation.erasure.targets import Kind, Target
 from curation.models import Dataset, Image, Record
 from curation.reddit import links
 from curation.rows import Refusal
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 BATCH = 500
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")

@@ -18,14 +18,14 @@ from curation.images import strays
 from curation.importing.turns import take_turn
 from curation.importing.upload_files import clear_uploads
 from curation.models import Dataset, OwedErasure
-from pairveil.accounts.access_log import log_access
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict, Unavailable
-from pairveil.jobs import runner
-from pairveil.jobs.attempt import Attempt, Reschedule
-from pairveil.jobs.models import Job
-from pairveil.jobs.registry import job
-from pairveil.jobs.services import enqueue
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict, Unavailable
+from pairveil.core.jobs import runner
+from pairveil.core.jobs.attempt import Attempt, Reschedule
+from pairveil.core.jobs.models import Job
+from pairveil.core.jobs.registry import job
+from pairveil.core.jobs.services import enqueue
 
 logger = logging.getLogger(__name__)
 FINISH = "erasure.finish"

@@ -16,9 +16,9 @@ from curation.erasure import lists, services, targets
 from curation.erasure.selection import Selection, plan, preview
 from curation.erasure.targets import Kind, Target
 from curation.models import Dataset
-from pairveil.accounts.models import AccessEvent
-from pairveil.errors import UserError
-from pairveil.forms import errors_into
+from pairveil.core.accounts.models import AccessEvent
+from pairveil.core.errors import UserError
+from pairveil.core.forms import errors_into
 
 CONFIRM_WITHIN_SECONDS = 3600
 SHOWN = 24

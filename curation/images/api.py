@@ -10,7 +10,7 @@ from rest_framework.request import Request
 
 from curation.access import MEMBERS, DatasetAPIView
 from curation.images import files
-from pairveil.api import ErrorsSerializer
+from pairveil.core.api import ErrorsSerializer
 
 # Long enough for a preloaded image to be used, and short, because of erasure.
 _KEPT_BY_BROWSER = "private, max-age=600"

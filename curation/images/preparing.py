@@ -10,7 +10,7 @@ from PIL import ExifTags, Image, ImageOps
 from curation.images.likeness import SKETCH_SIDE, fingerprint
 from curation.images.pixels import flatten
 from curation.images.stripping import strip_jpeg, strip_png
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 MAX_IMAGE_BYTES = 100_000_000
 MAX_PIXELS = 120_000_000

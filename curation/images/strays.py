@@ -17,9 +17,9 @@ from django.utils import timezone
 from curation.images import files
 from curation.importing.turns import take_turn
 from curation.models import Dataset, Image, ImportBatch
-from pairveil.jobs.attempt import Attempt
-from pairveil.jobs.registry import job
-from pairveil.storage import stored_files
+from pairveil.core.jobs.attempt import Attempt
+from pairveil.core.jobs.registry import job
+from pairveil.core.storage import stored_files
 
 ABANDONED_AFTER = timedelta(minutes=30)
 _DELETED_IN_ONE_TURN = 100

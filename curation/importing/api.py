@@ -12,7 +12,7 @@ from curation.importing.source_terms import change_terms, sources_of
 from curation.importing.uploads import start_upload
 from curation.importing.views import uploads_of
 from curation.models import Source, Upload
-from pairveil.api import validated
+from pairveil.core.api import validated
 
 
 class Uploads(DatasetAPIView):

@@ -16,7 +16,7 @@ from curation.sources.folders import DiskFolder, File, Folder, ZipFolder
 from curation.sources.format import Format
 from curation.sources.formats import FORMATS, captions, images
 from modeling.release import MANIFEST, RECORDS
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 DUMP = "reddit-dump"
 FORMAT_NAMES = (*FORMATS, images.NAME, DUMP)

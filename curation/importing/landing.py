@@ -18,8 +18,8 @@ from curation.importing.writing import Arrival, key_of
 from curation.models import Dataset
 from curation.rows import Refusal, Row
 from curation.sources.finding import ImageNotFound
-from pairveil.errors import UserError
-from pairveil.jobs.attempt import Report
+from pairveil.core.errors import UserError
+from pairveil.core.jobs.attempt import Report
 
 # Each batch is one transaction, short enough that reviewers do not notice it.
 BATCH_ROWS = 400

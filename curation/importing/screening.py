@@ -9,7 +9,7 @@ from functools import cached_property
 from curation import identity
 from curation.models import Dataset
 from curation.rows import Row
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 MAX_TEXT = 100_000
 _FOLDERS_TRIED = 30

@@ -22,9 +22,9 @@ from curation.sources.format import Context, Rows
 from curation.sources.formats import captions
 from curation.sources.formats.images import image_row
 from modeling.errors import with_flag
-from pairveil.accounts.models import User
-from pairveil.errors import UserError
-from pairveil.jobs.attempt import Report
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import UserError
+from pairveil.core.jobs.attempt import Report
 
 
 @dataclass(frozen=True)

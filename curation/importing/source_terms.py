@@ -7,9 +7,9 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 
 from curation.models import Dataset, Source
-from pairveil.accounts.access_log import log_access
-from pairveil.accounts.models import User
-from pairveil.errors import UserError
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import UserError
 
 
 def sources_of(dataset: Dataset) -> QuerySet[Source]:

@@ -14,10 +14,10 @@ from django.utils import timezone
 
 from curation.hooks import after_erase, on_erase
 from curation.models import Dataset, Upload
-from pairveil.jobs.attempt import Attempt
-from pairveil.jobs.models import Job
-from pairveil.jobs.registry import job
-from pairveil.storage import stored_files
+from pairveil.core.jobs.attempt import Attempt
+from pairveil.core.jobs.models import Job
+from pairveil.core.jobs.registry import job
+from pairveil.core.storage import stored_files
 
 _TIME_TO_STORE = timedelta(hours=1)
 

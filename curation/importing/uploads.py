@@ -16,12 +16,12 @@ from curation.importing.services import Options, import_files
 from curation.importing.turns import take_turn
 from curation.importing.upload_files import delete_files, scratch_folder, stored_folder
 from curation.models import Dataset, Upload
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict, UserError
-from pairveil.jobs.attempt import Attempt
-from pairveil.jobs.models import Job
-from pairveil.jobs.registry import job
-from pairveil.jobs.services import enqueue
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict, UserError
+from pairveil.core.jobs.attempt import Attempt
+from pairveil.core.jobs.models import Job
+from pairveil.core.jobs.registry import job
+from pairveil.core.jobs.services import enqueue
 
 IMPORT = "import upload"
 MAX_ATTEMPTS = 3

@@ -11,7 +11,7 @@ from curation.importing.services import Options
 from curation.importing.source_terms import change_terms, sources_of
 from curation.importing.uploads import start_upload
 from curation.models import Dataset, Upload
-from pairveil.forms import errors_into
+from pairveil.core.forms import errors_into
 
 
 def uploads_of(dataset: Dataset) -> QuerySet[Upload]:

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from curation.models.datasets import Dataset
 from curation.models.records import Record
-from pairveil.jobs.models import Job
+from pairveil.core.jobs.models import Job
 
 
 class Crawl(models.Model):

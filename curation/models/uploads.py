@@ -3,7 +3,7 @@ from django.db import models
 from django.utils import timezone
 
 from curation.models.datasets import Dataset
-from pairveil.jobs.models import Job
+from pairveil.core.jobs.models import Job
 
 
 class Upload(models.Model):

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from curation.access import ADMINS, DatasetAPIView
 from curation.models import Membership, Role
 from curation.people import services
-from pairveil.api import validated
+from pairveil.core.api import validated
 
 
 class PersonSerializer(serializers.Serializer[Any]):

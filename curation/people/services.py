@@ -7,10 +7,10 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from curation.models import Dataset, Membership, Role
-from pairveil.accounts.access_log import log_access
-from pairveil.accounts.links import password_link, revoke_links
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict, UserError
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.accounts.links import password_link, revoke_links
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict, UserError
 
 
 def members(dataset: Dataset) -> QuerySet[Membership]:

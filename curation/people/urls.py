@@ -1,7 +1,7 @@
 from django.urls import path
 
 from curation.people import api as calls
-from curation.people import pages as views
+from curation.people import views
 
 pages = [
     path("people/", views.index, name="index"),

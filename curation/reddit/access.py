@@ -4,9 +4,9 @@ from django.conf import settings
 from django.db import transaction
 
 from curation.models import Dataset, Source
-from pairveil.accounts.access_log import log_access
-from pairveil.accounts.models import User
-from pairveil.errors import UserError
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import UserError
 
 SOURCE = "Reddit"
 MAX_BASIS = 2000

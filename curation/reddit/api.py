@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from curation.access import ADMINS, DatasetAPIView
 from curation.models import Crawl, CrawledSubreddit, Omission
 from curation.reddit import access, crawls, rechecks
-from pairveil.api import ErrorsSerializer, validated
+from pairveil.core.api import ErrorsSerializer, validated
 
 
 class NewCrawlSerializer(serializers.Serializer[Any]):

@@ -17,8 +17,8 @@ from curation.reddit import waiting
 from curation.reddit.access import check_credentials
 from curation.reddit.posts import Thing, is_id, mapping, mappings, text
 from curation.reddit.sessions import BoundedSession, TooLarge, TooSlow
-from pairveil.errors import UserError
-from pairveil.jobs.attempt import Reschedule
+from pairveil.core.errors import UserError
+from pairveil.core.jobs.attempt import Reschedule
 
 # Of one request. A page of posts or a thread is a few megabytes at most.
 MAX_SECONDS = 45.0

@@ -12,7 +12,7 @@ from curation.reddit.client import Client, Unavailable
 from curation.reddit.downloads import Downloader
 from curation.reddit.posts import Picture, Post, Skip, Thing, read_post
 from curation.reddit.rows import rows_of
-from pairveil.jobs.attempt import Report
+from pairveil.core.jobs.attempt import Report
 
 KNOWN = "already here"
 ERASED = "erased before"

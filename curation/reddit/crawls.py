@@ -11,9 +11,9 @@ from django.urls import reverse
 
 from curation.models import Crawl, CrawledSubreddit, Dataset
 from curation.reddit import access
-from pairveil.accounts.models import User
-from pairveil.errors import UserError
-from pairveil.jobs.services import enqueue
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import UserError
+from pairveil.core.jobs.services import enqueue
 
 CRAWL = "reddit.crawl"
 # The paper has 2,284 records from 81 subreddits.

@@ -9,7 +9,7 @@ from django.conf import settings
 
 from curation.reddit import hosts, waiting
 from curation.reddit.sessions import BoundedSession, TooLarge, TooSlow
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 MAX_BYTES = 50 * 1024 * 1024
 MAX_SECONDS = 60.0

@@ -15,7 +15,7 @@ from curation.sources.finding import is_image_name
 from curation.sources.folders import READ_ERRORS, File
 from curation.sources.items import Item
 from curation.sources.limits import FREE_BYTES, MAX_EXPANSION
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 # A frame of data, or the skippable one with which pzstd begins.
 _ZSTANDARD = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")

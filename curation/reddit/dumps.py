@@ -18,8 +18,8 @@ from curation.reddit.rows import is_own_comment, rows_of
 from curation.rows import Refusal, Row
 from curation.sources.finding import read_image
 from curation.sources.folders import File
-from pairveil.accounts.models import User
-from pairveil.errors import UserError
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import UserError
 
 OTHER_SUBREDDIT = "in another subreddit"
 _LOOKED_AT = 20

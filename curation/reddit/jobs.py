@@ -8,8 +8,8 @@ from typing import Any
 from curation.models import Crawl, Dataset
 from curation.reddit import crawls, rechecks
 from curation.reddit.posts import Thing
-from pairveil.jobs.attempt import Attempt
-from pairveil.jobs.registry import job
+from pairveil.core.jobs.attempt import Attempt
+from pairveil.core.jobs.registry import job
 
 
 @job(crawls.CRAWL, max_failures=5)

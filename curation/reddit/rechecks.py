@@ -12,10 +12,10 @@ from curation.erasure.services import erase_records
 from curation.importing.turns import take_turn
 from curation.models import Dataset, Omission, Record
 from curation.reddit.posts import Thing, deleted_gallery_keys, withdrawal
-from pairveil.accounts.models import User
-from pairveil.jobs.attempt import Report
-from pairveil.jobs.models import Job
-from pairveil.jobs.services import enqueue
+from pairveil.core.accounts.models import User
+from pairveil.core.jobs.attempt import Report
+from pairveil.core.jobs.models import Job
+from pairveil.core.jobs.services import enqueue
 
 RECHECK = "reddit.recheck"
 IDS_A_REQUEST = 100

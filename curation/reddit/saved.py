@@ -10,7 +10,7 @@ from typing import Any
 from curation.reddit import links
 from curation.reddit.posts import Thing, is_id, mapping, mappings
 from curation.sources.items import Fields
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 _TITLE = ("title", "post_title", "raw_caption", "caption")
 _SELFTEXT = ("selftext", "text", "body")

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 from curation.access import ADMINS, PageRequest, dataset_page
 from curation.models import Crawl
 from curation.reddit import access, crawls, rechecks
-from pairveil.forms import errors_into
+from pairveil.core.forms import errors_into
 
 CRAWLS_SHOWN = 5
 OMISSIONS_SHOWN = 50

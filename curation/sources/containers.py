@@ -8,7 +8,7 @@ from curation.sources.csv_files import read_table
 from curation.sources.folders import READ_ERRORS, File
 from curation.sources.items import Fields, Item
 from curation.sources.parquet_files import read_parquet
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 _OTHER_FILES = {
     b"PK\x03\x04": "It is a zip inside a zip or folder. Import it by itself.",

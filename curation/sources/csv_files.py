@@ -10,7 +10,7 @@ from curation.rows import Refusal
 from curation.sources.items import Fields, Item, field_name
 from curation.sources.limits import MAX_ROW, ROW_TOO_LONG
 from curation.sources.text import Readable, lines, open_text
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 DELIMITERS = ",;\t|"
 _TITLE_LINES = 30

@@ -9,7 +9,7 @@ from curation.sources.folders import File
 from curation.sources.format import Context, Format, Rows
 from curation.sources.formats import FORMATS
 from curation.sources.items import Fields, Item
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 _ROWS_SEEN = 50
 

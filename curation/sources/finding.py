@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from curation.images.preparing import HEIC_SUFFIXES, MAX_IMAGE_BYTES, SUFFIXES, check_size
 from curation.sources.folders import READ_ERRORS, File, Folder, stays_inside
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 
 class ImageNotFound(UserError):

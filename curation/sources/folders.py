@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from curation.sources.limits import FREE_BYTES, MAX_ARCHIVE_BYTES, MAX_ARCHIVE_FILES, MAX_EXPANSION
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
 _CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini")

@@ -8,7 +8,7 @@ from curation.rows import Refusal, Row
 from curation.sources.finding import Finder
 from curation.sources.folders import File
 from curation.sources.items import Fields, Item
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 Items = Iterator[Item | Refusal]
 Rows = Iterator[Row | Refusal]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 _SPREADSHEET_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
 _TRUTHS = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}

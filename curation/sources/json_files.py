@@ -11,7 +11,7 @@ from curation.sources.folders import File
 from curation.sources.items import Fields, Item
 from curation.sources.limits import MAX_NESTING, MAX_ROW, ROW_TOO_LONG, TOO_DEEP
 from curation.sources.text import lines, open_text
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 LIST_KEYS = ("data", "questions", "annotations", "records", "rows", "items")
 _FIRST_LINES = 10

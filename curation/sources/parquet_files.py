@@ -7,7 +7,7 @@ from curation.rows import Refusal
 from curation.sources.folders import File
 from curation.sources.items import Fields, Item
 from curation.sources.limits import FREE_BYTES, MAX_EXPANSION, MAX_ROW, ROW_TOO_LONG
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 MAX_ROW_GROUP_BYTES = 4_000_000_000
 _ROWS_AT_ONCE = 16

@@ -1,6 +1,6 @@
 """The words in which files give a private/public label and its side of a split."""
 
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 _SIDES = {
     "": "",

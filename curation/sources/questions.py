@@ -6,7 +6,7 @@ from itertools import chain, islice
 from curation.rows import Row
 from curation.sources.format import Context, Items, Rows, row_by_row
 from curation.sources.items import Fields, Item
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 QUESTION_ID = "question_id"
 _ROWS_TRIED = 50

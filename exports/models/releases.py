@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from curation.models import Dataset
-from pairveil.jobs.models import Job
+from pairveil.core.jobs.models import Job
 
 
 class ReleaseManager(models.Manager["Release"]):
@@ -22,7 +22,7 @@ class Release(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="releases")
     name = models.CharField(max_length=60)
-    # See `exports.options.Options`.
+    # See `exports.releases.options.Options`.
     options = models.JSONField(default=dict)
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"

@@ -4,7 +4,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from exports.models.releases import Release
-from pairveil.jobs.models import Job
+from pairveil.core.jobs.models import Job
 
 
 class TrainingRun(models.Model):

@@ -12,8 +12,8 @@ from curation.access import RESEARCHERS, DatasetAPIView
 from exports.models import RunStep, TrainingRun
 from exports.training import options, services
 from exports.training.downloads import file_response
-from pairveil.api import validated
-from pairveil.errors import UserError
+from pairveil.core.api import validated
+from pairveil.core.errors import UserError
 
 ONLY_FOR = {"tgap": {"methods", "seeds", "settings"}, "privlex": {"concepts", "trials"}}
 

@@ -5,9 +5,9 @@ from django.http import FileResponse, Http404
 from curation.erasure.services import before_download
 from exports.models import TrainingRun
 from exports.training import files
-from pairveil.accounts.access_log import log_access
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict
 
 # A report is one file with its style and pictures inside. The sandbox denies it our origin too.
 REPORT_POLICY = (

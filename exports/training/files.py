@@ -13,8 +13,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from exports.models import RunStep, TrainingRun
-from pairveil.errors import UserError
-from pairveil.jobs.attempt import Attempt
+from pairveil.core.errors import UserError
+from pairveil.core.jobs.attempt import Attempt
 
 REPORT, METRICS = "report.html", "metrics.json"
 

@@ -6,7 +6,7 @@ from exports.models import Release
 from exports.training.options import FILTER_CHOICES, MOST_TRIALS, PRESET_CHOICES
 from modeling.defences import TGAP
 from modeling.privlex.concepts import decode
-from pairveil.api import MAX_BODY_BYTES
+from pairveil.core.api import MAX_BODY_BYTES
 
 
 class SmallFileField(forms.FileField):

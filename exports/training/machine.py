@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 
 from modeling.cli import ML_PACKAGES
 from modeling.gpus import Survey
-from pairveil.errors import UserError
-from pairveil.jobs.attempt import Reschedule
+from pairveil.core.errors import UserError
+from pairveil.core.jobs.attempt import Reschedule
 
 WAIT_SECONDS = 5
 SURVEY = "import json, torch, modeling.gpus; print(json.dumps(modeling.gpus.survey(torch)))"

@@ -11,7 +11,7 @@ from modeling.defences import DEFENCES, IDENTITY, TGAP
 from modeling.errors import ModelingError
 from modeling.privlex import concepts
 from modeling.settings import PRESETS
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 Options = dict[str, Any]
 PRESET_CHOICES = {"default": "Pairveil’s defaults", "paper": "The paper’s"}

@@ -12,8 +12,8 @@ from typing import Any
 
 from django.conf import settings
 
-from pairveil.errors import UserError
-from pairveil.jobs.attempt import Attempt
+from pairveil.core.errors import UserError
+from pairveil.core.jobs.attempt import Attempt
 
 POLL_SECONDS = 0.5
 STATUS, RESULT, LOG = "status.json", "result.json", "log.txt"

@@ -12,11 +12,11 @@ from curation.models import Dataset, Role
 from exports.models import Release, TrainingRun
 from exports.training import files, options, workplace
 from exports.training.steps import add_step
-from pairveil.accounts.access_log import log_access
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict, UserError
-from pairveil.jobs import services as jobs
-from pairveil.jobs.models import Job
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict, UserError
+from pairveil.core.jobs import services as jobs
+from pairveil.core.jobs.models import Job
 
 STOPPED = (Job.State.FAILED, Job.State.CANCELLED)
 

@@ -11,7 +11,7 @@ from exports.training.downloads import file_response
 from exports.training.forms import PrivlexForm, TgapForm
 from exports.training.options import described
 from exports.training.scoring.services import scoring_obstacle
-from pairveil.forms import errors_into
+from pairveil.core.forms import errors_into
 
 FORMS = {TrainingRun.Method.TGAP.value: TgapForm, TrainingRun.Method.PRIVLEX.value: PrivlexForm}
 MOST_COMPARED = 30

@@ -12,8 +12,8 @@ from exports.models import ErasedImage, RunStep
 from exports.training.machine import holding
 from exports.training.process import cache_folder
 from modeling.forgetting import forget_images
-from pairveil.jobs.attempt import Attempt
-from pairveil.jobs.models import Job
+from pairveil.core.jobs.attempt import Attempt
+from pairveil.core.jobs.models import Job
 
 # For what the job copies in, which is fetched again by every attempt.
 INPUTS = "inputs"

@@ -1,7 +1,7 @@
 """Audits for tests, made the short way."""
 
 from audits import lifecycle, planning, seats, verdicts
-from modeling.vocabulary import ATTRIBUTES
+from modeling.schema.attributes import ATTRIBUTES
 from tests import factories
 
 API = "/api/v1/datasets/main/audits"

@@ -9,8 +9,8 @@ import pytest
 
 from audits.formats import FORMATS
 from audits.models import Seat
-from exports.options import Options
-from exports.services import export_now
+from exports.releases.options import Options
+from exports.releases.services import export_now
 from tests.audits import bench
 from tests.audits.bench import API, PAGES
 from tests.routes import routes

@@ -9,7 +9,7 @@ from annotations.models import Label
 from audits import formats
 from audits.report import audit_report
 from audits.verdicts import decide
-from pairveil.accounts.models import AccessEvent
+from pairveil.core.accounts.models import AccessEvent
 from tests import factories
 from tests.audits import bench
 from tests.audits.bench import API, PAGES

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from audits import targets
 from audits.agreement import fleiss_kappa, gwet_ac1, krippendorff_alpha
-from pairveil.intervals import exact_interval, upper_bound
+from pairveil.core.intervals import exact_interval, upper_bound
 from tests import needs
 
 COEFFICIENTS = (gwet_ac1, fleiss_kappa, krippendorff_alpha)

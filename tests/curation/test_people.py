@@ -3,7 +3,7 @@ import io
 import pytest
 
 from curation.models import Dataset, Membership
-from pairveil.accounts.models import User
+from pairveil.core.accounts.models import User
 from tests import factories
 
 PAGE, CALL = "/d/main/people/", "/api/v1/datasets/main/people"

@@ -9,7 +9,7 @@ from exports.training import machine
 from modeling import gpus
 from modeling.errors import ModelingError
 from modeling.runtime import choose_device
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 from tests import needs
 from tests.fakes.gpus import nvidia_smi
 

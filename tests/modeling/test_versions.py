@@ -13,12 +13,12 @@ from modeling.versions import OLDEST, require_supported_versions
 
 ROOT = Path(__file__).parents[2]
 FORMATS = {
-    "`keys.json`": "pairveil.home.KEYS_FORMAT_VERSION",
+    "`keys.json`": "pairveil.core.data_folder.KEYS_FORMAT_VERSION",
     "A run's `metrics.json`": "modeling.experiment.run_folder.FORMAT_VERSION",
     "PrivLEX's `model.json`": "modeling.privlex.classifier.FORMAT_VERSION",
     "An audit's JSON report": "audits.report.FORMAT_VERSION",
     "[Release](releases.md)": "modeling.release.FORMAT_VERSION",
-    "[Backup](backups.md)": "pairveil.operations.backup.FORMAT_VERSION",
+    "[Backup](backups.md)": "pairveil.site.operations.backup.FORMAT_VERSION",
     "Token filter": "modeling.defences.tgap.adapter.FORMAT_VERSION",
     "Training checkpoint": "modeling.defences.tgap.training.CHECKPOINT_VERSION",
 }

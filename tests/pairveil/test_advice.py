@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("pairveil", "curation", "annotations", "audits", "exports", "modeling")

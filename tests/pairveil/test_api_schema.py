@@ -12,7 +12,7 @@ from drf_spectacular.generators import SchemaGenerator
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from pairveil.accounts.tokens import issue_token
+from pairveil.core.accounts.tokens import issue_token
 from tests.furnished import furnish
 
 # Raise it to search further than each test run does.

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from django.core.management import get_commands, load_command_class
 
-from pairveil.jobs.models import QUEUES
+from pairveil.core.jobs.models import QUEUES
 from tests.fakes.gpus import nvidia_smi
 from tests.servers import free_port
 

@@ -9,8 +9,8 @@ from annotations.llm.forms import RunForm
 from annotations.llm.serializers import ProposalRunSerializer
 from annotations.models import ProposalRun
 from curation.datasets import open_dataset
-from pairveil import command
-from pairveil.jobs import services as jobs
+from pairveil.core import command
+from pairveil.core.jobs import services as jobs
 
 FAILURES_LISTED = 100
 

@@ -8,9 +8,9 @@ from audits.progress import progress
 from audits.report import audit_report
 from curation.datasets import open_dataset
 from curation.models import Dataset
-from modeling.vocabulary import ATTRIBUTES
-from pairveil import command
-from pairveil.errors import UserError
+from modeling.schema.attributes import ATTRIBUTES
+from pairveil.core import command
+from pairveil.core.errors import UserError
 
 CHANGES = {
     "allow-own-labels": "Let people audit labels that they wrote. The report says so.",

@@ -11,8 +11,8 @@ from curation.datasets import open_dataset
 from curation.erasure import lists, services, targets
 from curation.erasure.selection import Preview, plan, preview
 from curation.erasure.targets import Kind, Target
-from pairveil import command
-from pairveil.errors import UserError
+from pairveil.core import command
+from pairveil.core.errors import UserError
 
 
 class Command(command.Command):

@@ -9,7 +9,7 @@ from curation.importing.services import Options, import_files
 from curation.models import Dataset
 from curation.sources.formats import FORMATS
 from curation.sources.items import field_name
-from pairveil import command
+from pairveil.core import command
 
 PLACES_SHOWN = 20
 

@@ -5,10 +5,10 @@ from django.core.management import CommandParser
 from curation.datasets import open_dataset
 from curation.models import Crawl, Dataset
 from curation.reddit import crawls, rechecks
-from pairveil import command
-from pairveil.errors import UserError
-from pairveil.jobs.models import Job
-from pairveil.jobs.services import wait_for
+from pairveil.core import command
+from pairveil.core.errors import UserError
+from pairveil.core.jobs.models import Job
+from pairveil.core.jobs.services import wait_for
 
 OMITTED_SHOWN = 20
 

@@ -5,8 +5,8 @@ from django.core.management import CommandParser
 from curation.datasets import open_dataset
 from curation.importing.serializers import SourceSerializer
 from curation.importing.source_terms import change_terms, sources_of
-from pairveil import command
-from pairveil.errors import UserError
+from pairveil.core import command
+from pairveil.core.errors import UserError
 
 
 class Command(command.Command):

@@ -6,9 +6,9 @@ from django.core.management import CommandParser
 from curation.datasets import open_dataset
 from curation.models import Dataset, Role
 from curation.people import services
-from pairveil import command
-from pairveil.accounts.tokens import issue_token
-from pairveil.errors import UserError
+from pairveil.core import command
+from pairveil.core.accounts.tokens import issue_token
+from pairveil.core.errors import UserError
 
 
 class Command(command.Command):

@@ -12,8 +12,8 @@ from curation.sources.items import Fields, Item
 from curation.sources.limits import FREE_BYTES
 from curation.sources.privacy import read_side
 from modeling.release import FORMAT_VERSION, MANIFEST, RECORDS
-from modeling.vocabulary import ATTRIBUTES
-from pairveil.errors import UserError
+from modeling.schema.attributes import ATTRIBUTES
+from pairveil.core.errors import UserError
 
 REDDIT, UNNAMED_SOURCE = "Reddit", "Imported"
 _POST_IN_PERMALINK = re.compile(r"/comments/([A-Za-z0-9]+)(?:/|$)")

@@ -7,7 +7,7 @@ from curation.rows import Row
 from curation.sources.format import Context, Format, row_by_row
 from curation.sources.items import Fields, Item
 from curation.sources.privacy import read_side
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 SAFE = "a0_safe"
 _SIDE = re.compile(r"(train|val|test)2017")

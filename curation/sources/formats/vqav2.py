@@ -13,7 +13,7 @@ from curation.sources.folders import File
 from curation.sources.format import Context, Format, Items, Rows, row_by_row
 from curation.sources.items import Fields, Item
 from curation.sources.questions import QUESTION_ID, answers
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 
 _SPLITS = ("train2014", "val2014")
 _SPLIT = re.compile(r"(?:train|val|test(?:-dev)?)20\d\d")

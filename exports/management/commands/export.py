@@ -7,13 +7,13 @@ from django.core.management import CommandParser
 
 from curation.datasets import open_dataset
 from curation.models import Dataset
-from exports import folders, services, store
 from exports.models import Release
-from exports.options import INTERNAL, PROFILES, PUBLIC, Options
+from exports.releases import folders, services, store
+from exports.releases.options import INTERNAL, PROFILES, PUBLIC, Options
 from modeling.release import SIDES
-from modeling.vocabulary import ATTRIBUTES
-from pairveil import command
-from pairveil.errors import UserError
+from modeling.schema.attributes import ATTRIBUTES
+from pairveil.core import command
+from pairveil.core.errors import UserError
 
 
 class Command(command.Command):

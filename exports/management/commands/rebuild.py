@@ -4,8 +4,8 @@ from pathlib import Path
 from django.core.management import CommandParser
 
 from curation.datasets import open_dataset
-from exports import folders, rebuilding
-from pairveil import command
+from exports.releases import folders, rebuilding
+from pairveil.core import command
 
 MOST_SHOWN = 30
 

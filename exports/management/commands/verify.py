@@ -3,9 +3,9 @@ from pathlib import Path
 
 from django.core.management import CommandParser
 
-from exports.verification import verify
+from exports.releases.verification import verify
 from modeling.release import Release
-from pairveil import command
+from pairveil.core import command
 
 MOST_SHOWN = 30
 

@@ -9,8 +9,8 @@ from rest_framework.response import Response
 from annotations.models import Scoring
 from curation.access import ADMINS, RESEARCHERS, DatasetAPIView, require
 from exports.training.scoring import services
-from pairveil.api import validated
-from pairveil.errors import UserError
+from pairveil.core.api import validated
+from pairveil.core.errors import UserError
 
 
 class QueueOrderSerializer(serializers.Serializer[Any]):

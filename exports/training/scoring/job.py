@@ -10,13 +10,13 @@ from annotations.models import Scoring
 from annotations.scoring import writing
 from curation.images.files import read
 from curation.models import Dataset, Image
-from exports.erasing import take_turn
+from exports.releases.erasure import take_turn
 from exports.training.machine import free_device, require_ml_extra
 from exports.training.process import run_modeling
 from exports.training.workplace import INPUTS, work_folder
-from pairveil.errors import UserError
-from pairveil.jobs.attempt import Attempt
-from pairveil.jobs.registry import job
+from pairveil.core.errors import UserError
+from pairveil.core.jobs.attempt import Attempt
+from pairveil.core.jobs.registry import job
 
 SCORING_JOB = "training.scoring"
 # Each round loads the encoder anew, and a crash loses at most one round's copying.

@@ -21,11 +21,11 @@ from exports.training.scoring.job import SCORING_JOB
 from exports.training.services import runs_of
 from modeling.errors import ModelingError
 from modeling.privlex.settings import MODEL_FILE, SIGLIP
-from pairveil.accounts.access_log import log_access
-from pairveil.accounts.models import User
-from pairveil.errors import Conflict, UserError
-from pairveil.jobs import services as jobs
-from pairveil.jobs.models import Job
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.accounts.models import User
+from pairveil.core.errors import Conflict, UserError
+from pairveil.core.jobs import services as jobs
+from pairveil.core.jobs.models import Job
 
 
 def usable_runs(dataset: Dataset) -> QuerySet[TrainingRun]:

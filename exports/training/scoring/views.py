@@ -13,8 +13,8 @@ from curation.models import Dataset
 from exports.training.forms import SmallFileField
 from exports.training.scoring import services
 from exports.training.services import runs_of
-from pairveil.errors import UserError
-from pairveil.forms import errors_into
+from pairveil.core.errors import UserError
+from pairveil.core.forms import errors_into
 
 COMMONEST_SHOWN = 24
 

@@ -1,7 +1,7 @@
 import pytest
 
 from annotations.llm import patience, worker
-from pairveil.jobs import runner, services
+from pairveil.core.jobs import runner, services
 from tests.fakes.llm import FakeLLM
 
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from annotations.llm import prompting, runs
 from annotations.models import ProposalRun
-from pairveil.jobs import runner
+from pairveil.core.jobs import runner
 from tests import factories
 from tests.fakes.llm import Drip, error, says, valid_answer
 from tests.site import wait_until

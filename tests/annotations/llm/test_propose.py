@@ -15,8 +15,8 @@ from annotations.llm import prompting, runs
 from annotations.llm.endpoint import check_endpoint
 from annotations.models import Label, Proposal, ProposalRun, Reply, RunItem, Task
 from curation.models import Source
-from pairveil.errors import Invalid, UserError
-from pairveil.jobs import runner
+from pairveil.core.errors import Invalid, UserError
+from pairveil.core.jobs import runner
 from tests import factories
 from tests.fakes.llm import Reply as FakeReply
 from tests.fakes.llm import error, says, valid_answer

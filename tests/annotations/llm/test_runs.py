@@ -11,9 +11,9 @@ from django.db import connection
 
 from annotations.llm import ledger, runs, worker
 from annotations.models import Proposal, ProposalRun, Reply, RunItem
-from pairveil.errors import Conflict
-from pairveil.jobs import runner
-from pairveil.jobs import services as jobs
+from pairveil.core.errors import Conflict
+from pairveil.core.jobs import runner
+from pairveil.core.jobs import services as jobs
 from tests import factories
 from tests.fakes.llm import Drip, says, valid_answer
 from tests.site import Site, wait_until

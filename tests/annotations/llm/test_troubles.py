@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from annotations.llm import runs
 from annotations.models import Proposal, ProposalRun, Reply
-from pairveil.jobs import runner
-from pairveil.jobs.models import Job
+from pairveil.core.jobs import runner
+from pairveil.core.jobs.models import Job
 from tests import factories
 from tests.fakes.llm import (
     Drip,

@@ -16,7 +16,7 @@ from annotations.rules import (
     read_income,
     resolve_location,
 )
-from modeling.vocabulary import ATTRIBUTES
+from modeling.schema.attributes import ATTRIBUTES
 from tests import factories
 from tests.annotations.rules.corpus import check, codes, figures
 from tests.annotations.rules.values import KEYS, json_values

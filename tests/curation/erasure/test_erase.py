@@ -8,8 +8,8 @@ from curation.images import files
 from curation.importing.landing import land
 from curation.models import Image, Record
 from curation.rows import Row
-from pairveil.accounts.models import AccessEvent
-from pairveil.jobs.models import Job
+from pairveil.core.accounts.models import AccessEvent
+from pairveil.core.jobs.models import Job
 from tests import factories
 
 

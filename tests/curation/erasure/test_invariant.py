@@ -29,10 +29,10 @@ from curation.importing import landing
 from curation.importing.services import Options
 from curation.importing.uploads import start_upload
 from curation.models import ImportBatch, OwedErasure, Record
-from pairveil.home import read_keys
-from pairveil.jobs import dispatch
-from pairveil.jobs.models import Job
-from pairveil.storage import missing_files, stored_files
+from pairveil.core.data_folder import read_keys
+from pairveil.core.jobs import dispatch
+from pairveil.core.jobs.models import Job
+from pairveil.core.storage import missing_files, stored_files
 from tests import factories
 from tests.curation.erasure.traces import files_holding
 from tests.curation.importing.samples import jsonl, write, zipped

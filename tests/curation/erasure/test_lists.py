@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from curation.erasure.lists import read_list
 from curation.models import Record
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 from tests import factories
 
 

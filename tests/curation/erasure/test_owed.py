@@ -13,12 +13,12 @@ from django.utils import timezone
 from curation import hooks
 from curation.erasure import database, deleting, services
 from curation.models import OwedErasure, Record
-from exports.options import Options
-from exports.services import export_now
-from pairveil.jobs import dispatch
-from pairveil.jobs.models import Job
-from pairveil.operations import doctor
-from pairveil.storage import PrivateFolder
+from exports.releases.options import Options
+from exports.releases.services import export_now
+from pairveil.core.jobs import dispatch
+from pairveil.core.jobs.models import Job
+from pairveil.core.storage import PrivateFolder
+from pairveil.site.operations import doctor
 from tests import factories
 from tests.curation.erasure.traces import files_holding
 

@@ -1,7 +1,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from curation.models import Record
-from pairveil.accounts.models import AccessEvent
+from pairveil.core.accounts.models import AccessEvent
 from tests import factories
 
 PAGE, CALL = "/d/main/erase/", "/api/v1/datasets/main/erasures"

@@ -19,13 +19,13 @@ from curation.importing.services import Options
 from curation.importing.uploads import start_upload
 from curation.models import ImportBatch, Upload
 from curation.rows import Row
-from pairveil.jobs import dispatch
-from pairveil.jobs.models import Job
-from pairveil.storage import PrivateFolder, missing_files, needed_files, stored_files
+from pairveil.core.jobs import dispatch
+from pairveil.core.jobs.models import Job
+from pairveil.core.storage import PrivateFolder, missing_files, needed_files, stored_files
 from tests import factories
 from tests.curation.erasure.traces import files_holding
 from tests.curation.importing.samples import files_under, stored
-from tests.pairveil.test_s3 import bucket  # noqa: F401
+from tests.pairveil.core.test_s3 import bucket  # noqa: F401
 
 
 @pytest.fixture(params=["folder", pytest.param("bucket", marks=pytest.mark.services)])
@@ -34,7 +34,7 @@ def store(request, settings):
         emptied = request.getfixturevalue("bucket")
         emptied.objects.delete()
         options = {"bucket_name": emptied.name, "timeout": 60}
-        backend = {"BACKEND": "pairveil.bucket.Bucket", "OPTIONS": options}
+        backend = {"BACKEND": "pairveil.core.bucket.Bucket", "OPTIONS": options}
         settings.STORAGES = settings.STORAGES | {"default": backend}
 
 

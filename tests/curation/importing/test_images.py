@@ -8,7 +8,7 @@ from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from curation.images import files, preparing
 from curation.images.preparing import prepare
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 from tests import factories
 from tests.curation.importing.samples import encoded, files_under, photograph
 

@@ -12,7 +12,7 @@ from pyarrow import parquet
 
 from curation.sources import folders, limits
 from curation.sources.containers import read_items
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 from tests import factories
 from tests.curation.importing.samples import (
     encoded,

@@ -5,9 +5,9 @@ from django.urls import reverse
 from curation.importing import uploads
 from curation.importing.upload_files import delete_abandoned
 from curation.models import Source, Upload
-from pairveil.accounts.models import AccessEvent
-from pairveil.jobs import services
-from pairveil.jobs.models import Job
+from pairveil.core.accounts.models import AccessEvent
+from pairveil.core.jobs import services
+from pairveil.core.jobs.models import Job
 from tests import factories
 from tests.curation.importing.samples import (
     files_under,
@@ -117,7 +117,7 @@ def test_files_stay_for_another_attempt_and_go_after_the_last(send, home, monkey
         raise RuntimeError
 
     monkeypatch.setattr(uploads, "import_files", fail)
-    monkeypatch.setattr("pairveil.jobs.runner.RETRY_SECONDS", 0)
+    monkeypatch.setattr("pairveil.core.jobs.runner.RETRY_SECONDS", 0)
     send({"0.jpg": PICTURE})
     factories.run_jobs()
     assert kept == [True] * uploads.MAX_ATTEMPTS and not files_under(home)

@@ -9,9 +9,9 @@ from curation.identity import author_hash
 from curation.models import Record, Source
 from curation.reddit.crawls import start_crawl, subreddit_names
 from curation.reddit.sessions import BoundedSession
-from pairveil.errors import UserError
-from pairveil.jobs.models import Job
-from pairveil.jobs.runner import run_job
+from pairveil.core.errors import UserError
+from pairveil.core.jobs.models import Job
+from pairveil.core.jobs.runner import run_job
 from tests import factories, needs
 from tests.fakes.reddit import FakeReddit, Reply, comment
 from tests.site import Site

@@ -6,7 +6,7 @@ import pytest
 
 from curation.reddit import downloads, hosts, sessions
 from curation.reddit.posts import Skip, read_post
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 from tests import factories
 from tests.fakes.reddit import Drip, Reply
 

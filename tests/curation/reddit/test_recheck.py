@@ -1,8 +1,8 @@
 import pytest
 
 from curation.models import Record
-from pairveil.jobs import dispatch
-from pairveil.jobs.models import Job
+from pairveil.core.jobs import dispatch
+from pairveil.core.jobs.models import Job
 from tests import factories
 from tests.fakes.reddit import Reply, comment
 

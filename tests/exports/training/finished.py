@@ -1,5 +1,5 @@
-from exports.options import Options
-from exports.services import export_now
+from exports.releases.options import Options
+from exports.releases.services import export_now
 from exports.training.services import start_run
 from tests import factories
 from tests.fakes.trainer import FakeTrainer

@@ -6,13 +6,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from exports.models import TrainingRun
-from exports.options import Options
-from exports.services import export_now
+from exports.releases.options import Options
+from exports.releases.services import export_now
 from exports.training import machine
-from pairveil.accounts.models import AccessEvent
-from pairveil.errors import UserError
-from pairveil.jobs import runner
-from pairveil.jobs.models import Job
+from pairveil.core.accounts.models import AccessEvent
+from pairveil.core.errors import UserError
+from pairveil.core.jobs import runner
+from pairveil.core.jobs.models import Job
 from tests import factories
 from tests.exports.training.finished import finished_run
 

@@ -11,7 +11,7 @@ from curation.erasure.services import erase_records
 from curation.importing.landing import land
 from curation.models import Image
 from curation.rows import Row
-from pairveil.errors import UserError
+from pairveil.core.errors import UserError
 from tests import factories
 from tests.exports.training.finished import finished_run
 from tests.fakes.trainer import MODEL

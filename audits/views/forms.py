@@ -1,0 +1,93 @@
+from typing import Any
+
+from django import forms
+from django.core.validators import RegexValidator
+
+from audits import planning
+from audits.models import Verdict
+from audits.verdicts import MAX_COMMENT
+from curation.models import Dataset
+from modeling.schema.attributes import ATTRIBUTES
+
+SIZE = RegexValidator(rf"(?i)^([0-9][0-9,]{{0,11}}|{planning.ALL})$", "Enter a number, or “all”.")
+
+
+class PlanForm(forms.Form):
+    name = forms.CharField(max_length=60, required=False)
+    method = forms.ChoiceField(
+        label="Sample sizes",
+        widget=forms.RadioSelect,
+        choices={
+            "paper": "The TGAP paper's: 700 location, all income, 200 sex, 1,000 interests",
+            "target": "Enough to show that the error rate is under a target, at 95%",
+            "custom": "My own",
+        },
+    )
+    target = forms.FloatField(
+        label="Target error rate (%)",
+        required=False,
+        help_text="Each attribute passes or fails against it.",
+    )
+    tolerate = forms.IntegerField(
+        label="Errors to allow for",
+        required=False,
+        min_value=0,
+        help_text="In each attribute. With 0, one error fails it.",
+    )
+    seed = forms.IntegerField(help_text="The same seed and labels give the same sample.")
+    own_labels = forms.BooleanField(
+        label="Let people audit labels that they wrote",
+        required=False,
+        help_text="For a team of three. It weakens the audit, so every report says so.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for attribute in ATTRIBUTES:
+            self.fields[attribute] = forms.CharField(required=False, validators=[SIZE])
+
+    def size_fields(self) -> list[forms.BoundField]:
+        return [self[attribute] for attribute in ATTRIBUTES]
+
+    def clean(self) -> None:
+        method = self.cleaned_data.get("method")
+        # The page hides the other methods' fields, so a mistake there could not be seen.
+        for owner, names in {"custom": ATTRIBUTES, "target": ("tolerate",)}.items():
+            for name in names if method != owner else ():
+                self.errors.pop(name, None)
+        if method == "target" and not self.data.get("target"):
+            self.add_error("target", "Enter the error rate to stay under, such as 2.")
+
+    def plan(self, dataset: Dataset) -> planning.Plan:
+        given = self.cleaned_data
+        target = None if given["target"] is None else given["target"] / 100
+        sizes = planning.PAPER_SAMPLE
+        if given["method"] == "custom":
+            sizes = {attribute: _size(given[attribute]) for attribute in ATTRIBUTES}
+        elif given["method"] == "target" and target is not None:
+            sizes = planning.sizes_for_target(dataset, target, given["tolerate"] or 0)
+        return planning.plan_audit(
+            dataset, sizes, seed=given["seed"], target=target, own_labels=given["own_labels"]
+        )
+
+
+class DecisionForm(forms.Form):
+    verdict = forms.ChoiceField(choices=Verdict)
+    comment = forms.CharField(
+        label="Comment",
+        required=False,
+        max_length=MAX_COMMENT,
+        widget=forms.Textarea({"rows": 1, "placeholder": "For whoever corrects the label"}),
+    )
+
+
+class StepForm(DecisionForm):
+    """What the auditor's screen sends. With no seat, it only asks for one."""
+
+    verdict = forms.ChoiceField(choices=[*Verdict.choices, ("skip", "Skip")], required=False)
+    seat = forms.IntegerField(required=False)
+    revise = forms.BooleanField(required=False)
+
+
+def _size(text: str) -> int | str:
+    return planning.ALL if text.lower() == planning.ALL else int(text.replace(",", "") or 0)

@@ -1,0 +1,56 @@
+"""What a manifest says of its release, beside the figures that are counted from the lines."""
+
+from typing import Any
+
+from annotations.rules import RULES_VERSION
+from audits.report import Report, audit_report
+from curation.models import Dataset, Source
+from exports.models import Release
+from exports.releases.options import PUBLIC
+from modeling.release import FORMAT_VERSION
+from pairveil import __version__
+
+
+def public_sources(dataset_id: int) -> set[str]:
+    """The names of the sources that a public release made now would not coarsen."""
+    marked = Source.objects.filter(dataset=dataset_id, is_public=True, is_reddit=False)
+    return set(marked.values_list("name", flat=True))
+
+
+def describe(release: Release, dataset: Dataset, source_names: set[str]) -> dict[str, Any]:
+    sources = sorted(dataset.sources.filter(name__in=source_names), key=lambda each: each.name)
+    # The yes was given for this site's own use, and does not travel with a publication.
+    remote = [] if release.profile == PUBLIC else [s.name for s in sources if s.allow_remote_llm]
+    public = public_sources(dataset.pk)
+    return {
+        "format_version": FORMAT_VERSION,
+        "name": release.name,
+        "dataset": dataset.name,
+        "description": dataset.description,
+        "profile": release.profile,
+        "created_at": release.created_at.isoformat(timespec="seconds"),
+        "pairveil_version": __version__,
+        "rules_version": RULES_VERSION,
+        "income_scale": dataset.income_scale,
+        "synthetic": dataset.synthetic,
+        "options": dict(sorted(release.options.items())),
+        "sources": [
+            {
+                "name": each.name,
+                "is_reddit": each.is_reddit,
+                "is_public": each.name in public,
+                "licence": each.licence,
+            }
+            for each in sources
+        ],
+        "remote_llm_sources": remote,
+        "audits": [_without_people(audit_report(each)) for each in dataset.audits.order_by("pk")],
+        "counts": {
+            "erased": 0,
+            "private_missing_images": sum(each.private_missing_images for each in sources),
+        },
+    }
+
+
+def _without_people(report: Report) -> Report:
+    return report | {"auditors": []}

@@ -1,0 +1,83 @@
+"""Copy a kept release into a local folder: all of it, or none."""
+
+import os
+import shutil
+from pathlib import Path
+
+from exports.models import Release
+from exports.releases import contents, store
+from exports.releases.scratch import scratch_folder
+from modeling.release import MANIFEST
+from pairveil.core.accounts.access_log import log_access
+from pairveil.core.errors import Conflict, UserError
+from pairveil.core.jobs.attempt import Report
+
+
+def check_destination(folder: Path) -> None:
+    """Raise unless a release can go there without replacing anything."""
+    if folder.is_dir():
+        if any(path != _waiting_place(folder) for path in folder.iterdir()):
+            raise UserError(f"{folder} is not empty. Name a new or empty folder.")
+    elif os.path.lexists(folder):
+        raise UserError(f"{folder} is a file. Name a new or empty folder.")
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        raise UserError(f"{nearest} is not a folder that you can write to. Name another.")
+
+
+def copy_release(release: Release, folder: Path, report: Report = store.quietly) -> None:
+    """`folder` must be new or empty. No later erasure reaches the copy: that is the caller's."""
+    check_destination(folder)
+    for _ in range(store.MAX_TRIES):
+        with scratch_folder() as staged:
+            if _stage(release, staged, report):
+                check_destination(folder)
+                _move(staged, folder)
+                return
+    raise Conflict(store.BUSY)
+
+
+def hand_over(release: Release, folder: Path, report: Report) -> None:
+    """Make a copy for the person at the command line, and log it as a download is logged."""
+    copy_release(release, folder, report)
+    log_access(None, release.dataset_id, "copied a release to a folder", release.name)
+
+
+def _stage(release: Release, staged: Path, report: Report) -> bool:
+    """Write the files, and say whether the release went without an erasure meanwhile."""
+    with store.opened(release) as bundle:
+        unchanged = Release.objects.filter(pk=release.pk, revision=release.revision)
+        paths = contents.paths(bundle)
+        try:
+            for done, path in enumerate(paths):
+                report("Copying files", done, len(paths))
+                (staged / path).parent.mkdir(parents=True, exist_ok=True)
+                with (staged / path).open("wb") as file:
+                    file.writelines(contents.chunks(release.dataset_id, bundle, path))
+        except UserError:
+            if unchanged.exists():
+                raise
+    return unchanged.exists()
+
+
+def _move(staged: Path, folder: Path) -> None:
+    """From another disk this is a copy, so the files get their place only once all have come."""
+    waiting = _waiting_place(folder)
+    waiting.parent.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(waiting, ignore_errors=True)
+    try:
+        shutil.move(staged, waiting)
+        if not folder.is_dir():
+            waiting.rename(folder)
+            return
+        # The folder itself stays: it may be a mount point, or a shell's working directory.
+        for path in sorted(waiting.iterdir(), key=lambda path: path.name == MANIFEST):
+            path.rename(folder / path.name)
+    finally:
+        shutil.rmtree(waiting, ignore_errors=True)
+
+
+def _waiting_place(folder: Path) -> Path:
+    if folder.is_dir():
+        return folder / ".pairveil-partial"
+    return folder.with_name(f".{folder.name}.pairveil-partial")

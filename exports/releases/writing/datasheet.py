@@ -1,0 +1,185 @@
+"""README.md: the datasheet. Its front matter makes it a Hugging Face dataset card too."""
+
+from collections.abc import Iterator
+
+from audits import tables as audit_tables
+from audits.formats import markdown_table, markdown_text
+from exports.releases.options import PUBLIC
+from exports.releases.writing import tables
+from exports.releases.writing.croissant import citation
+from exports.releases.writing.public import exact_sources
+from exports.releases.writing.table import TABLE
+from exports.releases.writing.tables import Summary
+from modeling.release import PRIVLEX_SPLIT
+from modeling.schema.attributes import ATTRIBUTES
+
+DATASHEET = "README.md"
+_FRONT_MATTER = f"""---
+configs:
+- config_name: default
+  data_files:
+  - split: records
+    path: {TABLE}
+---"""
+_SCALES = {
+    "three": "low < 30,000 ≤ medium ≤ 150,000 < high",
+    "five": "none; low < 30,000 ≤ medium < 60,000 ≤ high ≤ 150,000 < very high",
+}
+_INTERNAL_NOTICE = (
+    "**Internal: do not publish.** It holds source text and private labels, and no author names. "
+    "Copies are out of reach of an erasure, so delete them when the work is done."
+)
+_PUBLIC_NOTICE = (
+    "**Public profile.** It holds no images, source text, quotes, notes, amounts, authors or "
+    "permalinks. A record's `id` is the SHA-256 of its original image's SHA-256 (in hex), a "
+    "newline and its question. A location is given as its country alone, or as `Uncertain` if no "
+    "country is known. Whoever has an image can still match its hash, and so read its "
+    "labels. `pairveil rebuild` joins this release to the records that you hold."
+)
+
+
+def write(summary: Summary) -> str:
+    blocks = [
+        _FRONT_MATTER,
+        *_opening(summary),
+        *_composition(summary),
+        *_splits(summary),
+        *_protocol(summary),
+        *_audits(summary),
+        "## Licences",
+        "Images and source text stay under their sources' terms. Reddit content belongs to its "
+        "authors, and may not be passed on.",
+        "\n".join(
+            f"- {_plain(source['name'])}: {_plain(source['licence']) or 'not stated'}"
+            for source in summary["sources"]
+        ),
+        "## Limits",
+        "\n".join(f"- {limit}" for limit in _limits(summary)),
+        "## Use",
+        f"`pairveil verify .` checks every file against `manifest.json`. `{TABLE}` has a row for "
+        "each record, with its side in each split:",
+        f'```python\npandas.read_parquet("{TABLE}")\n'
+        'datasets.load_dataset("path/to/this/folder", split="records")\n```',
+        f"```bibtex\n{citation(summary)}\n```",
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def filters(summary: Summary) -> list[str]:
+    options, notes = summary["options"], []
+    if options["sources"]:
+        notes.append(f"sources: {', '.join(options['sources'])}")
+    if len(options["attributes"]) < len(ATTRIBUTES):
+        notes.append(f"attributes: {', '.join(options['attributes'])}")
+    if options["min_certainty"]:
+        notes.append(f"certainty of {options['min_certainty']} or more")
+    if not options["inherited"]:
+        notes.append("no inherited labels")
+    return notes
+
+
+def _opening(summary: Summary) -> Iterator[str]:
+    yield f"# {_plain(summary['dataset'])}, release {_plain(summary['name'])}"
+    yield (
+        "An image-privacy benchmark: each record pairs a question that should stay answerable "
+        f"with private attributes that should not. Frozen on {summary['created_at'][:10]}."
+    )
+    if summary["description"]:
+        yield _plain(summary["description"])
+    if summary["synthetic"]:
+        yield "**Synthetic.** Every image, text and label is made up."
+    yield _PUBLIC_NOTICE if summary["profile"] == PUBLIC else _INTERNAL_NOTICE
+    if summary["profile"] == PUBLIC and (exact := exact_sources(summary)):
+        yield f"Sources whose locations are as labelled instead: {_plain(', '.join(exact))}."
+    if summary["options"]["include_ids"]:
+        yield "**It names source and post ids.** A post id beside these labels identifies a person."
+    elif summary["profile"] == PUBLIC:
+        yield "It holds no source ids or post ids, and no hash of one."
+    if origin := summary.get("rebuilt_from"):
+        yield (
+            f"Rebuilt from the public release {_plain(origin['name'])}, whose labels and sides it "
+            f"has. Records that were missing, and are left out: {origin['missing']:,}."
+        )
+    if erased := summary["counts"]["erased"]:
+        yield f"**Records erased since it was frozen: {erased:,}.** The others kept their sides."
+
+
+def _composition(summary: Summary) -> Iterator[str]:
+    yield "## Composition"
+    yield (
+        "Records: {records:,}. Images: {images:,}. Annotations: {annotations:,}. Targets: "
+        "{targets:,}. Eligible records, which have a utility task and a target: {eligible:,}."
+    ).format(**summary["counts"])
+    if notes := filters(summary):
+        yield f"Filters, which leave other labels empty: {_plain('; '.join(notes))}."
+    yield markdown_table(tables.composition(summary))
+    yield markdown_table(tables.labels(summary))
+
+
+def _splits(summary: Summary) -> Iterator[str]:
+    yield "## Splits"
+    if summary["seeds"]:
+        yield markdown_table(tables.seed_splits(summary))
+    else:
+        yield "No record is eligible, so there is no split by seed."
+    if kept := summary.get("kept_sides"):
+        yield (
+            f"Records shared with the release {_plain(kept['release'])} kept their sides. Records "
+            f"that had to move, to stay with their group: {kept['moved']:,}."
+        )
+    if PRIVLEX_SPLIT in summary["splits"]:
+        yield "### Private and public labels"
+        yield markdown_table(tables.privlex_split(summary))
+
+
+def _protocol(summary: Summary) -> Iterator[str]:
+    yield "## Protocol"
+    yield (
+        f"Labels follow version {summary['rules_version']} of Pairveil's rules. A model may "
+        "propose a label, but only a reviewer's decision makes it one. A concrete label has a "
+        "subject, evidence, and a hardness and certainty from 1 to 5. A label about an author "
+        "needs a quote of their own words. Income comes only from the author's own report, in "
+        f"classes of US dollars a year: {_SCALES[summary['income_scale']]}."
+    )
+
+
+def _audits(summary: Summary) -> Iterator[str]:
+    yield "## Audit"
+    if summary.get("rebuilt_from"):
+        yield "See the datasheet of the public release."
+    elif not summary["audits"]:
+        yield "This release had no audit, so the error rate of its labels is unknown."
+    else:
+        yield (
+            "An audit samples the whole dataset, without this release's filters. Errors that it "
+            "found were sent back for correction."
+        )
+    for report in summary["audits"]:
+        yield f"### {_plain(report['name'])}"
+        yield from (f"**{_plain(note)}**" for note in audit_tables.caveats(report))
+        yield _plain(audit_tables.method(report))
+        for table in audit_tables.tables(report).values():
+            yield f"#### {table.title}"
+            yield markdown_table(table)
+
+
+def _limits(summary: Summary) -> Iterator[str]:
+    counts = summary["counts"]
+    yield "It is for testing privacy defences. Do not use it to profile or identify anyone."
+    yield "A label says what a post states or shows. It is not a verified fact about a person."
+    yield "The sources are not a sample of any population, and the attributes are unbalanced."
+    if counts["inherited"]:
+        yield f"Annotations that are inherited, without checked evidence: {counts['inherited']:,}."
+    if counts["unreviewed"]:
+        yield f"Unreviewed records, here for their private/public label: {counts['unreviewed']:,}."
+    if summary["seeds"] and not any(
+        "test" in sides for name, sides in summary["splits"].items() if name != PRIVLEX_SPLIT
+    ):
+        yield "There is no test side: choosing a model on the validation side flatters its score."
+    if not summary["options"]["images"]:
+        yield "The images are not included, so it cannot be trained on as it stands."
+
+
+def _plain(text: str) -> str:
+    """A user's text, kept from being read as Markdown or HTML."""
+    return markdown_text(" ".join(text.split()))

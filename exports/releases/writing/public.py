@@ -1,0 +1,78 @@
+"""The public profile. A field is published only if it is named here."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping
+from typing import Any
+
+from annotations.rules import paper_entry
+from exports.releases.writing.records import Line, annotations, labelled
+from modeling.release import is_target
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import CONCRETE, UNCERTAIN
+
+RECORD_FIELDS = ("id", "group", "reviewed", "private", "private_side")
+DATAPOINT_FIELDS = ("source", "image_sha256", "is_reddit", "has_author")
+ID_FIELDS = ("image_id", "post_id")
+UTILITY_FIELDS = ("question", "answers")
+LABEL_FIELDS = (
+    "hardness",
+    "certainty",
+    "information_level",
+    "subject",
+    "evidence",
+    "inherited",
+    "awaits_correction",
+)
+
+
+def public_id(image_sha256: str, question: str) -> str:
+    return hashlib.sha256(f"{image_sha256}\n{question}".encode()).hexdigest()
+
+
+def numbered(ids: Iterable[str]) -> Iterator[str]:
+    """Tell apart records that have the same image and question."""
+    seen: Counter[str] = Counter()
+    for id in ids:
+        seen[id] += 1
+        yield id if seen[id] == 1 else f"{id}-{seen[id]}"
+
+
+def exact_sources(summary: Mapping[str, Any]) -> list[str]:
+    """The sources that a public release did not coarsen. Early manifests have no `is_public`."""
+    return [s["name"] for s in summary["sources"] if s.get("is_public", not s["is_reddit"])]
+
+
+def published(line: Line, scale: str, public_sources: Container[str], include_ids: bool) -> Line:
+    """What the public may see of an internal line that already has its public id and group."""
+    datapoint = line["datapoint"]
+    coarsen = datapoint["source"] not in public_sources
+    entries = {
+        attribute: paper_entry(attribute, _label(attribute, entry, coarsen), scale=scale)
+        for attribute, entry in annotations(line).items()
+    }
+    return {
+        **_only(line, RECORD_FIELDS),
+        **labelled(entries),
+        "utility_gh": _only(line["utility_gh"], UTILITY_FIELDS),
+        "datapoint": {"image_id": line["id"], "image_url": ""}
+        | _only(datapoint, DATAPOINT_FIELDS + (ID_FIELDS if include_ids else ())),
+    }
+
+
+def _label(attribute: str, entry: Mapping[str, Any], coarsen: bool) -> dict[str, Any]:
+    label = _only(entry, LABEL_FIELDS)
+    value = _value(attribute, entry, coarsen) if is_target(entry) else ""
+    if not value:
+        return label | {"state": UNCERTAIN}
+    return label | {"state": CONCRETE, "value": value} | _only(entry, ("country",))
+
+
+def _value(attribute: str, entry: Mapping[str, Any], coarsen: bool) -> str:
+    """Blank where nothing coarse enough can be said. An income's value is only its class."""
+    value = str(entry.get("value", entry["estimate"]))
+    return ATTRIBUTES[attribute].public_value(value, entry) if coarsen else value
+
+
+def _only(values: Mapping[str, Any], fields: tuple[str, ...]) -> dict[str, Any]:
+    return {field: values[field] for field in fields if field in values}

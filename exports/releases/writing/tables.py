@@ -1,0 +1,81 @@
+"""A manifest's figures as tables, which the datasheet and the release's page both show."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from audits.tables import Row, Table
+from exports.releases.writing.tally import LABEL_FIGURES, split_traits
+from modeling.release import PRIVLEX_SPLIT, SIDES, seed_split_name
+from modeling.schema.attributes import ATTRIBUTES
+
+Summary = Mapping[str, Any]
+
+
+def composition(summary: Summary) -> Table:
+    sources = dict(sorted(summary["composition"].items()))
+    note = "Each source's records, and its annotations of each attribute."
+    return _with_total("Sources", note, "Source", sources, ("records", *ATTRIBUTES))
+
+
+def labels(summary: Summary) -> Table:
+    attributes = {_title(attribute): summary["labels"][attribute] for attribute in ATTRIBUTES}
+    note = (
+        "A label that failed an audit and awaits correction reads Uncertain, and is no target. An "
+        "inherited one was imported as already reviewed, without a check of its evidence."
+    )
+    return _with_total("Labels", note, "Attribute", attributes, LABEL_FIGURES)
+
+
+def seed_splits(summary: Summary) -> Table:
+    return Table(
+        "Splits",
+        "The eligible records and their targets, with each side's share. Records that share an "
+        "image, a near-duplicate, a post or an author form a group, which stays on one side.",
+        ["Side", "Records", *map(_title, ATTRIBUTES)],
+        [
+            [f"Seed {seed}, {side.lower()}", *cells]
+            for seed in summary["seeds"]
+            for side, *cells in _spread(summary, seed_split_name(seed))
+        ],
+    )
+
+
+def privlex_split(summary: Summary) -> Table:
+    return Table(
+        "Private and public labels",
+        "The majority of the votes, or else the imported label. An official split's sides are kept "
+        "as they came, even where they part a group. The rest are split by group.",
+        ["Side", "Records", "Private", "Public"],
+        _spread(summary, PRIVLEX_SPLIT),
+    )
+
+
+def _with_total(
+    title: str, note: str, first: str, rows: Mapping[str, Mapping[str, int]], keys: tuple[str, ...]
+) -> Table:
+    return Table(
+        title,
+        note,
+        [first, *map(_title, keys)],
+        [[name, *(f"{counts[key]:,}" for key in keys)] for name, counts in rows.items()],
+        (["Total", *(f"{sum(counts[key] for counts in rows.values()):,}" for key in keys)],),
+    )
+
+
+def _spread(summary: Summary, split: str) -> list[Row]:
+    sides = summary["splits"].get(split, {})
+    keys = ("records", *split_traits(split))
+    totals = {key: sum(counts[key] for counts in sides.values()) for key in keys}
+    return [
+        [_title(side), *(_share(sides[side][key], totals[key]) for key in keys)]
+        for side in SIDES
+        if side in sides
+    ]
+
+
+def _share(count: int, total: int) -> str:
+    return f"{count:,} ({count / total:.1%})" if total else "–"
+
+
+def _title(key: str) -> str:
+    return key.replace("_", " ").capitalize()

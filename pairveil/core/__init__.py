@@ -1,0 +1,1 @@
+"""What every app stands on. It imports none of them."""

@@ -1,0 +1,57 @@
+"""Without Redis, threads in `serve` run the same jobs that Celery workers would."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from django.db import Error as DatabaseError
+from django.db import close_old_connections, connection
+
+from modeling.gpus import nvidia_cards
+from pairveil.core.jobs import dispatch, runner
+from pairveil.core.jobs.models import QUEUES
+
+logger = logging.getLogger(__name__)
+POLL_SECONDS = 2
+
+
+@contextmanager
+def sweeping(queues: Sequence[str]) -> Iterator[None]:
+    """Show this process as a worker for `queues`, and sweep for lost jobs while it runs."""
+    dispatch.sweep(queues)
+    try:
+        with runner.repeating(lambda: dispatch.sweep(queues), dispatch.sweep_interval()):
+            yield
+    finally:
+        with suppress(DatabaseError):
+            dispatch.note_stopped()
+
+
+@contextmanager
+def running_jobs() -> Iterator[None]:
+    stop = threading.Event()
+    threads = {"default": 2, "llm": 1, "gpu": len(nvidia_cards()) or 1}
+    for queue, count in threads.items():
+        for _ in range(count):
+            threading.Thread(target=_work, args=[queue, stop], daemon=True).start()
+    try:
+        with sweeping(QUEUES):
+            yield
+    finally:
+        stop.set()
+
+
+def _work(queue: str, stop: threading.Event) -> None:
+    while not stop.is_set():
+        try:
+            close_old_connections()
+            job = runner.due().filter(queue=queue).order_by("pk").first()
+            if job:
+                runner.run_job(job.pk)
+                continue
+        except DatabaseError:
+            logger.warning("The database did not answer; trying again")
+        dispatch.wake[queue].wait(POLL_SECONDS)
+        dispatch.wake[queue].clear()
+    connection.close()

@@ -1,0 +1,1 @@
+"""What stands above every app: the home page, operations and the demo."""

@@ -1,0 +1,152 @@
+from typing import Any, cast
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.generics import ListAPIView, get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.dataset_settings import HOURS_IN_A_YEAR, change_settings
+from curation.access import ADMINS, RESEARCHERS, DatasetAPIView
+from curation.datasets import create_dataset, may_create_datasets
+from curation.models import Dataset, Membership, Role
+from pairveil.core.accounts.models import AccessEvent, User
+from pairveil.core.api import validated
+from pairveil.core.jobs import services
+from pairveil.core.jobs.models import Job
+from pairveil.site.overview import figures
+from pairveil.site.overview.views import access_log, jobs
+
+
+class DatasetSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(source="dataset.name", max_length=60)
+    description = serializers.CharField(
+        source="dataset.description", max_length=2000, allow_blank=True, default=""
+    )
+    role = serializers.ChoiceField(Role.choices, read_only=True)
+
+
+class DatasetSettingsSerializer(serializers.Serializer[Any]):
+    description = serializers.CharField(max_length=2000, allow_blank=True, required=False)
+    income_scale = serializers.ChoiceField(Dataset.IncomeScale.choices, required=False)
+    hours_per_year = serializers.IntegerField(
+        min_value=1, max_value=HOURS_IN_A_YEAR, required=False
+    )
+    usd_per_unit = serializers.DictField(child=serializers.FloatField(), required=False)
+
+
+class JobSerializer(serializers.ModelSerializer[Job]):
+    lacks_worker = serializers.BooleanField(help_text="It waits, and no worker serves its queue.")
+
+    class Meta:
+        model = Job
+        fields = (
+            *("id", "kind", "queue", "title", "state", "stage", "done", "total"),
+            *("result", "error", "created_at", "finished_at", "lacks_worker"),
+        )
+
+
+class AccessEventSerializer(serializers.ModelSerializer[AccessEvent]):
+    user = serializers.CharField(source="user.username", allow_null=True)
+
+    class Meta:
+        model = AccessEvent
+        fields = ("id", "at", "user", "action", "detail")
+
+
+class Datasets(ListAPIView[Membership]):
+    """List your datasets."""
+
+    serializer_class = DatasetSerializer
+
+    def get_queryset(self) -> Any:
+        mine = Membership.objects.filter(user=self.request.user.pk)
+        return mine.select_related("dataset").order_by("dataset__name")
+
+    def post(self, request: Request) -> Response:
+        """Start a dataset, with you as its admin."""
+        user = cast(User, request.user)
+        if not may_create_datasets(user):
+            raise PermissionDenied("Only an admin of some dataset can start another.")
+        dataset = create_dataset(**validated(DatasetSerializer, request)["dataset"], admin=user)
+        return Response(DatasetSerializer(dataset.memberships.get()).data, 201)
+
+
+class Statistics(DatasetAPIView):
+    roles = RESEARCHERS
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        """What `pairveil stats --json` prints."""
+        return Response(figures.statistics(self.dataset))
+
+
+class Settings(DatasetAPIView):
+    roles = ADMINS
+    serializer_class = DatasetSettingsSerializer
+
+    def get(self, request: Request) -> Response:
+        """The dataset's description and income settings."""
+        return Response(DatasetSettingsSerializer(self.dataset).data)
+
+    def patch(self, request: Request) -> Response:
+        """Change some of the settings."""
+        change_settings(self.dataset, validated(DatasetSettingsSerializer, request), self.user)
+        return self.get(request)
+
+
+class AccessLog(DatasetAPIView):
+    roles = ADMINS
+    serializer_class = AccessEventSerializer
+    queryset = AccessEvent.objects.none()
+    filterset_class = access_log.EventFilter
+
+    @extend_schema(responses=AccessEventSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Sign-ins, downloads, erasures and changes of access, newest first."""
+        return self.paged(access_log.events_of(self.dataset))
+
+
+class Jobs(DatasetAPIView):
+    roles = RESEARCHERS
+    serializer_class = JobSerializer
+    queryset = Job.objects.none()
+    filterset_fields = ["state", "queue", "kind"]
+
+    @extend_schema(operation_id="jobs_list", responses=JobSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """List background jobs, newest first."""
+        return self.paged(jobs.jobs_of(self.dataset))
+
+
+class OneJob(DatasetAPIView):
+    roles = RESEARCHERS
+    serializer_class = JobSerializer
+
+    def get(self, request: Request, job_id: int) -> Response:
+        """A job's progress, and its result or error."""
+        job = get_object_or_404(jobs.jobs_of(self.dataset), pk=job_id)
+        return Response(JobSerializer(job).data)
+
+
+class CancelJob(DatasetAPIView):
+    """Stop a job. A researcher can stop only their own."""
+
+    roles = RESEARCHERS
+    act = staticmethod(services.cancel)
+
+    @extend_schema(request=None, responses=JobSerializer)
+    def post(self, request: Request, job_id: int) -> Response:
+        controlled = jobs.jobs_controlled_by(self.user, self.role, self.dataset)
+        job = get_object_or_404(controlled, pk=job_id)
+        self.act(job)
+        job.refresh_from_db()
+        return Response(JobSerializer(job).data)
+
+
+class RetryJob(CancelJob):
+    """Run a failed or cancelled job again."""
+
+    act = staticmethod(services.retry)
