@@ -8,6 +8,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
+from modeling.files import write_json
 from pairveil.core.errors import UserError
 
 KEYS_FILE = "keys.json"
@@ -33,19 +34,12 @@ def read_keys(home: Path) -> dict[str, str]:
     if not path.exists():
         with FileLock(home / "setup.lock"):
             if not path.exists():
-                write_keys(home, _new_keys())
+                write_json(path, _new_keys())
     try:
         keys = json.loads(path.read_bytes())
         return {name: keys[name] for name in ("secret", "author")}
     except (ValueError, KeyError, TypeError):
         raise UserError(f"{path} is damaged. Put it back from a backup.") from None
-
-
-def write_keys(home: Path, keys: dict[str, object]) -> None:
-    draft = home / f"{KEYS_FILE}.part"
-    draft.touch(mode=0o600)
-    draft.write_text(json.dumps(keys))
-    draft.replace(home / KEYS_FILE)
 
 
 def _new_keys() -> dict[str, object]:

@@ -1,6 +1,5 @@
 """The file store: what it holds, what rows need it to hold, and its default backend."""
 
-import os
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
@@ -10,6 +9,8 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
+
+from modeling.files import atomic_file, private_folder
 
 Lister = Callable[[], Iterable[str]]
 _listers: list[Lister] = []
@@ -58,18 +59,9 @@ class PrivateFolder(FileSystemStorage):
         super().__init__(location, allow_overwrite=True)
 
     def _save(self, name: str, content: "File[Any]") -> str:
-        path = Path(self.path(name))
-        Path(self.location).mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Named after its file, so that erasure finds what a killed process left.
-        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".part")
-        try:
-            with os.fdopen(handle, "wb") as out:
-                out.writelines(content.chunks())
-            Path(draft).replace(path)
-        except BaseException:
-            Path(draft).unlink(missing_ok=True)
-            raise
+        private_folder(Path(self.location))
+        with atomic_file(Path(self.path(name))) as file:
+            file.writelines(content.chunks())
         return name
 
 

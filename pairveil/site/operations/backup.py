@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import shutil
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -19,6 +18,7 @@ from django.utils import timezone
 
 from curation.erasure.services import finish, notice
 from curation.models import Dataset, OwedErasure, Tombstone
+from modeling.files import atomic_file
 from pairveil import APP_LABELS, __version__
 from pairveil.core import database
 from pairveil.core.accounts.access_log import log_access
@@ -48,17 +48,10 @@ def write_backup(target: Path, report: Report, *, allow_missing: bool = False) -
         raise UserError("Put the backup outside the data folder, so that it outlives that folder.")
     if target.exists():
         raise UserError(f"{target} already exists. Name a new file: a backup replaces nothing.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    # A name of its own, so that two backups to one target cannot mix.
-    handle, draft = tempfile.mkstemp(dir=target.parent, prefix=f"{target.name}.", suffix=".part")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            manifest = _write_undisturbed(file, report, allow_missing)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(target)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with atomic_file(target) as file:
+        manifest = _write_undisturbed(file, report, allow_missing)
+        file.flush()
+        os.fsync(file.fileno())
     try:
         log_access(None, None, "made a backup")
     except OperationalError as error:

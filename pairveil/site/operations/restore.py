@@ -16,9 +16,10 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from curation.models import Record
+from modeling.files import write_json
 from pairveil import APP_LABELS
 from pairveil.core.accounts.models import User
-from pairveil.core.data_folder import KEYS_FILE, write_keys
+from pairveil.core.data_folder import KEYS_FILE
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Report
 from pairveil.core.storage import missing_files
@@ -39,7 +40,7 @@ def restore_backup(source: Path, report: Report) -> dict[str, Any]:
                 raise BadZipFile
             # Rows last: until they are committed the site is empty, and this can run again.
             _restore_files(archive, report)
-            write_keys(settings.PAIRVEIL_HOME, json.loads(archive.read(KEYS_FILE)))
+            write_json(settings.PAIRVEIL_HOME / KEYS_FILE, json.loads(archive.read(KEYS_FILE)))
             _restore_tables(archive, _schema_as_of(manifest), report)
     except (BadZipFile, zlib.error, EOFError):
         raise UserError(f"{source} is damaged, or is not a Pairveil backup.") from None
