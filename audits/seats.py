@@ -6,10 +6,10 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
 
 from audits import staffing
 from audits.models import Audit, Item, Seat
+from pairveil.core import leases
 from pairveil.core.accounts.models import User
 
 
@@ -38,7 +38,7 @@ def next_seat(audit: Audit, user: User) -> Seat | None:
 def skip(seat: Seat, user: User) -> None:
     """Give the seat up. Its item comes back when the person has nothing else left."""
     mine = Seat.objects.filter(pk=seat.pk, user=user, judged_at=None)
-    if mine.update(user=None, lease_until=None):
+    if leases.end(mine, user=None):
         seat.item.skipped_by.add(user)
 
 
@@ -58,7 +58,7 @@ def items_left(audit: Audit, user: User) -> int:
 def _free_seats(audit: Audit, user: User) -> QuerySet[Seat]:
     """An erased item has no unfilled seats, so the items need not be read."""
     has_left = ~Q(user__in=staffing.auditors(audit.dataset_id))
-    is_free = Q(user=None) | Q(lease_until__lt=timezone.now()) | has_left
+    is_free = Q(user=None) | leases.expired() | has_left
     sits_there = Exists(Seat.objects.filter(item=OuterRef("item"), user=user))
     seats = Seat.objects.filter(is_free, ~sits_there, audit=audit, judged_at=None)
     if audit.own_labels:
@@ -92,11 +92,11 @@ def _first(seats: QuerySet[Seat]) -> Sighting | None:
 
 
 def _take(seen: Sighting, user: User) -> bool:
-    until = timezone.now() + timedelta(seconds=settings.SEAT_LEASE_SECONDS)
+    length = timedelta(seconds=settings.SEAT_LEASE_SECONDS)
     unchanged = Seat.objects.filter(judged_at=None, **seen._asdict())
     try:
         with transaction.atomic():
-            return bool(unchanged.update(user=user, lease_until=until))
+            return leases.grant(unchanged, length, user=user)
     except IntegrityError:
         # The same person's other request took a seat first.
         return False

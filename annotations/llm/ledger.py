@@ -4,7 +4,7 @@ import uuid
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -17,7 +17,8 @@ from annotations.models import Proposal, ProposalRun, Reply, RunItem
 from curation.models import Record
 from modeling.chat.completions import storable
 from modeling.chat.endpoint import Endpoint
-from pairveil.core.jobs.models import lease
+from pairveil.core import leases
+from pairveil.core.jobs.models import lease_length
 
 # Shorter than a job's lease, so that a new run soon gets the records of one that was killed.
 MAX_HOLD = timedelta(seconds=20)
@@ -26,7 +27,7 @@ OPEN = RunItem.State.OPEN
 
 
 def hold_time() -> timedelta:
-    return min(lease(), MAX_HOLD)
+    return min(lease_length(), MAX_HOLD)
 
 
 class Ledger:
@@ -39,7 +40,7 @@ class Ledger:
     def take_next(self) -> Record | None:
         """Hold a record that no other run holds."""
         if not self._candidates:
-            live = RunItem.objects.filter(record=OuterRef("pk"), lease_until__gt=timezone.now())
+            live = RunItem.objects.filter(leases.running(), record=OuterRef("pk"))
             self._candidates.extend(self._left(~Exists(live)))
         while self._candidates:
             record_id = self._candidates.popleft()
@@ -66,22 +67,20 @@ class Ledger:
         )
 
     def _hold(self, record_id: int) -> bool:
-        hold = {"holder": self._holder, "lease_until": self._lease_end()}
         items = RunItem.objects.filter(record_id=record_id)
         try:
             with transaction.atomic():
-                items.filter(lease_until__lte=timezone.now()).update(holder=None, lease_until=None)
-                if not items.filter(run=self.run, holder=None, state=OPEN).update(**hold):
-                    RunItem.objects.create(run=self.run, record_id=record_id, **hold)
+                leases.end(items.filter(leases.expired()), holder=None)
+                free = items.filter(run=self.run, holder=None, state=OPEN)
+                if not leases.grant(free, hold_time(), holder=self._holder):
+                    RunItem.objects.create(run=self.run, record_id=record_id)
+                    leases.grant(free, hold_time(), holder=self._holder)
                 # Only under the hold is it certain that no other run has just finished it.
                 waits = pending.waiting(self.run, self.endpoint).filter(pk=record_id).exists()
                 transaction.set_rollback(not waits)
         except IntegrityError:  # another run was quicker, or the record was erased
             return False
         return waits
-
-    def _lease_end(self) -> datetime:
-        return timezone.now() + hold_time()
 
     def _held(self) -> QuerySet[RunItem]:
         return RunItem.objects.filter(holder=self._holder)
@@ -90,10 +89,10 @@ class Ledger:
         return self._held().filter(record=record).exists()
 
     def renew(self) -> None:
-        self._held().update(lease_until=self._lease_end())
+        leases.grant(self._held(), hold_time())
 
     def release_all(self) -> None:
-        self._held().update(holder=None, lease_until=None)
+        leases.end(self._held(), holder=None)
 
     def open_replies(self, record: Record, agent: str) -> QuerySet[Reply]:
         """Those of any run, unless they answer other short questions than this run's."""
@@ -153,7 +152,7 @@ class Ledger:
             has_failed = item.failure and not item.proposed
             state = RunItem.State.FAILED if has_failed else RunItem.State.DONE
             row = self._held().filter(pk=item.pk)
-            self.finished += row.update(state=state, holder=None, lease_until=None)
+            self.finished += leases.end(row, state=state, holder=None)
 
     def count_setback(self, record: Record) -> int:
         item = self._held().filter(record=record)

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from annotations import labelling
 from annotations.models import Change, Flag, Review, Task
 from curation.models import Dataset, Record
+from pairveil.core import leases
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict
 
@@ -55,9 +56,8 @@ def report(
     if minor and not Review.objects.filter(record=record, excluded_for=MINOR).exists():
         labelling.exclude(record, user, MINOR, as_reviewer=False)
     task = labelling.waiting_task(record)
-    Task.objects.filter(pk=task.pk).update(
-        state=Task.State.FLAGGED, holder=None, lease_until=None, preloaded=False
-    )
+    row = Task.objects.filter(pk=task.pk)
+    leases.end(row, state=Task.State.FLAGGED, holder=None, preloaded=False)
 
 
 @transaction.atomic

@@ -1,4 +1,4 @@
-"""Who holds a task. Each change is one conditional UPDATE, which is right on both databases."""
+"""Who holds a review task."""
 
 from datetime import timedelta
 
@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotations.models import Task
+from pairveil.core import leases
 from pairveil.core.accounts.models import User
 
 LEASE = timedelta(minutes=20)
@@ -13,7 +14,7 @@ LEASE = timedelta(minutes=20)
 
 def unheld(user: User) -> Q:
     """No other person has a lease that still runs."""
-    return Q(holder=None) | Q(holder=user) | Q(lease_until__lt=timezone.now())
+    return Q(holder=None) | Q(holder=user) | leases.expired()
 
 
 def within_reach(user: User) -> Q:
@@ -29,7 +30,7 @@ def is_within_reach(task: Task, user: User) -> bool:
 def take(task: Task, user: User, *, preloaded: bool = False) -> bool:
     """Start or extend a lease. False if someone else got there first."""
     free = Task.objects.filter(within_reach(user), pk=task.pk, state=Task.State.OPEN)
-    return bool(free.update(holder=user, lease_until=timezone.now() + LEASE, preloaded=preloaded))
+    return leases.grant(free, LEASE, holder=user, preloaded=preloaded)
 
 
 def renew(task: Task, user: User) -> bool:
@@ -39,12 +40,10 @@ def renew(task: Task, user: User) -> bool:
 
 
 def release(task_id: int, user: User) -> None:
-    Task.objects.filter(pk=task_id, holder=user).update(
-        holder=None, lease_until=None, preloaded=False
-    )
+    leases.end(Task.objects.filter(pk=task_id, holder=user), holder=None, preloaded=False)
 
 
 def close(task: Task, user: User, state: str) -> bool:
     """Move a task on from the state that it was read in. False if someone else has it."""
     mine = Task.objects.filter(within_reach(user), pk=task.pk, state=task.state)
-    return bool(mine.update(state=state, holder=None, lease_until=None, preloaded=False))
+    return leases.end(mine, state=state, holder=None, preloaded=False)

@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
-from pairveil.core.jobs.models import Job, lease
+from pairveil.core import leases
+from pairveil.core.jobs.models import Job, lease_length
 
 # Takes a stage's name, the units done, and the units in all (0 if unknown).
 Report = Callable[[str, int, int], None]
@@ -58,7 +58,7 @@ class Attempt:
             yield
 
     def renew(self, **changes: Any) -> None:
-        if not self.held().update(lease_until=timezone.now() + lease(), **changes):
+        if not leases.grant(self.held(), lease_length(), **changes):
             raise Superseded
 
     def held(self) -> QuerySet[Job]:

@@ -10,7 +10,7 @@ from kombu.exceptions import KombuError
 from modeling.deadline import CircuitBreaker
 from pairveil.core.errors import Unavailable
 from pairveil.core.jobs.celery import app, run
-from pairveil.core.jobs.models import Job, lease
+from pairveil.core.jobs.models import Job, lease_length
 
 DEADLINE_SECONDS = 2
 REFUSALS: dict[type, str] = {
@@ -34,7 +34,7 @@ def check() -> None:
 def _publish(job_id: int, queue: str) -> None:
     # Not a pooled connection: a call that is given up on would keep its place in the pool.
     with app.connection_for_write(settings.REDIS_URL) as connection:
-        expires = lease().total_seconds()
+        expires = lease_length().total_seconds()
         run.apply_async([job_id], queue=queue, retry=False, expires=expires, connection=connection)
 
 

@@ -12,9 +12,10 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from pairveil.core import leases
 from pairveil.core.errors import Unavailable
 from pairveil.core.jobs import runner
-from pairveil.core.jobs.models import QUEUES, Job, Worker, lease
+from pairveil.core.jobs.models import QUEUES, Job, Worker, lease_length
 from pairveil.core.jobs.registry import kinds
 
 logger = logging.getLogger(__name__)
@@ -23,7 +24,7 @@ wake = {queue: threading.Event() for queue in QUEUES}
 
 
 def sweep_interval() -> float:
-    return min(5.0, lease().total_seconds() / 3)
+    return min(5.0, lease_length().total_seconds() / 3)
 
 
 def announce_on_commit(job: Job) -> None:
@@ -51,7 +52,7 @@ def announce(job: Job) -> bool:
 
 def recover_lost() -> None:
     """Free the jobs of workers that died."""
-    expired = Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=timezone.now())
+    expired = Job.objects.filter(leases.expired(), state=Job.State.RUNNING)
     for job in expired:
         row = expired.filter(pk=job.pk, attempt=job.attempt)
         runner.count_failure(job, row, "Its worker stopped without a word.")
@@ -67,7 +68,7 @@ def sweep(queues: Iterable[str]) -> None:
         note_stopped()
         return
     _note_alive(queues)
-    unheard = Q(published_at=None) | Q(published_at__lt=timezone.now() - lease())
+    unheard = Q(published_at=None) | Q(published_at__lt=timezone.now() - lease_length())
     for job in runner.due().filter(unheard, queue__in=queues).order_by("pk")[:200]:
         if not announce(job):
             break

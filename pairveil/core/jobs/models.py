@@ -7,7 +7,7 @@ from django.utils import timezone
 QUEUES = ("default", "llm", "gpu")
 
 
-def lease() -> timedelta:
+def lease_length() -> timedelta:
     return timedelta(seconds=settings.JOB_LEASE_SECONDS)
 
 
@@ -85,5 +85,5 @@ class Worker(models.Model):
 
     @classmethod
     def served_queues(cls) -> set[str]:
-        alive = cls.objects.filter(seen_at__gt=timezone.now() - lease())
+        alive = cls.objects.filter(seen_at__gt=timezone.now() - lease_length())
         return set(alive.values_list("queue", flat=True))

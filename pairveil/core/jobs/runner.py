@@ -9,13 +9,14 @@ from typing import Any
 
 from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from modeling.errors import ModelingError
+from pairveil.core import leases
 from pairveil.core.errors import Unavailable, UserError
 from pairveil.core.jobs.attempt import Attempt, Report, Reschedule, Superseded
-from pairveil.core.jobs.models import Job, lease
+from pairveil.core.jobs.models import Job, lease_length
 from pairveil.core.jobs.registry import kinds
 
 logger = logging.getLogger(__name__)
@@ -29,12 +30,12 @@ def due() -> QuerySet[Job]:
 def claim(job_id: int) -> Job | None:
     """Take the lease. Of several claims at once, one wins."""
     job = due().filter(pk=job_id).first()
-    if job and due().filter(pk=job_id, attempt=job.attempt).update(
-        state=Job.State.RUNNING, attempt=F("attempt") + 1, lease_until=timezone.now() + lease()
-    ):
-        job.state, job.attempt = Job.State.RUNNING, job.attempt + 1
-        return job
-    return None
+    if job is None:
+        return None
+    unclaimed = due().filter(pk=job_id, attempt=job.attempt)
+    job.state, job.attempt = Job.State.RUNNING, job.attempt + 1
+    won = leases.grant(unclaimed, lease_length(), state=job.state, attempt=job.attempt)
+    return job if won else None
 
 
 def run_job(job_id: int, also_report: Report | None = None) -> bool:
@@ -48,7 +49,7 @@ def run_job(job_id: int, also_report: Report | None = None) -> bool:
 def run_claimed(job: Job, also_report: Report | None = None) -> None:
     attempt = Attempt(job, also_report)
     try:
-        with repeating(attempt.renew, lease().total_seconds() / 3):
+        with repeating(attempt.renew, lease_length().total_seconds() / 3):
             result = kinds()[job.kind].run(attempt)
     except Superseded:
         return
