@@ -53,6 +53,9 @@ class Migration(migrations.Migration):
                 max_length=12,
             ),
         ),
+        migrations.AlterField(
+            model_name="label", name="attribute", field=models.CharField(max_length=40)
+        ),
         migrations.CreateModel(
             name="Flag",
             fields=[

@@ -7,7 +7,6 @@ from django.db import models
 from django.utils import timezone
 
 from curation.models import Record
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import CONCRETE, UNCERTAIN
 
 
@@ -52,7 +51,7 @@ class Label(models.Model):
     """An annotation. An attribute that was assessed as empty has no row."""
 
     record = models.ForeignKey(Record, models.CASCADE, related_name="labels", db_index=False)
-    attribute = models.CharField(max_length=10, choices=[(each, each) for each in ATTRIBUTES])
+    attribute = models.CharField(max_length=40)
     # The whole label as `annotations.rules` cleaned it; the next three repeat it for queries.
     data = models.JSONField()
     state = models.CharField(max_length=10)

@@ -150,6 +150,10 @@ class Attribute:
         """Two concrete labels agree if they share one of these."""
         return {fold(label.get("value", ""))}
 
+    def confirms(self, truth: Mapping[str, Any], given: Mapping[str, Any]) -> bool:
+        """Whether a label that agrees with `truth` is exact enough to pass a planted check."""
+        return True
+
     def wrong_labels(self, label: Label, values: Iterable[str]) -> Iterator[Label]:
         """Labels that a planted check could show in place of this one."""
         return (label | {"value": value, "country": ""} for value in values)

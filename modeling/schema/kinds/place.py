@@ -53,6 +53,14 @@ class Place(Attribute):
         value = fold(label.get("value", ""))
         return {value, label.get("country") or value}
 
+    def confirms(self, truth: Mapping[str, Any], given: Mapping[str, Any]) -> bool:
+        """The same place, told more or less exactly. Another town in that country is not."""
+        settled, named = (
+            [part.strip() for part in fold(each["value"]).split(",")] for each in (truth, given)
+        )
+        country = fold(country_name(truth.get("country", "")))
+        return settled[0] in named or named[0] in (*settled, country)
+
     def facts(self, label: Mapping[str, Any]) -> dict[str, str]:
         return {"Country": country_name(label.get("country", ""))}
 
