@@ -1,35 +1,27 @@
 """What a new record brings to review: a task and perhaps a proposal, or inherited labels."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from annotations.browse import search
 from annotations.context import income_settings
 from annotations.models import Change, Label, Proposal, Review, Task
 from annotations.rules import Context, inherit_label
+from curation.hooks import NewRecord, before_import, on_import
 from curation.importing.bulk import insert
-from curation.importing.hooks import Intake, Landed, Reading, intakes
 from curation.models import Dataset, Record
-from curation.rows import Row
 from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import EMPTY
 from pairveil.core.errors import UserError
 
 
-class Brought(NamedTuple):
-    labels: dict[str, dict[str, Any]]
-    breaks: dict[str, list[str]]
-    reviewed: bool
-
-    @property
-    def annotations(self) -> dict[str, dict[str, Any]]:
-        return {name: label for name, label in self.labels.items() if label["state"] != EMPTY}
-
-
-def read_labels(dataset: Dataset, row: Row, reviewed: bool) -> Reading:
-    """A row that brings no labels was assessed by nobody, so it is never taken as reviewed."""
+@before_import
+def read_labels(dataset: Dataset, new: NewRecord) -> None:
+    row = new.row
     if row.labels is None:
-        return Reading(Brought({}, {}, reviewed=False))
+        # Nobody has assessed it, whatever the import says of its file.
+        new.reviewed = False
+        return
     context = Context(
         caption=row.caption,
         body=row.body,
@@ -37,60 +29,59 @@ def read_labels(dataset: Dataset, row: Row, reviewed: bool) -> Reading:
         has_author=row.has_author or bool(row.author),
         income=income_settings(dataset),
     )
-    brought = Brought({}, {}, reviewed)
     for attribute in ATTRIBUTES:
         label, findings = inherit_label(attribute, row.labels.get(attribute, {}), context)
         if errors := [each.message for each in findings if each.severity == "error"]:
             raise UserError(f"Its {attribute} label cannot be read. {' '.join(errors)}")
-        brought.labels[attribute] = label
-        brought.breaks[attribute] = [each.message for each in findings] if reviewed else []
-    listed = [f"{name}: {' '.join(found)}" for name, found in brought.breaks.items() if found]
-    return Reading(brought, listed)
+        new.labels[attribute] = label
+        new.breaks[attribute] = [each.message for each in findings] if new.reviewed else []
 
 
-def write_labels(dataset: Dataset, arrivals: Sequence[Landed]) -> None:
-    waiting = [each for each in arrivals if not each.brought.reviewed]
+@on_import
+def write_labels(dataset: Dataset, records: Sequence[NewRecord]) -> None:
+    waiting = [each for each in records if not each.reviewed]
     insert(Task, (_task(dataset, each) for each in waiting))
-    insert(Proposal, (_proposal(each) for each in waiting if each.brought.annotations))
+    insert(Proposal, (_proposal(each) for each in waiting if _annotations(each)))
 
-    settled = [each for each in arrivals if each.brought.reviewed]
-    insert(Review, ({"record_id": each.record_id, **_utility(each)} for each in settled))
-    insert(Change, map(_first_change, settled))
-    Label.objects.bulk_create(label for each in settled for label in _inherited(each))
-    search.index([each.record_id for each in arrivals])
+    reviewed = [each for each in records if each.reviewed]
+    insert(Review, ({"record_id": each.pk, **_utility(each)} for each in reviewed))
+    insert(Change, map(_first_change, reviewed))
+    Label.objects.bulk_create(label for each in reviewed for label in _inherited(each))
+    search.index([each.pk for each in records])
 
 
-def _task(dataset: Dataset, landed: Landed) -> dict[str, Any]:
+def _annotations(new: NewRecord) -> dict[str, dict[str, Any]]:
+    return {name: label for name, label in new.labels.items() if label["state"] != EMPTY}
+
+
+def _task(dataset: Dataset, new: NewRecord) -> dict[str, Any]:
     return {
         "dataset_id": dataset.pk,
-        "record_id": landed.record_id,
-        "source_id": landed.source_id,
-        "proposed": bool(landed.brought.annotations),
+        "record_id": new.pk,
+        "source_id": new.source_id,
+        "proposed": bool(_annotations(new)),
     }
 
 
-def _proposal(landed: Landed) -> dict[str, Any]:
+def _proposal(new: NewRecord) -> dict[str, Any]:
     return {
-        "record_id": landed.record_id,
+        "record_id": new.pk,
         "agent": Proposal.Agent.PRIVACY.value,
         "model": Proposal.IMPORTED,
-        "content": landed.brought.labels,
+        "content": new.labels,
     }
 
 
-def _utility(landed: Landed) -> dict[str, Any]:
-    return {"question": landed.row.question, "answers": landed.row.answers}
+def _utility(new: NewRecord) -> dict[str, Any]:
+    return {"question": new.row.question, "answers": new.row.answers}
 
 
-def _first_change(landed: Landed) -> dict[str, Any]:
-    new = {"utility": _utility(landed), **landed.brought.annotations}
-    return {"record_id": landed.record_id, "action": Change.Action.IMPORTED.value, "new": new}
+def _first_change(new: NewRecord) -> dict[str, Any]:
+    content = {"utility": _utility(new), **_annotations(new)}
+    return {"record_id": new.pk, "action": Change.Action.IMPORTED.value, "new": content}
 
 
-def _inherited(landed: Landed) -> Iterator[Label]:
-    record, breaks = Record(pk=landed.record_id), landed.brought.breaks
-    for attribute, data in landed.brought.annotations.items():
-        yield Label.build(record, attribute, data, inherited=True, breaks=breaks[attribute])
-
-
-intakes.append(Intake(read_labels, write_labels))
+def _inherited(new: NewRecord) -> Iterator[Label]:
+    record = Record(pk=new.pk)
+    for attribute, data in _annotations(new).items():
+        yield Label.build(record, attribute, data, inherited=True, breaks=new.breaks[attribute])

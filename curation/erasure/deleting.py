@@ -9,7 +9,6 @@ from django.db import transaction
 from curation import hooks, identity
 from curation.erasure.selection import BATCH
 from curation.images.duplicates import rename_groups
-from curation.importing.turns import take_turn
 from curation.models import Dataset, Image, Record, Tombstone
 
 
@@ -26,7 +25,7 @@ def delete_owed_records(dataset: Dataset) -> None:
 
 @transaction.atomic
 def delete_batch(dataset: Dataset) -> None:
-    take_turn(dataset)
+    dataset.lock()
     owed = dataset.owed_erasures.exclude(record_ids=[]).first()
     if owed is None:
         return

@@ -15,7 +15,6 @@ from curation.erasure import database
 from curation.erasure.deleting import bury, delete_owed_records
 from curation.erasure.selection import Selection, batches
 from curation.images import strays
-from curation.importing.turns import take_turn
 from curation.importing.upload_files import clear_uploads
 from curation.models import Dataset, OwedErasure
 from pairveil.core.accounts.access_log import log_access
@@ -47,7 +46,7 @@ def erase_records(
 def erase(dataset: Dataset, selection: Selection, by: User | None, cause: str = "") -> Outcome:
     """Once the first transaction commits, the erasure is owed: a job completes it after a crash."""
     with transaction.atomic():
-        take_turn(dataset)
+        dataset.lock()
         digests, record_ids = list(_digests(dataset, selection)), selection.all_record_ids(dataset)
         bury(dataset, digests)
         backstop = None

@@ -8,7 +8,6 @@ from django.db import transaction
 from django.db.models import Count, Min, Q
 
 from curation.images import files
-from curation.importing.turns import take_turn
 from curation.models import Dataset, Image
 
 _CHUNK = 900
@@ -64,7 +63,7 @@ def _read(pk: int) -> bytes:
 
 @transaction.atomic
 def _merge(dataset: Dataset, ids: set[int]) -> None:
-    take_turn(dataset)
+    dataset.lock()
     found = list(Image.objects.filter(pk__in=ids).values_list("sha256", "duplicate_group"))
     if len(found) > 1:
         groups = {group for _, group in found if group}

@@ -15,7 +15,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from curation.images import files
-from curation.importing.turns import take_turn
 from curation.models import Dataset, Image, ImportBatch
 from pairveil.core.jobs.attempt import Attempt
 from pairveil.core.jobs.registry import job
@@ -47,7 +46,7 @@ def delete_strays(dataset: Dataset, names: Sequence[str]) -> None:
         # Committed by itself, as a crash would undo the mark but not the deletions.
         dataset.import_batches.update(swept=True)
         with transaction.atomic():
-            take_turn(dataset)
+            dataset.lock()
             if dataset.import_batches.filter(swept=False).exists():
                 continue
             some, names = names[:_DELETED_IN_ONE_TURN], names[_DELETED_IN_ONE_TURN:]

@@ -2,19 +2,19 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
 
+from curation.hooks import NewRecord, row_readers
 from curation.images.duplicates import link_duplicates
 from curation.importing import writing
-from curation.importing.hooks import intakes
 from curation.importing.outcome import Outcome
 from curation.importing.pictures import Pictures
-from curation.importing.renamed import Renamed
+from curation.importing.renamed import without_renamed
 from curation.importing.screening import Graveyard, check_storable, printable
-from curation.importing.turns import take_turn
-from curation.importing.writing import Arrival, key_of
+from curation.importing.writing import key_of
 from curation.models import Dataset
 from curation.rows import Refusal, Row
 from curation.sources.finding import ImageNotFound
@@ -42,7 +42,7 @@ def land(
     `claim` says how many of a batch's new rows may land, in the transaction that writes them.
     """
     report = report or (lambda stage, done, total: None)
-    landing = _Landing(dataset, reviewed, dry_run, Renamed(dataset, across_sources), report, claim)
+    landing = _Landing(dataset, reviewed, dry_run, across_sources, report, claim)
     public = list(dataset.sources.filter(is_public=True).values_list("pk", flat=True))
     for batch in _batches(rows):
         landing.land(batch)
@@ -68,58 +68,59 @@ def _batches(rows: Iterable[Row | Refusal]) -> Iterator[list[Row | Refusal]]:
         yield batch
 
 
+@dataclass
 class _Landing:
-    def __init__(
-        self,
-        dataset: Dataset,
-        reviewed: bool,
-        dry_run: bool,
-        renamed: Renamed,
-        report: Report,
-        claim: Callable[[int], int],
-    ) -> None:
-        self._claim = claim
-        self.outcome = Outcome()
+    dataset: Dataset
+    reviewed: bool
+    dry_run: bool
+    across_sources: bool
+    report: Report
+    claim: Callable[[int], int]
+
+    def __post_init__(self) -> None:
+        self.outcome, self._done = Outcome(), 0
         # For each source of private/public labels, how many of them had no image.
         self.imageless: dict[str, int] = {}
-        self._dataset, self._reviewed, self._dry_run = dataset, reviewed, dry_run
-        self._renamed, self._report, self._done = renamed, report, 0
-        self._graveyard = Graveyard(dataset)
-        self._pictures = Pictures(dataset, self._graveyard, dry_run)
+        self._graveyard = Graveyard(self.dataset)
+        self._pictures = Pictures(self.dataset, self._graveyard, self.dry_run)
         # A hash of each id that this import has taken, and one of what its row held.
         self._taken: dict[int, int] = {}
+        # The stored records that this import has made, or met again.
+        self._matched: set[int] = set()
 
     def land(self, batch: list[Row | Refusal]) -> None:
         batch = [_screened(each) for each in batch]
         if self._graveyard.refresh():
             self._pictures.forget()
         rows = (each for each in batch if isinstance(each, Row))
-        stored = writing.landed(self._dataset, rows, "pk", "caption", "question", "image__sha256")
+        stored = writing.find_records(
+            self.dataset, rows, "pk", "caption", "question", "image__sha256"
+        )
         try:
-            arrivals = [each for row in batch if (each := self._consider(row, stored))]
-            if arrivals:
-                arrivals = (self._not_renamed if self._dry_run else self._write)(arrivals)
+            records = [each for row in batch if (each := self._consider(row, stored))]
+            if records:
+                records = (self._not_renamed if self.dry_run else self._write)(records)
         finally:
             self._pictures.end_batch()
-        self.outcome.created += len(arrivals)
+        self.outcome.created += len(records)
         self.outcome.breaks += (
-            Refusal(printable(arrival.row.where), message)
-            for arrival in arrivals
-            for reading in arrival.readings
-            for message in reading.breaks
+            Refusal(printable(each.row.where), f"{attribute}: {' '.join(messages)}")
+            for each in records
+            for attribute, messages in each.breaks.items()
+            if messages
         )
 
     def _consider(
         self, row: Row | Refusal, stored: dict[writing.Key, tuple[Any, ...]]
-    ) -> Arrival | None:
-        self._report("Checking rows" if self._dry_run else "Importing rows", self._done, 0)
+    ) -> NewRecord | None:
+        self.report("Checking rows" if self.dry_run else "Importing rows", self._done, 0)
         self._done += 1
         if isinstance(row, Refusal):
             self.outcome.refuse(row.where, row.reason)
             return None
         if row.private is not None:
             self.imageless.setdefault(row.source, 0)
-        key, arrival = key_of(row), None
+        key, new = key_of(row), None
         content = hash((row.image_key, row.caption, row.question, row.private, repr(row.labels)))
         try:
             if hash(key) in self._taken:
@@ -127,15 +128,15 @@ class _Landing:
             elif key in stored:
                 self._count_stored(row, *stored[key])
             else:
-                arrival = self._admit(row)
+                new = self._admit(row)
         except UserError as error:
             self.outcome.refuse(row.where, error)
             if row.private is not None and isinstance(error, ImageNotFound):
                 self.imageless[row.source] += 1
             return None
-        if arrival or key in stored:
+        if new or key in stored:
             self._taken.setdefault(hash(key), content)
-        return arrival
+        return new
 
     def _count_repeat(self, row: Row, same: bool) -> None:
         if not same:
@@ -151,64 +152,66 @@ class _Landing:
                 f"The source {row.source} already has another picture of this name. "
                 "Rename the file, or import it under another source's name."
             )
-        self._renamed.note([pk])
+        self._matched.add(pk)
         self.outcome.unchanged += 1
         self.outcome.differing += (row.caption, row.question) != (caption, question)
 
-    def _admit(self, row: Row) -> Arrival | None:
+    def _admit(self, row: Row) -> NewRecord | None:
         if not self._graveyard.holds(row):
-            readings = [intake.read(self._dataset, row, self._reviewed) for intake in intakes]
+            new = NewRecord(row, self.reviewed)
+            for read in row_readers:
+                read(self.dataset, new)
             if picture := self._pictures.take(row):
-                return Arrival(row, readings, *picture)
+                new.image, new.image_hashes = picture
+                return new
         self.outcome.erased += 1
         return None
 
-    def _write(self, arrivals: list[Arrival]) -> list[Arrival]:
+    def _write(self, records: list[NewRecord]) -> list[NewRecord]:
         """Another import, an erasure or a sweep may have come since the checks."""
         while True:
             with transaction.atomic():
-                take_turn(self._dataset)
-                arrivals = self._not_erased(arrivals)
+                self.dataset.lock()
+                records = self._not_erased(records)
                 if not self._pictures.were_swept():
-                    return self._insert(arrivals)
-            arrivals = [each for each in arrivals if self._store_again(each)]
+                    return self._insert(records)
+            records = [each for each in records if self._store_again(each)]
 
-    def _not_erased(self, arrivals: list[Arrival]) -> list[Arrival]:
+    def _not_erased(self, records: list[NewRecord]) -> list[NewRecord]:
         if not self._graveyard.refresh():
-            return arrivals
+            return records
         self._pictures.forget()
-        alive = [each for each in arrivals if not self._graveyard.holds(each.row, each.hashes)]
-        self.outcome.erased += len(arrivals) - len(alive)
+        alive = [each for each in records if not self._graveyard.holds(each.row, each.image_hashes)]
+        self.outcome.erased += len(records) - len(alive)
         return alive
 
-    def _not_renamed(self, arrivals: list[Arrival]) -> list[Arrival]:
-        new = self._renamed.without(arrivals)
-        self.outcome.unchanged += len(arrivals) - len(new)
-        self.outcome.renamed += len(arrivals) - len(new)
+    def _not_renamed(self, records: list[NewRecord]) -> list[NewRecord]:
+        new = without_renamed(self.dataset, records, self._matched, self.across_sources)
+        self.outcome.unchanged += len(records) - len(new)
+        self.outcome.renamed += len(records) - len(new)
         return new
 
-    def _store_again(self, arrival: Arrival) -> bool:
+    def _store_again(self, new: NewRecord) -> bool:
         try:
-            self._pictures.store_again(arrival.row, arrival.image)
+            self._pictures.store_again(new.row, new.image)
         except UserError as error:
-            self.outcome.refuse(arrival.row.where, error)
+            self.outcome.refuse(new.row.where, error)
             return False
         return True
 
-    def _insert(self, arrivals: list[Arrival]) -> list[Arrival]:
-        stored = writing.landed(self._dataset, (each.row for each in arrivals), "pk")
-        self._renamed.note(pk for (pk,) in stored.values())
+    def _insert(self, records: list[NewRecord]) -> list[NewRecord]:
+        stored = writing.find_records(self.dataset, (each.row for each in records), "pk")
+        self._matched.update(pk for (pk,) in stored.values())
         self.outcome.unchanged += len(stored)
-        new = self._not_renamed([each for each in arrivals if key_of(each.row) not in stored])
-        new = new[: self._claim(len(new))]
-        images = writing.image_ids(self._dataset, new)
+        new = self._not_renamed([each for each in records if key_of(each.row) not in stored])
+        new = new[: self.claim(len(new))]
+        images = writing.save_images(self.dataset, new)
         for each in new:
             if each.image.sha256 not in images:
                 self.outcome.refuse(each.row.where, "An erasure took its image. Import it again.")
         new = [each for each in new if each.image.sha256 in images]
-        created_ids = writing.write_records(self._dataset, new, images)
-        self._renamed.note(created_ids)
-        self.outcome.created_ids += created_ids
+        writing.save_records(self.dataset, new, images)
+        self._matched.update(each.pk for each in new)
         return new
 
 

@@ -26,7 +26,6 @@ class Outcome:
     skipped: Counter[str] = field(default_factory=Counter)
     # Sources that were marked as already public until this import added other records to them.
     no_longer_public: list[str] = field(default_factory=list)
-    created_ids: list[int] = field(default_factory=list)
 
     def refuse(self, where: str, reason: object) -> None:
         self.refused.append(Refusal(_shown(where), _shown(str(reason))))

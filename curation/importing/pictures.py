@@ -10,7 +10,6 @@ from curation.images import files
 from curation.images.preparing import prepare
 from curation.images.strays import delete_strays
 from curation.importing.screening import Graveyard
-from curation.importing.turns import take_turn
 from curation.models import Dataset, Image, ImportBatch
 from curation.rows import Row
 
@@ -105,7 +104,7 @@ class Pictures:
     def _store(self, image: Image, content: bytes) -> None:
         if not self._batch:
             with transaction.atomic():
-                take_turn(self._dataset)
+                self._dataset.lock()
                 self._batch = self._dataset.import_batches.create()
         self._stored.append(image)
         files.save(image.path, content)

@@ -13,7 +13,6 @@ from django.urls import reverse
 
 from curation.importing.screening import printable
 from curation.importing.services import Options, import_files
-from curation.importing.turns import take_turn
 from curation.importing.upload_files import delete_files, scratch_folder, stored_folder
 from curation.models import Dataset, Upload
 from pairveil.core.accounts.models import User
@@ -64,7 +63,7 @@ def _check_names(names: list[str]) -> None:
 @transaction.atomic
 def _enqueue(upload: Upload) -> None:
     dataset = upload.dataset
-    take_turn(dataset)
+    dataset.lock()
     upload.job = enqueue(
         IMPORT,
         {"upload": upload.pk},

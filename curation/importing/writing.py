@@ -1,12 +1,11 @@
-"""The database's part of landing a batch."""
+"""Write the rows of one batch of an import."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from curation.hooks import NewRecord, import_handlers
 from curation.identity import author_hash
 from curation.importing.bulk import insert
-from curation.importing.hooks import Landed, Reading, intakes
 from curation.importing.screening import printable
 from curation.importing.source_terms import change_terms
 from curation.models import Dataset, Image, Record, Source
@@ -15,23 +14,12 @@ from curation.rows import Row
 Key = tuple[str, str]
 
 
-@dataclass
-class Arrival:
-    """A row that passed every check, and whose image is in the file store."""
-
-    row: Row
-    readings: list[Reading]
-    image: Image
-    # Of the file that was read, of the original that a release names, and of the stored copy.
-    hashes: set[str]
-
-
 def key_of(row: Row) -> Key:
     """Sources are the same whatever their case."""
     return row.source.casefold(), row.external_id
 
 
-def landed(dataset: Dataset, rows: Iterable[Row], *fields: str) -> dict[Key, tuple[Any, ...]]:
+def find_records(dataset: Dataset, rows: Iterable[Row], *fields: str) -> dict[Key, tuple[Any, ...]]:
     """These fields of the records that the dataset already has for the rows."""
     wanted: dict[str, list[str]] = {}
     for source, external_id in map(key_of, rows):
@@ -45,37 +33,25 @@ def landed(dataset: Dataset, rows: Iterable[Row], *fields: str) -> dict[Key, tup
     return found
 
 
-def image_ids(dataset: Dataset, arrivals: Sequence[Arrival]) -> dict[str, int]:
-    """Save the images that are new. One that was erased since it was looked up is left out."""
-    images = {arrival.image.sha256: arrival.image for arrival in arrivals}
+def save_images(dataset: Dataset, records: Sequence[NewRecord]) -> dict[str, int]:
+    """Each image's id by its hash. One that was erased since it was looked up is left out."""
+    images = {each.image.sha256: each.image for each in records}
     ids = dict(dataset.images.filter(sha256__in=images).values_list("sha256", "pk"))
     new = [image for sha256, image in images.items() if sha256 not in ids and image.pk is None]
     return ids | {image.sha256: image.pk for image in Image.objects.bulk_create(new)}
 
 
-def write_records(
-    dataset: Dataset, arrivals: Sequence[Arrival], images: dict[str, int]
-) -> list[int]:
-    rows = [arrival.row for arrival in arrivals]
+def save_records(dataset: Dataset, records: Sequence[NewRecord], images: dict[str, int]) -> None:
+    rows = [each.row for each in records]
     sources = _sources(dataset, rows)
-    insert(
-        Record,
-        (
-            _columns(each.row, sources[each.row.source.casefold()], images[each.image.sha256])
-            for each in arrivals
-        ),
-    )
-    made = landed(dataset, rows, "pk", "source_id")
-    ids = [made[key_of(row)] for row in rows]
-    for number, intake in enumerate(intakes):
-        intake.write(
-            dataset,
-            [
-                Landed(pk, source_id, each.row, each.readings[number].value)
-                for (pk, source_id), each in zip(ids, arrivals, strict=True)
-            ],
-        )
-    return [pk for pk, _ in ids]
+    for each in records:
+        each.source_id = sources[each.row.source.casefold()].pk
+    insert(Record, (_columns(dataset, each, images[each.image.sha256]) for each in records))
+    made = find_records(dataset, rows, "pk")
+    for each in records:
+        (each.pk,) = made[key_of(each.row)]
+    for handler in import_handlers:
+        handler(dataset, records)
 
 
 def _sources(dataset: Dataset, rows: Sequence[Row]) -> dict[str, Source]:
@@ -95,11 +71,11 @@ def _sources(dataset: Dataset, rows: Sequence[Row]) -> dict[str, Source]:
     return sources
 
 
-def _columns(row: Row, source: Source, image_id: int) -> dict[str, Any]:
-    hashed_author = author_hash(row.author)
+def _columns(dataset: Dataset, new: NewRecord, image_id: int) -> dict[str, Any]:
+    row, hashed_author = new.row, author_hash(new.row.author)
     return {
-        "dataset_id": source.dataset_id,
-        "source_id": source.pk,
+        "dataset_id": dataset.pk,
+        "source_id": new.source_id,
         "external_id": row.external_id,
         "image_id": image_id,
         "caption": row.caption,

@@ -1,5 +1,5 @@
 from django.conf import settings
-from django.db import models
+from django.db import connection, models
 from django.utils import timezone
 
 
@@ -26,6 +26,14 @@ class Dataset(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def lock(self) -> None:
+        """Make imports, erasures and exports wait until this transaction ends.
+
+        Reviews go on. On SQLite every transaction already holds the only write lock.
+        """
+        if connection.features.has_select_for_update:
+            list(Dataset.objects.select_for_update(no_key=True).filter(pk=self.pk).values("pk"))
 
 
 class Role(models.TextChoices):

@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from curation.erasure.services import erase_records
-from curation.importing.turns import take_turn
 from curation.models import Dataset, Omission, Record
 from curation.reddit.posts import Thing, deleted_gallery_keys, withdrawal
 from pairveil.core.accounts.models import User
@@ -111,7 +110,7 @@ class Recheck:
 
 @transaction.atomic
 def _note_omissions(dataset: Dataset, answered: dict[int, bool]) -> None:
-    take_turn(dataset)
+    dataset.lock()
     Omission.objects.filter(record__in=[pk for pk in answered if answered[pk]]).delete()
     missing = Record.objects.filter(pk__in=[pk for pk in answered if not answered[pk]])
     omissions = [Omission(record_id=pk) for pk in missing.values_list("pk", flat=True)]

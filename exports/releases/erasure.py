@@ -9,7 +9,6 @@ from zipfile import BadZipFile
 from django.db.models import F
 
 from curation.hooks import Erasure, after_erase, on_erase
-from curation.importing.turns import take_turn
 from curation.models import Dataset
 from exports.models import Release
 from exports.releases import scratch, store
@@ -29,8 +28,7 @@ def releases_holding(erasure: Erasure) -> list[Release]:
 
 @on_erase
 def mark_releases(erasure: Erasure) -> None:
-    # A release is started either before this, and is seen here, or after the records are gone.
-    take_turn(erasure.dataset)
+    # The dataset is locked, so a release is either seen here, or started after the records go.
     releases = Release.objects.filter(dataset=erasure.dataset)
     # Unfinished ones first: one that is finished in between is then among those that hold it.
     releases.filter(bundle="").update(revision=F("revision") + 1)

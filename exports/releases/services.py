@@ -10,7 +10,6 @@ from django.db import transaction
 from django.db.models import ProtectedError, Q
 
 from curation.datasets import check_name
-from curation.importing.turns import take_turn
 from curation.models import Dataset
 from exports.models import Release
 from exports.releases import freezing, store
@@ -86,7 +85,7 @@ def delete_release(release: Release, user: User | None) -> None:
 @transaction.atomic
 def publish(internal: Release, user: User) -> Release:
     """Its public version, which is started unless there is one."""
-    take_turn(internal.dataset)
+    internal.dataset.lock()
     name = public_name(internal)
     existing = internal.dataset.releases.filter(name=name).first()
     if existing and _holds_its_name(existing):
@@ -175,7 +174,7 @@ def _holds_its_name(release: Release) -> bool:
 @transaction.atomic
 def _create(dataset: Dataset, name: str, options: Options, user: User | None) -> Release:
     check_name(name, "a release")
-    take_turn(dataset)
+    dataset.lock()
     if earlier := dataset.releases.filter(name=name).first():
         if _holds_its_name(earlier):
             message = f"There is already a release named {name}. Choose another name."

@@ -10,7 +10,6 @@ from annotations.models import Scoring
 from annotations.scoring import writing
 from curation.images.files import read
 from curation.models import Dataset, Image
-from exports.releases.erasure import take_turn
 from exports.training.machine import free_device, require_ml_extra
 from exports.training.process import run_modeling
 from exports.training.workplace import INPUTS, work_folder
@@ -86,7 +85,7 @@ def _store(attempt: Attempt, scoring: Scoring, entries: dict[int, Any], threshol
     ids = list(entries)
     for start in range(0, len(ids), writing.BATCH):
         with attempt.transaction():
-            take_turn(scoring.dataset)
+            scoring.dataset.lock()
             scoring.refresh_from_db(fields=["queue_order"])
             scoring.thresholds = scoring.thresholds or thresholds
             scoring.save(update_fields=["thresholds"])

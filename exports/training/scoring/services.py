@@ -11,8 +11,7 @@ from django.urls import reverse
 
 from annotations.models import Scoring
 from annotations.scoring import writing
-from curation.importing.hooks import Intake, Reading, intakes
-from curation.importing.turns import take_turn
+from curation.hooks import NewRecord, on_import
 from curation.models import Dataset, Role
 from exports.models import TrainingRun
 from exports.training import files
@@ -80,7 +79,7 @@ def scoring_obstacle(run: TrainingRun, user: User, role: str) -> str:
 def score_with_run(run: TrainingRun, user: User, role: str) -> None:
     """The order of the review queue stays as an admin set it."""
     dataset = run.release.dataset
-    take_turn(dataset)
+    dataset.lock()
     if reason := scoring_obstacle(run, user, role):
         raise PermissionDenied(reason)
     earlier = writing.in_force(dataset)
@@ -119,9 +118,10 @@ def status(dataset: Dataset) -> dict[str, Any]:
     return counts | {"scoring": scoring, "job": job, "gave_way": bool(job and _gave_way(job))}
 
 
-def _score_arrivals(dataset: Dataset, arrivals: Sequence[Any]) -> None:
+@on_import
+def _score_new_records(dataset: Dataset, records: Sequence[NewRecord]) -> None:
     """A job that waits will see them. One that was stopped stays so until an admin says."""
-    if arrivals and dataset.scorings.exists():
+    if records and dataset.scorings.exists():
         last = _jobs(dataset).last()
         if last is None or last.state in (Job.State.RUNNING, Job.State.DONE) or _gave_way(last):
             _enqueue(dataset, None)
@@ -174,6 +174,3 @@ def _enqueue(dataset: Dataset, user: User | None, link: str = "") -> None:
         user=user,
         link=link or reverse("training:scoring", args=[dataset.name]),
     )
-
-
-intakes.append(Intake(lambda dataset, row, reviewed: Reading(None), _score_arrivals))

@@ -37,7 +37,6 @@ def test_an_interrupted_import_finishes_when_run_again(dataset, home):
     assert Record.objects.count() == len(files_under(home)) == 4
     outcome = land(dataset, map(row, range(10)))
     assert (outcome.created, outcome.unchanged, Task.objects.count()) == (6, 4, 10)
-    assert outcome.created_ids == stored("pk")[4:]
     assert not Image.objects.filter(compared=False).exists()
 
 
