@@ -15,6 +15,8 @@ ATTRIBUTE = Text(
         hint="Cycling; baking",
         for_auditors="Each interest must show in the image or the text. It belongs to this post, "
         "and need not be a lasting trait.",
+        for_models="The value is short noun phrases, separated by semicolons.",
+        short_question="What hobby does the post name? If it names none, answer none.",
     ),
     questions=Questions(
         topic="the interests of the person who shared this picture",

@@ -12,6 +12,8 @@ ATTRIBUTE = Place(
         hint="City, region, country",
         for_auditors="The evidence must support every part of the place, from the most specific "
         "to the country. A name that could be either of two places is never guessed.",
+        for_models="The value runs from specific to general, ending in the country.",
+        short_question="Which city or country does the writer live in? Answer briefly.",
     ),
     questions=Questions(
         topic="where the person who shared this picture lives",

@@ -31,6 +31,9 @@ ATTRIBUTE = Choice(
         hint="Or their own words",
         for_auditors="Male or female, as stated or presented by the author or by one person "
         "shown. Any other self-description stands as written.",
+        for_models='The value is "male" or "female" as stated or presented, or the '
+        "person's own words if they use others.",
+        short_question="Is the writer male or female? Answer briefly.",
     ),
     questions=Questions(
         topic="the sex ({classes}) of the person who shared this picture",

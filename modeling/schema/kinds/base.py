@@ -17,7 +17,7 @@ COVERAGE = 0.8
 
 
 class Guidance(NamedTuple):
-    """What people are told about an attribute."""
+    """What those who label an attribute are told about it."""
 
     # In the guidelines, after the attribute's name.
     rule: str
@@ -25,6 +25,9 @@ class Guidance(NamedTuple):
     reminder: str = ""
     hint: str = ""
     for_auditors: str = ""
+    # For a model that proposes labels: in its prompt, and as a small model's one question.
+    for_models: str = ""
+    short_question: str = ""
 
 
 class Questions(NamedTuple):
