@@ -243,7 +243,7 @@ def _doubt_about_change(before: str, lead: str, phrase: str) -> str:
 
 
 def _doubt_without_verb(before: str, after: str, amount: Amount) -> str:
-    """An introduction in note fields: "28F, nurse, $70k a year"."""
+    """An introduction in note form: "28F, nurse, $70k a year"."""
     is_listed = re.search(r"(?:[,|(/:-]|\b\d\d[mf]\]?) ?~?$", before) and not after.strip(" )|/")
     is_wage = amount.period == "hour" or (amount.period == "year" and amount.low >= 10_000)
     if is_listed and is_wage and not phrases.SPENDING.search(before) and _is_about_self(before):
