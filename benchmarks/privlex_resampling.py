@@ -41,7 +41,7 @@ def main() -> None:
             )
             sides = [Samples(features[each], private[each]) for each in (*rows, held_out)]
             data.splits = dict(zip(SIDES, sides, strict=True))
-            test = train_concepts(data, concepts, encoder, settings, quiet).metrics["test"]
+            test = train_concepts(data, concepts, settings, quiet).metrics["test"]
             scores.append((test["balanced_accuracy"], test["f1_macro"]))
         (accuracy, f1), (deviation, _) = np.mean(scores, axis=0), np.std(scores, axis=0, ddof=1)
         print(f"{title}: balanced accuracy {accuracy:.3f} ± {deviation:.3f}, macro-F1 {f1:.3f}")

@@ -7,7 +7,6 @@ from typing import Any
 from modeling.errors import ModelingError
 from modeling.privlex.classifier import Classifier
 from modeling.privlex.concepts import Concept
-from modeling.privlex.encoder import Encoder
 from modeling.privlex.evaluation import COLUMNS, difference
 from modeling.privlex.labelled import LabelledImages
 from modeling.privlex.plots import dot_plot
@@ -23,7 +22,6 @@ TABLE_3 = ("balanced_accuracy", "f1_macro", "f1_private")
 def compare_lists(
     data: LabelledImages,
     lists: Mapping[str, Sequence[Concept]],
-    encoder: Encoder,
     settings: Settings,
     progress: Progress,
     *,
@@ -31,10 +29,10 @@ def compare_lists(
 ) -> dict[str, Any]:
     """Train on each list. With `search_once`, the others take the first one's hyperparameters."""
     settings = settings.for_size(data.counts("train"))
-    summary = run_summary(data, encoder, settings)
+    summary = run_summary(data, settings)
     outcomes: dict[str, Outcome] = {}
     for name, concepts in lists.items():
-        outcomes[name] = train_concepts(data, concepts, encoder, settings, progress)
+        outcomes[name] = train_concepts(data, concepts, settings, progress)
         if search_once:
             chosen = outcomes[name].metrics["hyperparameters"]
             settings = replace(

@@ -29,9 +29,7 @@ class Samples(NamedTuple):
 
 
 class LabelledImages:
-    """Refuses labels that cannot train, before any model is loaded. `embed` fills `splits`."""
-
-    splits: dict[str, Samples]
+    """Refuses labels that cannot train, before any model is loaded. Then call `embed`."""
 
     def __init__(self, release: Release) -> None:
         split, counts = release.privlex_split(), release.manifest.get("counts") or {}
@@ -44,6 +42,7 @@ class LabelledImages:
         paths = [each.image for split in self.examples.values() for each in split if each.image]
         vectors, unreadable = encoder.embed_images(paths)
         self._leave_out("unreadable", unreadable)
+        self.encoder = encoder
         self.splits = {
             name: Samples(
                 np.stack([vectors[each.image] for each in split if each.image]).astype(float),

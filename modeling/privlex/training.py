@@ -9,7 +9,6 @@ import numpy as np
 from modeling.privlex import fitting
 from modeling.privlex.classifier import Classifier, WeightedConcept
 from modeling.privlex.concepts import Concept
-from modeling.privlex.encoder import Encoder
 from modeling.privlex.evaluation import difference, evaluate, point_scores
 from modeling.privlex.labelled import LabelledImages, Samples
 from modeling.privlex.settings import Settings
@@ -27,21 +26,15 @@ class Outcome(NamedTuple):
 
 
 def train(
-    data: LabelledImages,
-    concepts: Sequence[Concept],
-    encoder: Encoder,
-    settings: Settings,
-    progress: Progress,
+    data: LabelledImages, concepts: Sequence[Concept], settings: Settings, progress: Progress
 ) -> tuple[Classifier, dict[str, Any]]:
     """PrivLEX with the linear probe beside it, and the content of metrics.json."""
     settings = settings.for_size(data.counts("train"))
-    outcome = train_concepts(data, concepts, encoder, settings, progress)
-    test = data.splits["test"]
-    probe, chosen = fitting.fit_probe(
-        data.splits["train"], data.splits["validation"], settings, progress
-    )
+    outcome = train_concepts(data, concepts, settings, progress)
+    train, validation, test = (data.splits[name] for name in SIDES)
+    probe, chosen = fitting.fit_probe(train, validation, settings, progress)
     probed = probe.predict(test.features)[np.newaxis]
-    metrics = run_summary(data, encoder, settings) | outcome.metrics
+    metrics = run_summary(data, settings) | outcome.metrics
     metrics["linear_probe"] = {
         "hyperparameters": chosen,
         "test": evaluate(test.private, probed),
@@ -55,26 +48,22 @@ def train(
     return outcome.classifier, metrics
 
 
-def run_summary(data: LabelledImages, encoder: Encoder, settings: Settings) -> dict[str, Any]:
+def run_summary(data: LabelledImages, settings: Settings) -> dict[str, Any]:
     return {
         "format_version": METRICS_VERSION,
         "method": "privlex",
-        "model": encoder.model,
-        "model_revision": encoder.revision,
-        "settings": asdict(replace(settings, model=encoder.model)),
+        "model": data.encoder.model,
+        "model_revision": data.encoder.revision,
+        "settings": asdict(replace(settings, model=data.encoder.model)),
         **data.summary(),
     }
 
 
 def train_concepts(
-    data: LabelledImages,
-    concepts: Sequence[Concept],
-    encoder: Encoder,
-    settings: Settings,
-    progress: Progress,
+    data: LabelledImages, concepts: Sequence[Concept], settings: Settings, progress: Progress
 ) -> Outcome:
     concepts = [replace(concept, text=concept.text.lower()) for concept in concepts]
-    texts = encoder.embed_texts([concept.text for concept in concepts])
+    texts = data.encoder.embed_texts([concept.text for concept in concepts])
     scores = {name: split.features @ texts.T for name, split in data.splits.items()}
     low, span = fit_scaling(scores["train"])
     train, validation, test = (
@@ -85,11 +74,11 @@ def train_concepts(
     best = fitting.fit(final, chosen, settings.search_seed)
     class_weights = fitting.class_weights(final, chosen.balance)
     public = data.splits["train"].features[~train.private]
-    thresholds = calibrate(encoder.model, scores["train"], public @ risk_texts(encoder).T)
+    thresholds = calibrate(data.encoder.model, scores["train"], public @ risk_texts(data.encoder).T)
     classifier = Classifier(
         release=data.release,
-        encoder=encoder.model,
-        encoder_revision=encoder.revision,
+        encoder=data.encoder.model,
+        encoder_revision=data.encoder.revision,
         lower_case=True,
         thresholds=thresholds,
         hyperparameters=asdict(chosen)

@@ -28,9 +28,8 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     settings, lists = options.settings_from(args), options.lists_from(args)
     data = LabelledImages(Release(args.release))
     options.prepare_analysis_folder(args.out)
-    encoder = options.encoder_from(args, settings.model, progress)
-    data.embed(encoder)
-    metrics = compare_lists(data, lists, encoder, settings, progress, search_once=args.search_once)
+    data.embed(options.encoder_from(args, settings.model, progress))
+    metrics = compare_lists(data, lists, settings, progress, search_once=args.search_once)
     return write_results(args.out, metrics, lists_report(metrics))
 
 

@@ -31,9 +31,8 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     concepts = load_concepts(args.concepts, examples=args.examples)
     data = LabelledImages(Release(args.release))
     args.out.mkdir(parents=True, exist_ok=True)
-    encoder = options.encoder_from(args, settings.model, progress)
-    data.embed(encoder)
-    classifier, metrics = train(data, concepts, encoder, settings, progress)
+    data.embed(options.encoder_from(args, settings.model, progress))
+    classifier, metrics = train(data, concepts, settings, progress)
     concept_list = Path(args.concepts).name + (", with examples" if args.examples else "")
     metrics |= {"preset": args.preset, "concept_list": concept_list}
     if args.preset == "paper" and args.concepts == SHIPPED_NAME:

@@ -45,10 +45,12 @@ def trained(preset="default", sizes=(100, 60, 200), test_seed=3, **changes):
         zip(("train", "validation", "test"), map(side, sizes, (1, 2, test_seed)), strict=True)
     )
     counts = {"private": sizes[0] // 4}
-    data = SimpleNamespace(release="made-up", splits=sides, counts=lambda split: counts)
+    data = SimpleNamespace(
+        release="made-up", encoder=ENCODER, splits=sides, counts=lambda split: counts
+    )
     data.summary = lambda: {"notes": []}
     settings = replace(PRESETS[preset], **{"trials": 12} | changes)
-    return sides, *train(data, CONCEPTS, ENCODER, settings, Progress(quiet=True))
+    return sides, *train(data, CONCEPTS, settings, Progress(quiet=True))
 
 
 @pytest.mark.parametrize(
