@@ -1,3 +1,4 @@
 """Imports the modules that register this app's import and erasure handlers."""
 
 from annotations import intake  # noqa: F401
+from annotations.scoring import services  # noqa: F401

@@ -17,6 +17,7 @@ AREAS = {
     "proposals": "annotations.llm",
     "review": "annotations.review",
     "quality": "annotations.quality",
+    "scoring": "annotations.scoring",
     "audits": "audits",
     "releases": "exports.releases",
     "training": "exports.training",

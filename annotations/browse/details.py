@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from annotations.browse.summaries import summaries
 from annotations.models import Review
-from annotations.scoring.reading import explanation
+from annotations.scoring.queries import explanation
 from curation.models import Dataset, Record
 from pairveil.core.accounts.models import User
 

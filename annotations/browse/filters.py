@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from annotations.browse import search
 from annotations.models import Label, Review, Task, Vote
-from annotations.scoring.reading import with_concept
+from annotations.scoring.queries import with_concept
 from curation.models import Dataset, Record
 from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import EMPTY, STATES, UNCERTAIN

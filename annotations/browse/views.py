@@ -16,7 +16,7 @@ from annotations.browse.paging import Page, page_of
 from annotations.browse.summaries import summaries
 from annotations.models import Review
 from annotations.review.amending import may_open
-from annotations.scoring.reading import concept_counts
+from annotations.scoring.queries import concept_counts
 from curation.access import RESEARCHERS, PageRequest, dataset_page
 from curation.models import Dataset
 from modeling.schema.attributes import ATTRIBUTES

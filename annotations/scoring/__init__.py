@@ -1,1 +1,1 @@
-"""PrivLEX's scores at work. The job that computes them is in `exports.training`."""
+"""Score a dataset's images with PrivLEX, and use the scores in browsing and review."""

@@ -26,7 +26,7 @@ class TrainingRun(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     finished_at = models.DateTimeField(null=True)
-    # See `exports.training.figures`.
+    # See `exports.training.results`.
     figures = models.JSONField(null=True)
     # Whether its report has lost the parts that show records.
     scrubbed = models.BooleanField(default=False)

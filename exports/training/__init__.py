@@ -1,1 +1,1 @@
-"""Training runs and scoring: jobs that start `modeling` as a process, and their pages."""
+"""Training runs on a release: their jobs, files and pages."""

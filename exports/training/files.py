@@ -38,6 +38,11 @@ def open_file(step: RunStep, name: str) -> "File[bytes]":
         ) from None
 
 
+def read(step: RunStep, name: str) -> bytes:
+    with open_file(step, name) as stored:
+        return stored.read()
+
+
 def download(step: RunStep, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name in step.files:

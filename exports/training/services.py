@@ -8,15 +8,19 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annotations.scoring.services import TrainedModel, model_finders
 from curation.models import Dataset, Role
 from exports.models import Release, TrainingRun
-from exports.training import files, options, workplace
+from exports.training import files, options
 from exports.training.steps import add_step
+from modeling.privlex.settings import MODEL_FILE
 from pairveil.core.accounts.access_log import log_access
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict, UserError
 from pairveil.core.jobs import services as jobs
 from pairveil.core.jobs.models import Job
+from pairveil.core.launcher import work_folders
+from pairveil.core.launcher.process import check_model
 
 STOPPED = (Job.State.FAILED, Job.State.CANCELLED)
 
@@ -53,7 +57,7 @@ def start_run(
         label = TrainingRun.Method(method).label
         raise UserError(f"{label} cannot train on {release}. {reason}", code="unsuitable")
     chosen = {"preset": given.get("preset") or "default", "model": given.get("model", "")}
-    options.check_model(chosen["model"], may_name_folder=role == Role.ADMIN)
+    check_model(chosen["model"], may_name_folder=role == Role.ADMIN)
     if method == TrainingRun.Method.TGAP:
         chosen |= options.tgap_options({**given, **chosen}, release.seeds)
     else:
@@ -101,7 +105,7 @@ def delete_run(run: TrainingRun, user: User) -> None:
     cancel_run(run)
     log_access(user, dataset_id, "deleted a training run", str(run))
     transaction.on_commit(partial(files.sweep, dataset_id, run.pk))
-    transaction.on_commit(workplace.tidy)
+    transaction.on_commit(work_folders.clean_up)
     run.delete()
 
 
@@ -116,3 +120,19 @@ def _queue(
     for seed in seeds if len(seeds) > 1 else [None]:
         add_step(run, seed)
     return run
+
+
+def _privlex_models(dataset: Dataset) -> dict[int, TrainedModel]:
+    return {
+        run.pk: TrainedModel(
+            f"{run} on {run.release}",
+            run.get_absolute_url(),
+            run.created_by_id,
+            partial(files.read, run.result, MODEL_FILE),
+        )
+        for run in runs_of(dataset).filter(method=TrainingRun.Method.PRIVLEX)
+        if run.result
+    }
+
+
+model_finders.append(_privlex_models)

@@ -9,16 +9,16 @@ from django.utils import timezone
 from exports.models import Release, RunStep, TrainingRun
 from exports.releases.folders import copy_release
 from exports.training import files
-from exports.training.figures import figures_of
-from exports.training.machine import free_device, require_ml_extra
 from exports.training.options import command_options
-from exports.training.process import run_modeling
-from exports.training.workplace import INPUTS, work_folder
+from exports.training.results import figures_of
 from modeling.release import seed_split_name
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Attempt
 from pairveil.core.jobs.registry import job
 from pairveil.core.jobs.services import enqueue
+from pairveil.core.launcher.machine import free_device, require_ml_extra
+from pairveil.core.launcher.process import run_modeling
+from pairveil.core.launcher.work_folders import INPUTS, work_folder
 
 STEP_JOB = "training.step"
 ERASED = "Records were erased from the release, so this run cannot go on. Start it again."

@@ -2,8 +2,6 @@ from django.urls import path
 
 from exports.training import api as calls
 from exports.training import views
-from exports.training.scoring import api as scoring_calls
-from exports.training.scoring import views as scoring_views
 
 pages = [
     path("training/", views.index, name="index"),
@@ -13,12 +11,9 @@ pages = [
     path("training/<id:run_id>/report/", views.report, name="report"),
     path("training/<id:run_id>/files/<str:file>", views.download, name="file"),
     path("training/<id:run_id>/cancel/", views.cancel, name="cancel"),
-    path("training/<id:run_id>/retry/", views.again, name="retry"),
+    path("training/<id:run_id>/retry/", views.retry, name="retry"),
     path("training/<id:run_id>/delete/", views.delete, name="delete"),
-    path("training/<id:run_id>/score/", scoring_views.score_with_run, name="score"),
-    path("scoring/", scoring_views.scoring, name="scoring"),
-    path("scoring/order/", scoring_views.queue_order, name="queue-order"),
-    path("scoring/remove/", scoring_views.remove, name="remove-scores"),
+    path("training/<id:run_id>/score/", views.score, name="score"),
 ]
 api = [
     path("runs", calls.Runs.as_view(), name="runs"),
@@ -26,5 +21,4 @@ api = [
     path("runs/<id:run_id>/cancel", calls.CancelRun.as_view(), name="cancel"),
     path("runs/<id:run_id>/retry", calls.RetryRun.as_view(), name="retry"),
     path("runs/<id:run_id>/files/<str:file>", calls.RunFile.as_view(), name="file"),
-    path("scoring", scoring_calls.DatasetScoring.as_view(), name="scoring"),
 ]

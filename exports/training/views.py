@@ -4,13 +4,13 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from annotations.scoring import services as scoring
 from curation.access import RESEARCHERS, PageRequest, dataset_page
 from exports.models import Release, TrainingRun
-from exports.training import figures, files, services
+from exports.training import files, results, services
 from exports.training.downloads import file_response
 from exports.training.forms import PrivlexForm, TgapForm
 from exports.training.options import described
-from exports.training.scoring.services import scoring_obstacle
 from pairveil.core.forms import errors_into
 
 FORMS = {TrainingRun.Method.TGAP.value: TgapForm, TrainingRun.Method.PRIVLEX.value: PrivlexForm}
@@ -47,10 +47,12 @@ def detail(request: PageRequest, run_id: int) -> HttpResponse:
     run = _run(request, run_id)
     context = {
         "run": run,
-        "tables": figures.tables([run]),
+        "tables": results.tables([run]),
         "choices": described(run),
         "may_control": services.may_control(run, request.user, request.role),
-        "scoring_obstacle": scoring_obstacle(run, request.user, request.role),
+        "cannot_score": scoring.why_forbidden(
+            request.dataset, run.created_by_id, request.user, request.role
+        ),
     }
     return render(request, "training/run.html", context)
 
@@ -60,7 +62,7 @@ def compare(request: PageRequest) -> HttpResponse:
     ids = [each for each in request.GET.getlist("run") if each.isdecimal() and len(each) < 16]
     finished = services.runs_of(request.dataset).exclude(finished_at=None)
     runs = list((finished.filter(pk__in=ids) if ids else finished)[:MOST_COMPARED])
-    context = {"tables": figures.tables(runs), "choices": {r.pk: described(r) for r in runs}}
+    context = {"tables": results.tables(runs), "choices": {r.pk: described(r) for r in runs}}
     return render(request, "training/compare.html", context)
 
 
@@ -83,7 +85,7 @@ def cancel(request: PageRequest, run_id: int) -> HttpResponse:
 
 @dataset_page(RESEARCHERS)
 @require_POST
-def again(request: PageRequest, run_id: int) -> HttpResponse:
+def retry(request: PageRequest, run_id: int) -> HttpResponse:
     return redirect(services.try_again(_controlled(request, run_id), request.user))
 
 
@@ -93,6 +95,14 @@ def delete(request: PageRequest, run_id: int) -> HttpResponse:
     services.delete_run(_controlled(request, run_id), request.user)
     messages.success(request, "The run and its files are deleted.")
     return redirect("training:index", request.dataset.name)
+
+
+@dataset_page(RESEARCHERS)
+@require_POST
+def score(request: PageRequest, run_id: int) -> HttpResponse:
+    scoring.start_scoring(request.dataset, request.user, request.role, run=_run(request, run_id).pk)
+    messages.success(request, "Scoring has started. Records can then be filtered by concept.")
+    return redirect("overview:jobs", request.dataset.name)
 
 
 def _run(request: PageRequest, run_id: int) -> TrainingRun:

@@ -22,7 +22,7 @@ MANAGE = {
     "Flagged records": "review:flags",
     "Review quality": "quality:index",
     "Duplicates": "imports:duplicates",
-    "Scoring": "training:scoring",
+    "Scoring": "scoring:index",
     "Erase": "erasure:index",
     "Jobs": "overview:jobs",
     "Access log": "overview:access-log",

@@ -31,11 +31,13 @@ class FakeTrainer(ExitStack):
         self.calls, self.during = [], lambda args: None
         # A stored image's hash, and how its entry differs from an ordinary one.
         self.entries = {}
-        for module in ("exports.training.steps", "exports.training.scoring.job"):
+        for module in ("exports.training.steps", "annotations.scoring.job"):
             self.enter_context(mock.patch(f"{module}.run_modeling", self._run))
-        self.enter_context(mock.patch("exports.training.machine.find_spec"))
+        self.enter_context(mock.patch("pairveil.core.launcher.machine.find_spec"))
         self.devices = {"cpu-test": "cpu"}
-        self.enter_context(mock.patch("exports.training.machine.devices", lambda: self.devices))
+        self.enter_context(
+            mock.patch("pairveil.core.launcher.machine.devices", lambda: self.devices)
+        )
         return self
 
     def _run(self, attempt, folder, arguments):

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from exports.training import machine
 from modeling import gpus
 from modeling.errors import ModelingError
 from modeling.runtime import choose_device
 from pairveil.core.errors import UserError
+from pairveil.core.launcher import machine
 from tests import needs
 from tests.fakes.gpus import nvidia_smi
 

@@ -25,7 +25,7 @@ _TABLE = {
         releases:index,detail,download,splits,compare,publish,delete
         releases-api:releases,release,download,splits,compare
         training:index,compare,start,run,report,file,cancel,retry,delete,score
-        training-api:runs,run,cancel,retry,file,scoring
+        training-api:runs,run,cancel,retry,file  scoring-api:scoring
     """,
     "admin": """
         overview:settings,access-log  overview-api:settings,access-log
@@ -38,7 +38,7 @@ _TABLE = {
         review:flags,resolve  review-api:flags,resolve
         quality:index  quality-api:figures,shares
         audits:new,change,decide,decision  audits-api:decision
-        training:scoring,queue-order,remove-scores
+        scoring:index,queue-order,remove
     """,
 }
 # Writes that only admins may make, on a route that others may read.
@@ -48,7 +48,7 @@ ADMIN_WRITES = {
     ("audits-api:audit", "delete"),
     ("releases:delete", "post"),
     ("releases-api:release", "delete"),
-    *(("training-api:scoring", method) for method in ("post", "patch", "delete")),
+    *(("scoring-api:scoring", method) for method in ("post", "patch", "delete")),
 }
 
 

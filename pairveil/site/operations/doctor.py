@@ -17,7 +17,6 @@ from django.db import connection
 from annotations.llm.endpoint import check_endpoint
 from curation.erasure.services import notice
 from curation.models import Dataset
-from exports.training.machine import USE_THE_CPU, survey_gpus
 from modeling.cli import ML_PACKAGES
 from modeling.errors import ModelingError
 from modeling.versions import require_supported_versions
@@ -25,6 +24,7 @@ from pairveil.core import database
 from pairveil.core.accounts.site_key import KEYS_DIFFER, keys_match_database
 from pairveil.core.errors import Unavailable, UserError
 from pairveil.core.jobs.dispatch import no_worker_advice, unserved_queues
+from pairveil.core.launcher.machine import USE_THE_CPU, survey_gpus
 from pairveil.core.storage import describe_missing, missing_files
 
 LOW_DISK_BYTES = 1024**3

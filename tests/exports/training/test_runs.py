@@ -8,11 +8,11 @@ from django.utils import timezone
 from exports.models import TrainingRun
 from exports.releases.options import Options
 from exports.releases.services import export_now
-from exports.training import machine
 from pairveil.core.accounts.models import AccessEvent
 from pairveil.core.errors import UserError
 from pairveil.core.jobs import runner
 from pairveil.core.jobs.models import Job
+from pairveil.core.launcher import machine
 from tests import factories
 from tests.exports.training.finished import finished_run
 

@@ -3,7 +3,7 @@ from django.template import Context, Template
 
 from audits import tables
 from exports.models import TrainingRun
-from exports.training.figures import rows_of
+from exports.training.results import rows_of
 
 
 @pytest.mark.parametrize("tiny", [-0.0, -1e-9])

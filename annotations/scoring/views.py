@@ -3,26 +3,22 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from annotations.models import Scoring
-from annotations.scoring.reading import concept_counts
-from curation.access import ADMINS, RESEARCHERS, PageRequest, dataset_page
+from annotations.scoring import services
+from annotations.scoring.queries import concept_counts
+from curation.access import ADMINS, PageRequest, dataset_page
 from curation.models import Dataset
-from exports.training.forms import SmallFileField
-from exports.training.scoring import services
-from exports.training.services import runs_of
 from pairveil.core.errors import UserError
-from pairveil.core.forms import errors_into
+from pairveil.core.forms import SmallFileField, errors_into
 
 COMMONEST_SHOWN = 24
 
 
 class ScoringForm(forms.Form):
-    run: "forms.ModelChoiceField[Any]" = forms.ModelChoiceField(
-        None, required=False, label="Model", empty_label="None: concepts alone"
-    )
+    run = forms.TypedChoiceField(coerce=int, empty_value=None, required=False, label="Model")
     queue_order = forms.ChoiceField(
         choices=Scoring.Order.choices, label="Review queue", help_text="Ordering needs a model."
     )
@@ -38,34 +34,23 @@ class ScoringForm(forms.Form):
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         runs: Any = self.fields["run"]
-        runs.queryset = services.usable_runs(dataset)
-        runs.label_from_instance = lambda run: f"{run} on {run.release}"
+        models = services.trained_models(dataset)
+        runs.choices = {"": "None: concepts alone"} | {id: m.title for id, m in models.items()}
 
 
 @dataset_page(ADMINS)
-def scoring(request: PageRequest) -> HttpResponse:
+def index(request: PageRequest) -> HttpResponse:
     dataset = request.dataset
     form = ScoringForm(dataset, initial={"run": request.GET.get("run")})
     if request.method == "POST":
         form = ScoringForm(dataset, request.POST, request.FILES)
         if form.is_valid():
             with errors_into(form):
-                services.start_scoring(dataset, request.user, **form.cleaned_data)
-                return redirect("training:scoring", dataset.name)
+                services.start_scoring(dataset, request.user, request.role, **form.cleaned_data)
+                return redirect("scoring:index", dataset.name)
     commonest = sorted(concept_counts(dataset), key=lambda each: -each[1])[:COMMONEST_SHOWN]
     context = {"form": form, "orders": Scoring.Order.choices, "concepts": commonest}
-    return render(request, "training/scoring.html", context | services.status(dataset))
-
-
-@dataset_page(RESEARCHERS)
-@require_POST
-def score_with_run(request: PageRequest, run_id: int) -> HttpResponse:
-    run = get_object_or_404(runs_of(request.dataset), pk=run_id)
-    if not services.usable_runs(request.dataset).contains(run):
-        raise UserError("Only a finished PrivLEX run can score the dataset.")
-    services.score_with_run(run, request.user, request.role)
-    messages.success(request, "Scoring has started. Records can then be filtered by concept.")
-    return redirect("overview:jobs", request.dataset.name)
+    return render(request, "scoring/index.html", context | services.status(dataset))
 
 
 @dataset_page(ADMINS)
@@ -76,7 +61,7 @@ def queue_order(request: PageRequest) -> HttpResponse:
         raise UserError("Choose one of the orders.")
     services.set_queue_order(request.dataset, order)
     messages.success(request, f"The review queue is now: {Scoring.Order(order).label.lower()}.")
-    return redirect("training:scoring", request.dataset.name)
+    return redirect("scoring:index", request.dataset.name)
 
 
 @dataset_page(ADMINS)
@@ -84,4 +69,4 @@ def queue_order(request: PageRequest) -> HttpResponse:
 def remove(request: PageRequest) -> HttpResponse:
     services.remove_scoring(request.dataset, request.user)
     messages.success(request, "The scores are removed.")
-    return redirect("training:scoring", request.dataset.name)
+    return redirect("scoring:index", request.dataset.name)

@@ -6,18 +6,29 @@ from django.core.files.storage import default_storage
 
 from annotations.labelling import save_vote, send_back
 from annotations.models import Score, Task
-from annotations.scoring.reading import concept_counts
+from annotations.scoring.queries import concept_counts
 from curation.erasure.services import erase_records
 from curation.importing.landing import land
 from curation.models import Image
 from curation.rows import Row
 from pairveil.core.errors import UserError
 from tests import factories
-from tests.exports.training.finished import finished_run
-from tests.fakes.trainer import MODEL
+from tests.exports.training.finished import finished_run, trainable_release
+from tests.fakes.trainer import MODEL, FakeTrainer
 
 API = "/api/v1/datasets/main"
 PROBABILITIES = (0.1, 0.45, 0.873, 0.7)
+
+
+@pytest.fixture
+def trainer():
+    with FakeTrainer() as fake:
+        yield fake
+
+
+@pytest.fixture
+def release(dataset, cast):
+    return trainable_release(dataset, cast.annotator)
 
 
 @pytest.fixture
@@ -61,7 +72,8 @@ def test_concepts_filter_browsing_and_high_risk_blurs(records, score, admin):
     found = admin.get(f"{API}/records", {"concept": "Prescription"}).json()["results"]
     assert [(each["id"], each["high_risk"]) for each in found] == [(records[2].pk, True)]
 
-    assert admin.patch(f"{API}/scoring", {"queue_order": "private"}).status_code == 400
+    (error,) = admin.patch(f"{API}/scoring", {"queue_order": "private"}).json()["errors"]
+    assert error["field"] == "queue_order" and "no probability" in error["message"]
     assert admin.delete(f"{API}/scoring").status_code == 204
     assert not Score.objects.exists() and not Image.objects.filter(high_risk=True).exists()
 

@@ -1,4 +1,4 @@
-"""The job that scores whatever the scoring in force has yet to score."""
+"""The job that scores whatever the current scoring has yet to score."""
 
 import json
 from collections.abc import Sequence
@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from annotations.models import Scoring
-from annotations.scoring import writing
+from annotations.scoring import scores
 from curation.images.files import read
 from curation.models import Dataset, Image
-from exports.training.machine import free_device, require_ml_extra
-from exports.training.process import run_modeling
-from exports.training.workplace import INPUTS, work_folder
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Attempt
 from pairveil.core.jobs.registry import job
+from pairveil.core.launcher.machine import free_device, require_ml_extra
+from pairveil.core.launcher.process import run_modeling
+from pairveil.core.launcher.work_folders import INPUTS, work_folder
 
 SCORING_JOB = "training.scoring"
 # Each round loads the encoder anew, and a crash loses at most one round's copying.
@@ -25,33 +25,33 @@ ROUND = 2000
 @job(SCORING_JOB, queue="gpu")
 def score_dataset(attempt: Attempt) -> dict[str, int]:
     dataset = Dataset.objects.get(pk=attempt.dataset_id)
-    scoring, scored = writing.in_force(dataset), 0
-    while scoring and (images := list(writing.unscored(scoring).order_by("pk")[:ROUND])):
+    scoring, scored = scores.current_scoring(dataset), 0
+    while scoring and (images := list(scores.unscored(scoring).order_by("pk")[:ROUND])):
         require_ml_extra()
         with free_device() as device, work_folder(attempt) as folder:
             try:
                 _store(attempt, scoring, *_score(attempt, scoring, images, folder, device))
             except UserError as error:
-                if _give_way(attempt, scoring):
+                if _fall_back(attempt, scoring):
                     raise UserError(f"{error} The earlier scores stay in force.") from None
                 raise
         scored += len(images)
     # A new record may have come with an image that was scored before.
-    writing.order_queue(dataset)
+    scores.order_queue(dataset)
     if scoring:
         dataset.scorings.filter(pk__lt=scoring.pk, scores=None).delete()
     return {"scored": scored}
 
 
-def _give_way(attempt: Attempt, scoring: Scoring) -> bool:
-    """A choice that cannot score one image, such as a mistyped encoder, replaces nothing."""
+def _fall_back(attempt: Attempt, scoring: Scoring) -> bool:
+    """Return to the earlier scoring if this one, say with a mistyped encoder, scored nothing."""
     with attempt.transaction():
         scorings = scoring.dataset.scorings
         working = scorings.exclude(scores=None).order_by("pk").last()
         if working is None or working == scoring:
             return False
         scorings.filter(pk__gt=working.pk).delete()
-    writing.order_queue(scoring.dataset)
+    scores.order_queue(scoring.dataset)
     return True
 
 
@@ -83,11 +83,11 @@ def _score(
 
 def _store(attempt: Attempt, scoring: Scoring, entries: dict[int, Any], thresholds: Any) -> None:
     ids = list(entries)
-    for start in range(0, len(ids), writing.BATCH):
+    for start in range(0, len(ids), scores.BATCH):
         with attempt.transaction():
             scoring.dataset.lock()
             scoring.refresh_from_db(fields=["queue_order"])
             scoring.thresholds = scoring.thresholds or thresholds
             scoring.save(update_fields=["thresholds"])
-            batch = ids[start : start + writing.BATCH]
-            writing.store_scores(scoring, {id: entries[id] for id in batch})
+            batch = ids[start : start + scores.BATCH]
+            scores.store_scores(scoring, {id: entries[id] for id in batch})

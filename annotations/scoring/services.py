@@ -1,8 +1,8 @@
 """Choose how a dataset is scored, and keep its scores up with its imports."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -10,102 +10,108 @@ from django.db.models import Count, Q, QuerySet
 from django.urls import reverse
 
 from annotations.models import Scoring
-from annotations.scoring import writing
+from annotations.scoring import scores
+from annotations.scoring.job import SCORING_JOB
 from curation.hooks import NewRecord, on_import
 from curation.models import Dataset, Role
-from exports.models import TrainingRun
-from exports.training import files
-from exports.training.options import check_model
-from exports.training.scoring.job import SCORING_JOB
-from exports.training.services import runs_of
 from modeling.errors import ModelingError
-from modeling.privlex.settings import MODEL_FILE, SIGLIP
+from modeling.privlex.settings import SIGLIP
 from pairveil.core.accounts.access_log import log_access
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict, UserError
 from pairveil.core.jobs import services as jobs
 from pairveil.core.jobs.models import Job
+from pairveil.core.launcher.process import check_model
 
 
-def usable_runs(dataset: Dataset) -> QuerySet[TrainingRun]:
-    return runs_of(dataset).filter(method=TrainingRun.Method.PRIVLEX).exclude(finished_at=None)
+class TrainedModel(NamedTuple):
+    """What scoring needs of a finished PrivLEX run."""
+
+    title: str
+    url: str
+    owner_id: int | None
+    read: Callable[[], bytes]
+
+
+# The app that trains lies above this one, and registers a function that lists its models by run.
+model_finders: list[Callable[[Dataset], dict[int, TrainedModel]]] = []
+
+
+def trained_models(dataset: Dataset) -> dict[int, TrainedModel]:
+    return {run: model for find in model_finders for run, model in find(dataset).items()}
 
 
 def start_scoring(
     dataset: Dataset,
     user: User,
+    role: str,
     *,
-    run: TrainingRun | None = None,
+    run: int | None = None,
     model_file: bytes | None = None,
     encoder: str = "",
     queue_order: str = Scoring.Order.IMPORT,
-    researcher: User | None = None,
 ) -> None:
     """Score with a run's model, with a model.json, or else with concepts alone."""
-    if run and model_file is not None:
+    model = trained_models(dataset).get(run) if run else None
+    if run and not model:
+        raise UserError("There is no finished PrivLEX run with this id.", field="run")
+    if model and model_file is not None:
         raise UserError("Give a run or a model file, and not both.", field="model_file")
-    title = "Concepts alone"
-    if run and run.result:
-        with files.open_file(run.result, MODEL_FILE) as stored:
-            title, model_file = f"{run} on {run.release}", stored.read()
-    classifier = None if model_file is None else _classifier(model_file)
-    if classifier and not run:
+    classifier, title = None, "Concepts alone"
+    if model:
+        classifier, title = _classifier(model.read()), model.title
+    elif model_file is not None:
+        classifier = _classifier(model_file)
         title = f"An uploaded model, trained on {classifier['release']}"
     encoder = encoder or (classifier["encoder"] if classifier else SIGLIP)
     check_model(encoder, may_name_folder=True, field="encoder")
     scoring = Scoring(dataset=dataset, title=title[:200], encoder=encoder, classifier=classifier)
-    scoring.queue_order, scoring.researcher = _checked_order(scoring, queue_order), researcher
+    scoring.queue_order, link = _checked_order(scoring, queue_order), ""
     with transaction.atomic():
+        dataset.lock()
+        if reason := why_forbidden(dataset, model.owner_id if model else None, user, role):
+            raise PermissionDenied(reason)
+        if model and role != Role.ADMIN:
+            # The Scoring page and the order of the queue are the admins'.
+            scoring.researcher, link = user, model.url
+            if earlier := scores.current_scoring(dataset):
+                scoring.queue_order = earlier.queue_order
         _cancel(dataset)
         scoring.save()
-        # Only admins can open the Scoring page.
-        _enqueue(dataset, user, run.get_absolute_url() if run and researcher else "")
+        _enqueue(dataset, user, link)
         log_access(user, dataset.pk, "scored the dataset", scoring.title)
 
 
-def scoring_obstacle(run: TrainingRun, user: User, role: str) -> str:
-    """Why this person may not score with the run, or "". Scores decide what opens blurred."""
+def why_forbidden(dataset: Dataset, owner_id: int | None, user: User, role: str) -> str:
+    """Why the user may not score with this owner's run, or "". Scores decide what is blurred."""
     if role == Role.ADMIN:
         return ""
-    if run.created_by_id != user.pk:
+    if owner_id != user.pk:
         return "Only an admin, or whoever started this run, can score the dataset with it."
-    scoring = writing.in_force(run.release.dataset)
+    scoring = scores.current_scoring(dataset)
     if scoring and scoring.researcher_id != user.pk:
         return "Someone else has scored the dataset. Only an admin can replace their scores."
     return ""
 
 
-@transaction.atomic
-def score_with_run(run: TrainingRun, user: User, role: str) -> None:
-    """The order of the review queue stays as an admin set it."""
-    dataset = run.release.dataset
-    dataset.lock()
-    if reason := scoring_obstacle(run, user, role):
-        raise PermissionDenied(reason)
-    earlier = writing.in_force(dataset)
-    order = earlier.queue_order if earlier else Scoring.Order.IMPORT
-    researcher = None if role == Role.ADMIN else user
-    start_scoring(dataset, user, run=run, queue_order=order, researcher=researcher)
-
-
 def set_queue_order(dataset: Dataset, order: str) -> None:
-    scoring = writing.in_force(dataset)
+    scoring = scores.current_scoring(dataset)
     if scoring is None:
         raise Conflict("Score the dataset first.")
     scoring.queue_order = _checked_order(scoring, order)
     scoring.save(update_fields=["queue_order"])
-    writing.order_queue(dataset)
+    scores.order_queue(dataset)
 
 
 def remove_scoring(dataset: Dataset, user: User) -> None:
     _cancel(dataset)
-    writing.remove_scores(dataset)
+    scores.remove_scores(dataset)
     log_access(user, dataset.pk, "removed the dataset’s scores")
 
 
 def status(dataset: Dataset) -> dict[str, Any]:
     """Counts only: an admin reviews too, and must not learn an image's prediction here."""
-    scoring = writing.in_force(dataset)
+    scoring = scores.current_scoring(dataset)
     counts = dataset.images.aggregate(
         images=Count("pk"),
         scored=Count("pk", filter=Q(score__scoring=scoring, score__unreadable=False)),
@@ -115,19 +121,19 @@ def status(dataset: Dataset) -> dict[str, Any]:
     )
     job = _jobs(dataset).filter(state=Job.State.RUNNING).first() or _jobs(dataset).last()
     job = job if scoring else None
-    return counts | {"scoring": scoring, "job": job, "gave_way": bool(job and _gave_way(job))}
+    return counts | {"scoring": scoring, "job": job, "fell_back": bool(job and _fell_back(job))}
 
 
 @on_import
 def _score_new_records(dataset: Dataset, records: Sequence[NewRecord]) -> None:
-    """A job that waits will see them. One that was stopped stays so until an admin says."""
+    """A queued job will score them anyway. A stopped one stays stopped until someone retries."""
     if records and dataset.scorings.exists():
         last = _jobs(dataset).last()
-        if last is None or last.state in (Job.State.RUNNING, Job.State.DONE) or _gave_way(last):
+        if last is None or last.state in (Job.State.RUNNING, Job.State.DONE) or _fell_back(last):
             _enqueue(dataset, None)
 
 
-def _gave_way(job: Job) -> bool:
+def _fell_back(job: Job) -> bool:
     """It failed, and the scoring that it was started for was dropped for the earlier one."""
     chosen = job.args.get("scoring")
     failed = job.state == Job.State.FAILED
@@ -165,12 +171,12 @@ def _cancel(dataset: Dataset) -> None:
 
 
 def _enqueue(dataset: Dataset, user: User | None, link: str = "") -> None:
-    scoring = writing.in_force(dataset)
+    scoring = scores.current_scoring(dataset)
     jobs.enqueue(
         SCORING_JOB,
         {"scoring": scoring and scoring.pk},
         title="Score images",
         dataset_id=dataset.pk,
         user=user,
-        link=link or reverse("training:scoring", args=[dataset.name]),
+        link=link or reverse("scoring:index", args=[dataset.name]),
     )

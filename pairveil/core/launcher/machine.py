@@ -55,12 +55,12 @@ def devices() -> Mapping[str, str]:
 @contextmanager
 def free_device() -> Iterator[str]:
     """Hold a device. With none free, the job goes back to the queue for any worker to take."""
-    with holding(devices(), "Waiting for another run to free the device") as name:
+    with first_free_lock(devices(), "Waiting for another run to free the device") as name:
         yield devices()[name]
 
 
 @contextmanager
-def holding(names: Iterable[str], otherwise: str) -> Iterator[str]:
+def first_free_lock(names: Iterable[str], otherwise: str) -> Iterator[str]:
     """Hold the first free lock. The system releases it if this process is killed."""
     for name in names:
         lock = FileLock(settings.PAIRVEIL_HOME / "locks" / f"{name}.lock", blocking=False)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -17,6 +18,16 @@ from pairveil.core.jobs.attempt import Attempt
 
 POLL_SECONDS = 0.5
 STATUS, RESULT, LOG = "status.json", "result.json", "log.txt"
+HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+
+
+def check_model(model: str, *, may_name_folder: bool, field: str = "model") -> None:
+    if model and not HUB_ID.fullmatch(model) and not (may_name_folder and model.startswith("/")):
+        raise UserError(
+            "Give a model’s name on the Hugging Face hub, such as google/siglip-base-patch16-224. "
+            "An admin may also give the full path of a folder on the workers.",
+            field=field,
+        )
 
 
 def cache_folder() -> Path:

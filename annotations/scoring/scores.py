@@ -22,7 +22,7 @@ URGENCY: dict[str, Combinable] = {
 PRIORITY_STEPS = 100_000
 
 
-def in_force(dataset: Dataset) -> Scoring | None:
+def current_scoring(dataset: Dataset) -> Scoring | None:
     return dataset.scorings.order_by("pk").last()
 
 
@@ -57,10 +57,10 @@ def store_scores(scoring: Scoring, entries: Mapping[int, Mapping[str, Any]]) -> 
 
 
 def order_queue(dataset: Dataset) -> None:
-    """Bring every waiting task's priority in line with the order that is in force."""
+    """Bring every waiting task's priority in line with the current scoring's order."""
     waiting = list(_waiting(dataset).values_list("pk", flat=True))
     for start in range(0, len(waiting), BATCH):
-        scoring = in_force(dataset)
+        scoring = current_scoring(dataset)
         order = scoring.queue_order if scoring else Scoring.Order.IMPORT
         _prioritise(Task.objects.filter(pk__in=waiting[start : start + BATCH]), order)
 

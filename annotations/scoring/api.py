@@ -7,10 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.models import Scoring
+from annotations.scoring import services
 from curation.access import ADMINS, RESEARCHERS, DatasetAPIView, require
-from exports.training.scoring import services
 from pairveil.core.api import validated
-from pairveil.core.errors import UserError
 
 
 class QueueOrderSerializer(serializers.Serializer[Any]):
@@ -59,16 +58,9 @@ class DatasetScoring(DatasetAPIView):
         chosen = validated(NewScoringSerializer, request)
         if chosen.keys() != {"run"}:
             require(self.role, ADMINS)
-        if "run" in chosen:
-            chosen["run"] = services.usable_runs(self.dataset).filter(pk=chosen["run"]).first()
-            if chosen["run"] is None:
-                raise UserError("There is no finished PrivLEX run with this id.", field="run")
         if "model_file" in chosen:
             chosen["model_file"] = json.dumps(chosen["model_file"]).encode()
-        if self.role in ADMINS:
-            services.start_scoring(self.dataset, self.user, **chosen)
-        else:
-            services.score_with_run(chosen["run"], self.user, self.role)
+        services.start_scoring(self.dataset, self.user, self.role, **chosen)
         return self.get(request, 202)
 
     @extend_schema(request=QueueOrderSerializer)
