@@ -1,30 +1,23 @@
-"""Time review through a real server: the screen, one script, and eight scripts at once.
+"""Time the review screen, from a key press to the next image painted.
 
-    python -m benchmarks.review_screen PHOTOS [--records N]
+    python -m benchmarks.review_screen PHOTOS
 
 PHOTOS is a folder of JPEG files. Every record gets a proposal of three labels, which is accepted.
 Set DATABASE_URL to use PostgreSQL. The screen needs Chromium on PATH.
 """
 
-import argparse
-import http.client
 import json
 import shutil
 import statistics
 import sys
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
-from tests.site import Site
+from benchmarks.server import Server
 
-REVIEW = "/api/v1/datasets/main/review"
-ON_SCREEN, TOGETHER, EACH = 60, 8, 50
+RECORDS, ON_SCREEN = 660, 60
 READING_MS = 700
 EVIDENCE = {"subject": "author", "hardness": 1, "certainty": 5}
 LABELS = {
@@ -53,9 +46,9 @@ SCRIPT_BYTES = """() => performance.getEntriesByType("resource")
     .reduce((sum, each) => sum + each.decodedBodySize, 0)"""
 
 
-def write_records(path: Path, photos: list[Path], count: int) -> None:
+def write_records(path: Path, photos: list[Path]) -> None:
     with path.open("w") as out:
-        for number in range(count):
+        for number in range(RECORDS):
             datapoint = {
                 "image_id": f"post-{number}",
                 "image_url": photos[number % len(photos)].name,
@@ -67,28 +60,6 @@ def write_records(path: Path, photos: list[Path], count: int) -> None:
             print(
                 json.dumps({"datapoint": datapoint, "label": LABELS, "utility_gh": task}), file=out
             )
-
-
-def accept(url: str, token: str, most: int) -> list[float]:
-    """The milliseconds that each claim and its submit took."""
-    connection = http.client.HTTPConnection(urlsplit(url).netloc)
-    headers = {"Authorization": f"Token {token}", "Content-Type": "application/json"}
-
-    def post(path: str, body: dict[str, Any]) -> Any:
-        connection.request("POST", f"{REVIEW}/{path}", json.dumps(body).encode(), headers)
-        reply = connection.getresponse()
-        content = reply.read()
-        if reply.status not in (200, 204):
-            sys.exit(f"{path} answered {reply.status}: {content.decode()}")
-        return json.loads(content or "null")
-
-    times: list[float] = []
-    started = time.perf_counter()
-    while len(times) < most and (task := post("next", {})):
-        post(task["task"], task["proposal"])
-        times.append(1000 * (time.perf_counter() - started))
-        started = time.perf_counter()
-    return times
 
 
 def on_screen(started: dict[str, str]) -> dict[str, float]:
@@ -113,38 +84,15 @@ def on_screen(started: dict[str, str]) -> dict[str, float]:
     }
 
 
-def together(url: str, tokens: list[str]) -> dict[str, float]:
-    started = time.perf_counter()
-    with ThreadPoolExecutor(len(tokens)) as pool:
-        done = sum(map(len, pool.map(lambda token: accept(url, token, EACH), tokens)))
-    return {"eight_at_once_submits_per_s": done / (time.perf_counter() - started)}
-
-
-def alone(url: str, token: str, records: int) -> dict[str, float]:
-    times = accept(url, token, records)
-    return {
-        "next_and_submit_median_ms": statistics.median(times),
-        "first_hundred_ms": statistics.median(times[:100]),
-        "last_hundred_ms": statistics.median(times[-100:]),
-    }
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Time review through a real server.")
-    parser.add_argument("photos", type=Path)
-    parser.add_argument("--records", type=int, default=3221)
-    options = parser.parse_args()
-    photos = sorted(options.photos.glob("*.jpg"))
-    if len(photos) < 2 or options.records < ON_SCREEN + TOGETHER * EACH + 200:
-        parser.error("give a folder with two JPEG files or more, and at least 660 records")
-    with tempfile.TemporaryDirectory() as folder, Site(Path(folder) / "site") as site:
-        write_records(Path(folder) / "records.jsonl", photos, options.records)
-        started = site.serve()
-        site.run("import", Path(folder) / "records.jsonl", "--images", options.photos)
-        people = [f"person-{number}" for number in range(TOGETHER)]
-        tokens = [site.run("user", "add", name, "--role", "annotator")["token"] for name in people]
-        figures = on_screen(started) | together(site.url, tokens)
-        figures |= alone(site.url, tokens[0], options.records)
+    folder = Path(sys.argv[1])
+    if len(photos := sorted(folder.glob("*.jpg"))) < 2:
+        sys.exit("Give a folder with two JPEG files or more.")
+    with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch, "site"), None) as server:
+        write_records(Path(scratch, "records.jsonl"), photos)
+        started = server.serve()
+        server.run("import", Path(scratch, "records.jsonl"), "--images", folder)
+        figures = on_screen(started)
     print(json.dumps({name: round(value, 1) for name, value in figures.items()}, indent=2))
 
 

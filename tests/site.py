@@ -29,11 +29,11 @@ class Site:
         self.home = home
         self.env = os.environ | {"PAIRVEIL_HOME": str(home), "DATABASE_URL": ""} | env
         self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
-        self.place = {"env": self.env, "text": True}
-        self._program = [sys.executable, "-m", "pairveil"]
+        self.process_options = {"env": self.env, "text": True}
+        self.program = [sys.executable, "-m", "pairveil"]
         if venv:
-            self._program = [venv / "bin/pairveil"]
-            self.place["cwd"] = home.parent
+            self.program = [venv / "bin/pairveil"]
+            self.process_options["cwd"] = home.parent
             self.env.pop("PYTHONPATH", None)
         self._postgres = os.environ.get("DATABASE_URL") if postgres is None else postgres
         self._database = f"pairveil_site_{uuid.uuid4().hex}"
@@ -56,7 +56,9 @@ class Site:
             self._on_server(f"DROP DATABASE {self._database} WITH (FORCE)")
 
     def command(self, *arguments):
-        return subprocess.run(self._argv(arguments), capture_output=True, timeout=600, **self.place)
+        return subprocess.run(
+            self._argv(arguments), capture_output=True, timeout=600, **self.process_options
+        )
 
     def run(self, *arguments, status=0):
         """Run a command to its end, and return what --json prints."""
@@ -67,7 +69,7 @@ class Site:
     def start(self, *arguments):
         """Start a command that is killed when the site closes."""
         process = subprocess.Popen(
-            self._argv([*arguments, "--json"]), stdout=subprocess.PIPE, **self.place
+            self._argv([*arguments, "--json"]), stdout=subprocess.PIPE, **self.process_options
         )
         self._processes.append(process)
         return process
@@ -84,4 +86,4 @@ class Site:
             connection.execute(statement)
 
     def _argv(self, arguments):
-        return [*self._program, *map(str, arguments)]
+        return [*self.program, *map(str, arguments)]

@@ -33,7 +33,9 @@ def test_the_venv_holds_the_wheel_and_no_extra(venv, tmp_path):
         "print(find('pairveil').origin, find('pytest'), find('boto3'), find('torch'))"
     )
     with Site(tmp_path / "site", postgres="", venv=venv) as site:
-        printed = subprocess.check_output([venv / "bin/python", "-c", where], **site.place)
+        printed = subprocess.check_output(
+            [venv / "bin/python", "-c", where], **site.process_options
+        )
     origin, *extras = printed.rsplit(maxsplit=3)
     assert Path(origin).is_relative_to(venv) and extras == ["None"] * 3
 

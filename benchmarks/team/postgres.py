@@ -1,6 +1,8 @@
 """32 annotators on 322,100 records in PostgreSQL, and the rows that table scans read meanwhile.
 
-python -m benchmarks.team.postgres postgres://user@127.0.0.1/an_empty_database
+python -m benchmarks.team.postgres postgres://user@127.0.0.1/postgres
+
+It makes a database of its own on that server, and drops it afterwards.
 """
 
 import argparse
@@ -11,8 +13,8 @@ from pathlib import Path
 
 import psycopg
 
-from benchmarks.team import phases, records
-from benchmarks.team.server import Server
+from benchmarks.server import Server
+from benchmarks.team import records, timed
 
 # PostgreSQL rightly reads a smaller table whole.
 LARGE_TABLE_ROWS = 10_000
@@ -32,9 +34,8 @@ def fill(server: Server, folder: Path, count: int) -> None:
     records.write_images(folder)
     done = records.write_records(folder / "done.jsonl", range(count // 2))
     waiting = records.write_records(folder / "waiting.jsonl", range(count // 2, count))
-    server.command("migrate")
-    server.command("import", done, "--reviewed")
-    server.command("import", waiting)
+    server.run("import", done, "--reviewed")
+    server.run("import", waiting)
 
 
 def main() -> None:
@@ -43,26 +44,25 @@ def main() -> None:
     parser.add_argument("--records", type=int, default=322_100)
     parser.add_argument("--annotators", type=int, default=32)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        server = Server(Path(name) / "home", options.url)
+    with tempfile.TemporaryDirectory() as name, Server(Path(name, "home"), options.url) as server:
+        url = server.env["DATABASE_URL"]
         fill(server, Path(name), options.records)
-        annotators = json.loads(server.shortcut(f"add_people({options.annotators})"))
-        with psycopg.connect(options.url, autocommit=True) as database:
+        annotators = json.loads(server.untimed(f"add_people({options.annotators})"))
+        with psycopg.connect(url, autocommit=True) as database:
             database.execute("VACUUM ANALYZE")
         # The first start runs the daily Reddit recheck, which does read every record.
-        server.start()
+        server.serve()
         time.sleep(DAILY_JOB_SECONDS)
         server.stop()
-        before = scans(options.url)
-        server.start()
-        try:
-            result = {
-                "one_annotator": phases.review_alone(server, annotators[0]),
-                "together": phases.review_together(server, annotators, 30, options.records),
-            }
-        finally:
-            server.stop()
-        after = scans(options.url)
+        before = scans(url)
+        server.count_queries()
+        server.serve()
+        result = {
+            "one_annotator": timed.review_alone(server, annotators[0]),
+            "together": timed.review_together(server, annotators, 30, options.records),
+        }
+        server.stop()
+        after = scans(url)
     result["scans_of_large_tables"] = {table: after[table] - before[table] for table in before}
     print(json.dumps(result, indent=1))
 

@@ -11,9 +11,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.team import phases, records
-from benchmarks.team.phases import Result
-from benchmarks.team.server import Server
+from benchmarks.server import Server
+from benchmarks.team import records, timed
+from benchmarks.team.timed import Result
 
 PEER_SCRIPT = Path("../shared/tools/label_studio_bench.py")
 ANNOTATORS, SECONDS, LEFT_AT_END = 8, 30, 110
@@ -41,23 +41,22 @@ ROWS: dict[str, Callable[[Result], float]] = {
 def run_pairveil(count: int, folder: Path) -> Result:
     data = records.write_records(folder / "dataset.jsonl", range(count))
     files = [data, *records.write_images(folder)]
-    server = Server(folder / "home")
-    result: Result = {"first_start": {"seconds": server.start()}}
-    try:
-        admin, *annotators = json.loads(server.shortcut(f"add_people({ANNOTATORS + 1})"))
-        result["import"] = phases.upload(server, admin, files)
-        result["one_annotator"] = phases.review_alone(server, annotators[0])
-        result["list_page"] = phases.list_pages(server, admin)
+    with Server(folder / "home") as server:
+        server.count_queries()
+        result: Result = {"first_start": timed.first_start(server)}
+        admin, *annotators = json.loads(server.untimed(f"add_people({ANNOTATORS + 1})"))
+        result["import"] = timed.upload(server, admin, files)
+        result["one_annotator"] = timed.review_alone(server, annotators[0])
+        result["list_page"] = timed.list_pages(server, admin)
         most = count - 2 * LEFT_AT_END
-        result["concurrent"] = phases.review_together(server, annotators, SECONDS, most)
-        server.shortcut(f"accept_all_but({LEFT_AT_END})")
-        result["one_annotator_at_end"] = phases.review_alone(server, annotators[0])
+        result["concurrent"] = timed.review_together(server, annotators, SECONDS, most)
+        server.untimed(f"accept_all_but({LEFT_AT_END})")
+        result["one_annotator_at_end"] = timed.review_alone(server, annotators[0])
         # A new process, so that its peak memory is the export's.
         server.stop()
-        server.start()
-        result["export"] = phases.export(server, admin)
-    finally:
-        server.stop()
+        server.serve()
+        server.call("", "GET", "/sign-in/")
+        result["export"] = timed.export(server, admin)
     return result
 
 

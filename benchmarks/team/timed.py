@@ -1,4 +1,4 @@
-"""The timed steps. Their results have the keys of the peer's, so that both are read alike."""
+"""The timed steps. Their results have the same keys as Label Studio's script gives."""
 
 import statistics
 import time
@@ -11,11 +11,19 @@ from typing import Any
 
 from urllib3 import encode_multipart_formdata
 
-from benchmarks.team.server import Reply, Server
+from benchmarks.server import Reply, Server
 
 Result = dict[str, Any]
 Cycle = tuple[Reply, Reply]
 SAMPLES, WARM_UP = 60, 2
+
+
+def first_start(server: Server) -> Result:
+    """Until the sign-in page answers."""
+    began = time.perf_counter()
+    server.serve()
+    server.call("", "GET", "/sign-in/")
+    return {"seconds": time.perf_counter() - began}
 
 
 def upload(server: Server, admin: str, files: Sequence[Path]) -> Result:
@@ -24,7 +32,11 @@ def upload(server: Server, admin: str, files: Sequence[Path]) -> Result:
     began = time.perf_counter()
     job = _finished(server, admin, server.call(admin, "POST", "imports", body, kind))
     seconds = time.perf_counter() - began
-    return {"seconds": seconds, "tasks": job["created"], "server_peak_mb": server.peak_mb()}
+    return {
+        "seconds": seconds,
+        "tasks": job["created"],
+        "server_peak_mb": server.peak_kib() // 1024,
+    }
 
 
 def review_alone(server: Server, annotator: str) -> Result:
@@ -68,7 +80,11 @@ def export(server: Server, admin: str) -> Result:
     job = _finished(server, admin, started)
     server.call(admin, "GET", "releases/timed/download")
     seconds = time.perf_counter() - began
-    return {"seconds": seconds, "tasks": job["records"], "server_peak_mb": server.peak_mb()}
+    return {
+        "seconds": seconds,
+        "tasks": job["records"],
+        "server_peak_mb": server.peak_kib() // 1024,
+    }
 
 
 def _cycles(server: Server, annotator: str) -> Iterator[Cycle]:

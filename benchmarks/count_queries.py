@@ -27,5 +27,5 @@ def count_queries(get_response: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 if __name__ == "__main__":
-    settings.MIDDLEWARE.insert(0, "benchmarks.team.counted.count_queries")
+    settings.MIDDLEWARE.insert(0, "benchmarks.count_queries.count_queries")
     sys.exit(main())
