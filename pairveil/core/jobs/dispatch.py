@@ -4,7 +4,7 @@ import logging
 import os
 import socket
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.conf import settings
@@ -23,16 +23,12 @@ logger = logging.getLogger(__name__)
 wake = {queue: threading.Event() for queue in QUEUES}
 
 
-def sweep_interval() -> float:
-    return min(5.0, lease_length().total_seconds() / 3)
-
-
 def announce_on_commit(job: Job) -> None:
     transaction.on_commit(lambda: announce(job), robust=True)
 
 
 def announce(job: Job) -> bool:
-    """Say whether the word got out. If it did not, the next sweep tries again."""
+    """Tell the workers that the job is due. If that fails, the next sweep tries again."""
     if not settings.REDIS_URL:
         wake[job.queue].set()
         return True
@@ -58,18 +54,17 @@ def recover_lost() -> None:
         runner.count_failure(job, row, "Its worker stopped without a word.")
 
 
-def sweep(queues: Iterable[str]) -> None:
-    """Every worker does this every few seconds; doing it twice is harmless."""
-    queues = list(queues)
+def sweep(queues: Sequence[str]) -> None:
+    """Recover lost jobs and messages, and start scheduled jobs. Safe to run in many processes."""
     recover_lost()
     _start_scheduled()
-    if not _can_hear_of_jobs():
+    if not _broker_answers():
         # Pages then say that no worker serves these queues, and commands do their own jobs.
-        note_stopped()
+        clear_heartbeat()
         return
-    _note_alive(queues)
-    unheard = Q(published_at=None) | Q(published_at__lt=timezone.now() - lease_length())
-    for job in runner.due().filter(unheard, queue__in=queues).order_by("pk")[:200]:
+    _record_heartbeat(queues)
+    lost = Q(published_at=None) | Q(published_at__lt=timezone.now() - lease_length())
+    for job in runner.due().filter(lost, queue__in=queues).order_by("pk")[:200]:
         if not announce(job):
             break
 
@@ -83,11 +78,11 @@ def no_worker_advice(queues: Sequence[str]) -> str:
     return f"No worker for: {', '.join(queues)}. Run: pairveil worker -Q {' '.join(queues)}"
 
 
-def note_stopped() -> None:
+def clear_heartbeat() -> None:
     Worker.objects.filter(name=_worker_name()).delete()
 
 
-def _can_hear_of_jobs() -> bool:
+def _broker_answers() -> bool:
     if settings.REDIS_URL:
         from pairveil.core.jobs import broker
 
@@ -99,7 +94,7 @@ def _can_hear_of_jobs() -> bool:
     return True
 
 
-def _note_alive(queues: list[str]) -> None:
+def _record_heartbeat(queues: Sequence[str]) -> None:
     now = timezone.now()
     if Worker.objects.filter(name=_worker_name()).update(seen_at=now) < len(queues):
         Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()

@@ -12,7 +12,7 @@ def lease_length() -> timedelta:
 
 
 class Job(models.Model):
-    """Background work. The row is the truth; the broker only carries its id."""
+    """Background work. All its state is in this row: Redis carries only its id."""
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -52,7 +52,7 @@ class Job(models.Model):
     result = models.JSONField(null=True)
     error = models.TextField(blank=True)
 
-    # Set on the one instance whose process took the lease as it wrote the row.
+    # True where `enqueue` kept the job for the command that made it. Not a column.
     claimed_here = False
 
     class Meta:
@@ -71,7 +71,7 @@ class Job(models.Model):
 
 
 class Worker(models.Model):
-    """A sign of life from a process that serves one queue."""
+    """The heartbeat of a process that serves one queue."""
 
     name = models.CharField(max_length=200)
     queue = models.CharField(max_length=20)

@@ -30,8 +30,8 @@ def enqueue(
 ) -> Job:
     """Write a job, in the caller's transaction. A `key` that was used before returns that job.
 
-    A command that will `wait_for` the job passes `attended`: unless a Celery worker can take
-    it, the job is then kept for the command, whose settings may differ from the server's.
+    A command that will `wait_for` the job passes `attended`. With no Celery worker, the command
+    then runs the job itself, so that its own settings apply and not those of a running server.
     """
     queue = kinds()[kind].queue
     fields = {

@@ -10,22 +10,24 @@ from django.db import close_old_connections, connection
 
 from modeling.gpus import nvidia_cards
 from pairveil.core.jobs import dispatch, runner
-from pairveil.core.jobs.models import QUEUES
+from pairveil.core.jobs.models import QUEUES, lease_length
 
 logger = logging.getLogger(__name__)
 POLL_SECONDS = 2
+SWEEP_SECONDS = 5
 
 
 @contextmanager
 def sweeping(queues: Sequence[str]) -> Iterator[None]:
     """Show this process as a worker for `queues`, and sweep for lost jobs while it runs."""
     dispatch.sweep(queues)
+    interval = min(SWEEP_SECONDS, lease_length().total_seconds() / 3)
     try:
-        with runner.repeating(lambda: dispatch.sweep(queues), dispatch.sweep_interval()):
+        with runner.repeating(lambda: dispatch.sweep(queues), interval):
             yield
     finally:
         with suppress(DatabaseError):
-            dispatch.note_stopped()
+            dispatch.clear_heartbeat()
 
 
 @contextmanager

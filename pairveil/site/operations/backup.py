@@ -33,12 +33,12 @@ FORMAT_VERSION = 1
 MANIFEST = "backup.json"
 TABLES = "database/"
 FILES = "files/"
-# The only files that stand without a row.
+# The only stored files that no row points at.
 PROMPTS = "prompts/"
 TRIES = 3
 
 
-class _Overtaken(Exception):
+class _SiteChanged(Exception):
     """An erasure or a deletion has changed what the backup would have to hold."""
 
 
@@ -49,7 +49,7 @@ def write_backup(target: Path, report: Report, *, allow_missing: bool = False) -
     if target.exists():
         raise UserError(f"{target} already exists. Name a new file: a backup replaces nothing.")
     with atomic_file(target) as file:
-        manifest = _write_undisturbed(file, report, allow_missing)
+        manifest = _write_with_retries(file, report, allow_missing)
         file.flush()
         os.fsync(file.fileno())
     try:
@@ -60,12 +60,12 @@ def write_backup(target: Path, report: Report, *, allow_missing: bool = False) -
     return manifest
 
 
-def _write_undisturbed(file: IO[bytes], report: Report, allow_missing: bool) -> dict[str, Any]:
+def _write_with_retries(file: IO[bytes], report: Report, allow_missing: bool) -> dict[str, Any]:
     for _ in range(TRIES):
         _finish_erasures(report)
         file.seek(0)
         file.truncate()
-        with suppress(_Overtaken), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        with suppress(_SiteChanged), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             return _write(archive, report, allow_missing)
     raise UserError("Something was erased or deleted during each try. Run it again later.")
 
@@ -81,7 +81,7 @@ def _write(archive: ZipFile, report: Report, allow_missing: bool) -> dict[str, A
     archive.write(settings.PAIRVEIL_HOME / KEYS_FILE, KEYS_FILE)
     with database.snapshot():
         if OwedErasure.objects.exists():
-            raise _Overtaken
+            raise _SiteChanged
         tombstones = Tombstone.objects.count()
         needed = needed_files()
         rows = _write_tables(archive, report)
@@ -90,7 +90,7 @@ def _write(archive: ZipFile, report: Report, allow_missing: bool) -> dict[str, A
     missing = needed - copied
     erased = OwedErasure.objects.exists() or Tombstone.objects.count() != tombstones
     if erased or (missing and not missing <= needed_files()):
-        raise _Overtaken
+        raise _SiteChanged
     if missing and not allow_missing:
         raise UserError(
             f"{describe_missing(missing)} No backup was written. To save all the rest, add "
@@ -124,7 +124,7 @@ def _write_tables(archive: ZipFile, report: Report) -> dict[str, int]:
 def _write_files(archive: ZipFile, names: set[str], report: Report) -> set[str]:
     """Returns those that were there."""
     copied = set()
-    # Backwards, uploads/ comes first: its files go as soon as they are imported.
+    # In reverse order uploads/ comes first, whose files are deleted as soon as they are imported.
     for done, name in enumerate(sorted(names, reverse=True)):
         report("Copying files", done, len(names))
         # A bare ZipInfo stores without compressing.

@@ -36,8 +36,6 @@ def restore_backup(source: Path, report: Report) -> dict[str, Any]:
             report("Checking the backup", 0, 0)
             if damaged := archive.testzip():
                 raise BadZipFile(damaged)
-            if not {KEYS_FILE, *_table_names(manifest)} <= set(archive.namelist()):
-                raise BadZipFile
             # Rows last: until they are committed the site is empty, and this can run again.
             _restore_files(archive, report)
             write_json(settings.PAIRVEIL_HOME / KEYS_FILE, json.loads(archive.read(KEYS_FILE)))
@@ -55,15 +53,15 @@ def _read_manifest(archive: ZipFile) -> dict[str, Any]:
         newer = manifest["format_version"] > FORMAT_VERSION or any(
             tuple(migration) not in known for migration in manifest["migrations"]
         )
+        if not newer:
+            # Raises KeyError for an entry that is absent.
+            for name in (KEYS_FILE, *(f"{TABLES}{table}.jsonl" for table in manifest["rows"])):
+                archive.getinfo(name)
     except (KeyError, ValueError, TypeError):
         raise BadZipFile from None
     if newer:
         raise UserError("This backup was made by a later Pairveil. Upgrade, then restore it.")
     return manifest
-
-
-def _table_names(manifest: dict[str, Any]) -> list[str]:
-    return [f"{TABLES}{table}.jsonl" for table in manifest.get("rows", ())]
 
 
 def _require_empty_site() -> None:

@@ -15,7 +15,7 @@ from django.db import models
 from pairveil import APP_LABELS
 
 BATCH = 1000
-# Signs of life and receipts of requests mean nothing on another machine.
+# Heartbeats and receipts of requests mean nothing on another machine.
 LEFT_OUT = {"jobs.worker", "accounts.receipt"}
 
 Table = type[models.Model]
