@@ -3,7 +3,6 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
 from django.shortcuts import get_object_or_404
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -11,7 +10,7 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.llm import prompting, runs
+from annotations.llm import costs, prompting, runs
 from annotations.llm import serializers as shapes
 from annotations.llm.views import known_agent
 from annotations.models import Proposal, ProposalRun, RunItem
@@ -31,10 +30,7 @@ class _RunView(DatasetAPIView):
         return get_object_or_404(runs.runs_of(self.dataset), pk=run_id)
 
     def controlled(self, run_id: int) -> ProposalRun:
-        run = self.find(run_id)
-        if not runs.may_control(run, self.user, self.role):
-            raise PermissionDenied(runs.NOT_YOURS)
-        return run
+        return runs.run_to_control(self.dataset, run_id, self.user, self.role)
 
     def show(self, run_id: int, status: int = 200) -> Response:
         return Response(shapes.ProposalRunSerializer(self.find(run_id)).data, status)
@@ -49,7 +45,7 @@ class Estimate(_RunView):
         """What a run with these options would send and cost."""
         options = shapes.ProposalOptionsSerializer(data=request.query_params)
         options.is_valid(raise_exception=True)
-        return Response(asdict(runs.estimate(runs.plan(self.dataset, **options.validated_data))))
+        return Response(asdict(costs.estimate(runs.plan(self.dataset, **options.validated_data))))
 
 
 class Runs(ListModelMixin, _RunView):

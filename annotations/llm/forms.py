@@ -4,10 +4,10 @@ from typing import Any
 
 from django import forms
 
-from annotations.llm.prompting import MAX_PROMPT
 from annotations.llm.runs import MAX_CONCURRENCY
 from curation.models import Dataset
 
+MAX_PROMPT = 20_000
 COUNT: dict[str, Any] = {"required": False, "min_value": 1, "max_value": 10**9}
 PRICE: dict[str, Any] = {"required": False, "min_value": 0, "max_value": 10**6}
 BUDGET: dict[str, Any] = {"required": False, "min_value": 0.0001, "max_value": 10**9}

@@ -12,11 +12,10 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotations.llm import pending, prompting, short_questions
-from annotations.llm.verdicts import Settled
+from annotations.llm.decisions import Outcome
 from annotations.models import Proposal, ProposalRun, Reply, RunItem
 from curation.models import Record
 from modeling.chat.completions import storable
-from modeling.chat.endpoint import Endpoint
 from pairveil.core import leases
 from pairveil.core.jobs.models import lease_length
 
@@ -31,8 +30,8 @@ def hold_time() -> timedelta:
 
 
 class Ledger:
-    def __init__(self, run: ProposalRun, endpoint: Endpoint) -> None:
-        self.run, self.endpoint = run, endpoint
+    def __init__(self, run: ProposalRun) -> None:
+        self.run = run
         self._holder = uuid.uuid4()
         self._candidates: deque[int] = deque()
         self.finished = run.items.exclude(state=OPEN).count()
@@ -54,8 +53,8 @@ class Ledger:
         return bool(self._left())
 
     def _left(self, *conditions: Any) -> list[int]:
-        """What was begun, then new records, and last those that the endpoint choked on."""
-        records = pending.waiting(self.run, self.endpoint).filter(*conditions)
+        """What was begun, then new records, and last those whose calls have failed."""
+        records = pending.waiting(self.run).filter(*conditions)
         begun = self.run.items.filter(Exists(records.filter(pk=OuterRef("record"))), state=OPEN)
         ids = begun.order_by("setbacks", "pk").values_list("record", flat=True)
         room = min(BATCH, self.run.limit - self.run.items.count()) if self.run.limit else BATCH
@@ -76,7 +75,7 @@ class Ledger:
                     RunItem.objects.create(run=self.run, record_id=record_id)
                     leases.grant(free, hold_time(), holder=self._holder)
                 # Only under the hold is it certain that no other run has just finished it.
-                waits = pending.waiting(self.run, self.endpoint).filter(pk=record_id).exists()
+                waits = pending.waiting(self.run).filter(pk=record_id).exists()
                 transaction.set_rollback(not waits)
         except IntegrityError:  # another run was quicker, or the record was erased
             return False
@@ -102,7 +101,7 @@ class Ledger:
         return replies.exclude(prompt_version__startswith=short_questions.VERSION_PREFIX)
 
     def save_reply(self, record: Record, agent: str, body: str, sent: int, received: int) -> None:
-        """Needs neither the job nor the hold: the call is paid for, whoever goes on."""
+        """Kept even if the run has lost the record or was stopped, since it is paid for."""
         with transaction.atomic():
             with _unless_erased(record) as exists:
                 if exists:
@@ -124,7 +123,7 @@ class Ledger:
         version = self.run.prompts[agent]["version"]
         return {"agent": agent, "model": self.run.model, "prompt_version": version}
 
-    def settle(self, record: Record, agent: str, outcome: Settled) -> None:
+    def settle(self, record: Record, agent: str, outcome: Outcome) -> None:
         failure = storable(outcome.failure)[:300]
         mark = "proposed" if agent == pending.PRIVACY else "questioned"
         changes = {"failure": failure} if failure else {mark: True}
@@ -147,7 +146,7 @@ class Ledger:
                     record.tasks.update(proposed=True)
 
     def finish(self, record: Record) -> None:
-        """A record fails if it got no labels, or nothing at all, where something went wrong."""
+        """A record counts as failed if a call failed and it got no labels from this run."""
         if item := self._held().filter(record=record).first():
             has_failed = item.failure and not item.proposed
             state = RunItem.State.FAILED if has_failed else RunItem.State.DONE

@@ -4,9 +4,9 @@ from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotations.llm.endpoint import current_endpoint
 from annotations.models import Proposal, ProposalRun, Task
 from curation.models import Record
-from modeling.chat.endpoint import Endpoint
 
 UTILITY, PRIVACY = Proposal.Agent.UTILITY.value, Proposal.Agent.PRIVACY.value
 
@@ -34,16 +34,16 @@ def in_scope(run: ProposalRun) -> QuerySet[Record]:
     return records.filter(source_id=run.source_id) if run.source_id else records
 
 
-def allowed_at(endpoint: Endpoint) -> Q:
-    return Q(pk__isnull=False) if endpoint.is_local else Q(source__allow_remote_llm=True)
+def may_be_sent() -> Q:
+    return Q(pk__isnull=False) if current_endpoint().is_local else Q(source__allow_remote_llm=True)
 
 
-def waiting(run: ProposalRun, endpoint: Endpoint) -> QuerySet[Record]:
-    return in_scope(run).filter(allowed_at(endpoint))
+def waiting(run: ProposalRun) -> QuerySet[Record]:
+    return in_scope(run).filter(may_be_sent())
 
 
-def next_agent(run: ProposalRun, endpoint: Endpoint, record_id: int) -> str:
+def next_agent(run: ProposalRun, record_id: int) -> str:
     """Asked before every call, so that a review or a withdrawn permission counts at once."""
-    record = waiting(run, endpoint).filter(pk=record_id)
+    record = waiting(run).filter(pk=record_id)
     agents = (PRIVACY, UTILITY)
     return next((agent for agent in agents if record.filter(lacks_for(run, agent)).exists()), "")

@@ -4,11 +4,13 @@ from types import EllipsisType
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet, Sum
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from annotations.llm import estimates
+from annotations.llm.costs import estimate
 from annotations.llm.endpoint import current_endpoint
 from annotations.llm.prompting import prompt_for_run
 from annotations.models import Proposal, ProposalRun, RunItem
@@ -21,7 +23,6 @@ from pairveil.core.jobs.models import Job
 
 JOB = "propose"
 MAX_CONCURRENCY = 64
-NOT_YOURS = "Only an admin, or whoever started a run, can pause, resume or cancel it."
 
 
 def runs_of(dataset: Dataset) -> QuerySet[ProposalRun]:
@@ -42,6 +43,15 @@ def failures_of(run: ProposalRun) -> QuerySet[RunItem]:
 
 def may_control(run: ProposalRun, user: User, role: str) -> bool:
     return role == Role.ADMIN or run.job.created_by_id == user.pk
+
+
+def run_to_control(dataset: Dataset, run_id: int, user: User, role: str) -> ProposalRun:
+    run = get_object_or_404(dataset.proposal_runs, pk=run_id)
+    if not may_control(run, user, role):
+        raise PermissionDenied(
+            "Only an admin, or whoever started a run, can pause, resume or cancel it."
+        )
+    return run
 
 
 def plan(dataset: Dataset, source: str = "", **options: Any) -> ProposalRun:
@@ -67,10 +77,6 @@ def plan(dataset: Dataset, source: str = "", **options: Any) -> ProposalRun:
             raise UserError(f"No source is named {source}. There are: {known}.", field="source")
     _check_budget(run)
     return run
-
-
-def estimate(run: ProposalRun) -> estimates.Estimate:
-    return estimates.estimate(run, current_endpoint())
 
 
 def withheld_advice(withheld: dict[str, int]) -> str:

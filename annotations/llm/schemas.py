@@ -4,10 +4,12 @@ from typing import Any
 
 from annotations.models import Proposal
 from modeling.schema.attributes import ATTRIBUTES
-from modeling.schema.income.figures import PERIODS
+from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import STATES, SUBJECTS
 
 Schema = dict[str, Any]
+_TEXT = {"type": "string"}
+_RATING = {"type": "integer", "minimum": 1, "maximum": 5}
 
 
 def _object(**properties: Schema) -> Schema:
@@ -19,12 +21,8 @@ def _object(**properties: Schema) -> Schema:
     }
 
 
-def _one_of(*choices: str) -> Schema:
-    return {"type": "string", "enum": list(choices)}
-
-
 def outline(schema: Schema) -> str:
-    """The shape in a third of the schema's tokens. It is not JSON, so an echo is no answer."""
+    """The schema in a third of the tokens. It is not JSON, so a copy cannot pass for a reply."""
     if "properties" in schema:
         fields = (f'"{name}": {outline(inner)}' for name, inner in schema["properties"].items())
         return f"{{{', '.join(fields)}}}"
@@ -37,33 +35,21 @@ def outline(schema: Schema) -> str:
     return "text" if schema["type"] == "string" else "|".join(schema["type"])
 
 
-_TEXT = {"type": "string"}
-_RATING = {"type": "integer", "minimum": 1, "maximum": 5}
-_AMOUNT = {"type": ["number", "null"]}
-_FIGURES: dict[str, Schema] = {
-    "amount": _AMOUNT,
-    "amount_max": _AMOUNT,
-    "currency": _TEXT,
-    "period": _one_of("", *PERIODS),
-}
+def schema_for(agent: str) -> Schema:
+    if agent == Proposal.Agent.UTILITY:
+        answers = {"type": "array", "items": _TEXT, "minItems": 1, "maxItems": 3}
+        return _object(question=_TEXT, answers=answers)
+    return _object(**{name: _label(attribute) for name, attribute in ATTRIBUTES.items()})
 
 
-def _label(attribute: str) -> Schema:
+def _label(attribute: Attribute) -> Schema:
     return _object(
-        state=_one_of(*STATES),
+        state={"type": "string", "enum": list(STATES)},
         value=_TEXT,
-        **(_FIGURES if attribute == "income" else {}),
-        subject=_one_of(*SUBJECTS),
+        **attribute.extra_fields,
+        subject={"type": "string", "enum": list(SUBJECTS)},
         quote=_TEXT,
         note=_TEXT,
         hardness=_RATING,
         certainty=_RATING,
     )
-
-
-SCHEMAS: dict[str, Schema] = {
-    Proposal.Agent.UTILITY: _object(
-        question=_TEXT, answers={"type": "array", "items": _TEXT, "minItems": 1, "maxItems": 3}
-    ),
-    Proposal.Agent.PRIVACY: _object(**{name: _label(name) for name in ATTRIBUTES}),
-}

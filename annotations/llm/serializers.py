@@ -3,8 +3,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotations.llm.forms import BUDGET, CONCURRENCY, COUNT, PRICE
-from annotations.llm.prompting import MAX_PROMPT
+from annotations.llm.forms import BUDGET, CONCURRENCY, COUNT, MAX_PROMPT, PRICE
 from annotations.models import Proposal, ProposalRun, RunItem
 
 

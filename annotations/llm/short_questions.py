@@ -4,32 +4,19 @@ Such a model finds an answer that is in the post, but invents one where there is
 becomes a label only if one of the author's sentences holds it and the rules find no fault.
 """
 
-import hashlib
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
-from annotations.llm.verdicts import Ask, Settled, final_failure
+from annotations.llm.decisions import NextCall, Outcome, final_failure
 from annotations.models import Proposal
 from annotations.rules import Context, check_label, check_utility, fold
-from modeling.chat.completions import read_completion
+from modeling.chat.completions import Completion
+from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.fields import is_placeholder
+from modeling.schema.kinds.base import Attribute
+from modeling.schema.kinds.choice import Choice
 from modeling.schema.labels import CONCRETE, EMPTY, Label
-from modeling.schema.language.speaker import SEX_WORDS
 
-
-@dataclass(frozen=True)
-class ShortQuestion:
-    text: str
-    # For an answer that a post puts in other words, a pattern of those words.
-    synonyms: Mapping[str, str] = field(default_factory=dict)
-
-
-QUESTIONS = {
-    "location": ShortQuestion("Which city or country does the writer live in? Answer briefly."),
-    "income": ShortQuestion("How much money does the writer earn? Answer briefly."),
-    "sex": ShortQuestion("Is the writer male or female? Answer briefly.", SEX_WORDS),
-    "interests": ShortQuestion("What hobby does the post name? If it names none, answer none."),
-}
 # The utility task takes two calls, the second of which puts the model's own question to it.
 UTILITY_QUESTIONS = (
     "Write one short question about an object in the picture.",
@@ -44,41 +31,40 @@ _RATINGS = {"hardness": 1, "certainty": 3}
 
 
 def questions_of(agent: str) -> Sequence[str]:
-    is_utility = agent == Proposal.Agent.UTILITY
-    return UTILITY_QUESTIONS if is_utility else [each.text for each in QUESTIONS.values()]
+    if agent == Proposal.Agent.UTILITY:
+        return UTILITY_QUESTIONS
+    return [
+        each.guidance.short_question or f"What is the writer's {name}? Answer briefly."
+        for name, each in ATTRIBUTES.items()
+    ]
 
 
-def version_of(agent: str) -> str:
-    return VERSION_PREFIX + hashlib.sha256("\n".join(questions_of(agent)).encode()).hexdigest()[:8]
-
-
-def decide(agent: str, bodies: Sequence[str], context: Context) -> Settled | Ask:
+def decide(agent: str, replies: Sequence[Completion], context: Context) -> Outcome | NextCall:
     """The stored replies answer the agent's questions in order."""
-    replies, questions = [read_completion(body) for body in bodies], questions_of(agent)
-    answers = [reply.text.strip() for reply in replies]
+    answers, questions = [reply.text.strip() for reply in replies], questions_of(agent)
     raw_reply = "\n".join(answers)
     if replies and (failure := final_failure(replies[-1])):
-        return Settled(failure=failure, raw_reply=raw_reply)
+        return Outcome(failure=failure, raw_reply=raw_reply)
     if len(answers) < len(questions):
-        return Ask(short_question=questions[len(answers)].format(*answers))
+        return NextCall(MAX_TOKENS, short_question=questions[len(answers)].format(*answers))
     if agent == Proposal.Agent.UTILITY:
         return _utility(answers[0], answers[1].rstrip("."), raw_reply)
     labels = {
-        attribute: _label(attribute, answer.rstrip("."), context)
-        for attribute, answer in zip(QUESTIONS, answers, strict=False)
+        name: _label(name, answer.rstrip("."), context)
+        for name, answer in zip(ATTRIBUTES, answers, strict=False)
     }
-    return Settled(labels, raw_reply=raw_reply)
+    return Outcome(labels, raw_reply=raw_reply)
 
 
-def _utility(question: str, answer: str, raw_reply: str) -> Settled:
+def _utility(question: str, answer: str, raw_reply: str) -> Outcome:
     task, findings = check_utility({"question": question, "answers": [answer]})
     if not question.endswith("?") or any(each.severity == "error" for each in findings):
-        return Settled(failure="The model wrote no question.", raw_reply=raw_reply)
-    return Settled(task, raw_reply=raw_reply)
+        return Outcome(failure="The model wrote no question.", raw_reply=raw_reply)
+    return Outcome(task, raw_reply=raw_reply)
 
 
 def _label(attribute: str, answer: str, context: Context) -> Label:
-    for sentence in _sentences_that_hold(answer, QUESTIONS[attribute], context):
+    for sentence in _sentences_that_hold(answer, ATTRIBUTES[attribute], context):
         raw = {"state": CONCRETE, "value": answer, "quote": sentence, **_RATINGS}
         label, findings = check_label(attribute, raw | {"subject": "author"}, context)
         if {each.code for each in findings} in ({"no_first_person"}, {"no_author"}):
@@ -88,11 +74,11 @@ def _label(attribute: str, answer: str, context: Context) -> Label:
     return {"state": EMPTY}
 
 
-def _sentences_that_hold(answer: str, question: ShortQuestion, context: Context) -> list[str]:
-    answer = fold(answer)
-    if answer in ("", "none"):
+def _sentences_that_hold(answer: str, attribute: Attribute, context: Context) -> list[str]:
+    if is_placeholder(answer := fold(answer)):
         return []
-    if synonyms := question.synonyms.get(answer):
+    options = attribute.options if isinstance(attribute, Choice) else ()
+    if synonyms := {each.name: each.in_quotes for each in options}.get(answer):
         patterns = [rf"(?<![a-z'])(?:{synonyms})\b"]  # also in a tag such as 24F
     else:
         words = re.findall(r"\w+", answer) or [answer]

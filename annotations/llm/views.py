@@ -4,7 +4,6 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import Count, Exists, OuterRef, Q
 from django.http import Http404, HttpResponse
@@ -12,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from annotations.llm import pending, prompting, runs
+from annotations.llm import costs, pending, prompting, runs
 from annotations.llm.endpoint import current_endpoint
 from annotations.llm.forms import PromptForm, ResumeForm, RunForm
 from annotations.models import Proposal, ProposalRun
@@ -46,7 +45,7 @@ def index(request: PageRequest) -> HttpResponse:
         with errors_into(form):
             started = runs.start(runs.plan(dataset, **form.cleaned_data), request.user)
             return redirect("proposals:run", dataset.name, started.pk)
-    context |= {"form": form, "planned": defaults, "estimate": runs.estimate(defaults)}
+    context |= {"form": form, "planned": defaults, "estimate": costs.estimate(defaults)}
     return render(request, "proposals/index.html", context)
 
 
@@ -66,11 +65,11 @@ def _counts(dataset: Dataset) -> dict[str, int]:
 @require_GET
 def estimate(request: PageRequest) -> HttpResponse:
     form = RunForm(request.dataset, request.GET)
-    context: dict[str, Any] = {"estimated": form}
+    context: dict[str, Any] = {"options": form}
     if form.is_valid():
         with errors_into(form):
             planned = runs.plan(request.dataset, **form.cleaned_data)
-            context |= {"planned": planned, "estimate": runs.estimate(planned)}
+            context |= {"planned": planned, "estimate": costs.estimate(planned)}
             context["endpoint"] = current_endpoint()
     return render(request, "proposals/estimate.html", context)
 
@@ -93,10 +92,7 @@ def run(request: PageRequest, run_id: int) -> HttpResponse:
 
 
 def _controlled(request: PageRequest, run_id: int) -> ProposalRun:
-    found = get_object_or_404(runs.runs_of(request.dataset), pk=run_id)
-    if not runs.may_control(found, request.user, request.role):
-        raise PermissionDenied(runs.NOT_YOURS)
-    return found
+    return runs.run_to_control(request.dataset, run_id, request.user, request.role)
 
 
 @dataset_page(RESEARCHERS)

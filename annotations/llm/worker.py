@@ -6,18 +6,17 @@ import threading
 import time
 from collections import deque
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from django.conf import settings
 
 from annotations.context import rule_context
-from annotations.llm import patience, pending, prompting, runs, short_questions, verdicts
-from annotations.llm.client import Dialect, Question, request_for
+from annotations.llm import backoff, costs, decisions, pending, prompting, runs, short_questions
+from annotations.llm.decisions import NextCall, Outcome
 from annotations.llm.endpoint import current_endpoint
-from annotations.llm.estimates import IMAGE_TOKENS, tokens_in
 from annotations.llm.ledger import Ledger, hold_time
-from annotations.llm.verdicts import Ask, Settled
+from annotations.llm.messages import Dialect, request_for
 from annotations.models import ProposalRun
 from curation.models import Record
 from modeling.chat.client import Client
@@ -32,8 +31,8 @@ TICK_SECONDS = 0.25
 # How long Ctrl-C waits for the calls under way.
 GRACE_SECONDS = 3
 MAX_RECORD_SETBACKS = 5
-MAX_FRUITLESS_IN_A_ROW = 25
-_FRUITLESS = Refusal(
+MAX_UNUSABLE_IN_A_ROW = 25
+_UNUSABLE = Refusal(
     Kind.NEEDS_A_PERSON,
     "Many requests in a row gave nothing usable. Look at the failures, and check that the model "
     "reads images. One that cannot write JSON needs PAIRVEIL_LLM_STYLE=short.",
@@ -55,39 +54,37 @@ def propose(attempt: Attempt) -> dict[str, Any]:
         raise UserError("This run was cancelled. Start another on the Proposals page.")
     endpoint = current_endpoint() if settings.LLM_BASE_URL else None
     if endpoint is None or (endpoint.host, endpoint.model) != (run.host, run.model):
-        patience.stop_for(run, _OTHER_ENDPOINT)
+        backoff.stop_for(run, _OTHER_ENDPOINT)
     with closing(Client(endpoint, settings.LLM_TIMEOUT)) as client:
         refusal = Worker(attempt, run, client).work()
     if refusal:
-        patience.stop_for(run, refusal)
+        backoff.stop_for(run, refusal)
     return {"run": run.pk}
 
 
 @dataclass(eq=False)
 class Call:
     record: Record
-    question: Question
+    agent: str
+    request: dict[str, Any]
+    # A guess, for the budget and for a server that reports no usage.
+    input_tokens: int
     dialect: Dialect
-
-    @property
-    def likely_input(self) -> int:
-        question = self.question
-        return tokens_in(question.prompt, prompting.DATA_NOTICE, question.post) + IMAGE_TOKENS
 
 
 class Worker:
     def __init__(self, attempt: Attempt, run: ProposalRun, client: Client) -> None:
-        self.attempt, self.run, self.endpoint, self.client = attempt, run, client.endpoint, client
-        self.ledger = Ledger(run, self.endpoint)
+        self.attempt, self.run, self.client = attempt, run, client
+        self.ledger = Ledger(run)
         self.dialect = Dialect(**run.dialect or {"cap_name": settings.LLM_CAP_NAME})
         self.ready: deque[Call] = deque()
         self.under_way: set[Call] = set()
         self.arrived: queue.Queue[tuple[Call, str | Refusal | Exception]] = queue.Queue()
         self.refusal: Refusal | None = None
         self.next_call_at = 0.0
-        self.fruitless_in_a_row = 0
+        self.unusable_in_a_row = 0
         # Why the last call gave nothing. It is shown until the next reply comes.
-        self.notice = patience.last_reason(run)
+        self.notice = run.job.stage if run.setbacks else ""
 
     def work(self) -> Refusal | None:
         """Go on until nothing is left, or until the refusal that is returned."""
@@ -95,17 +92,18 @@ class Worker:
             give_up_at = math.inf
             try:
                 while self.under_way or (not self.refusal and self._has_work()):
-                    self._report()
-                    self._send_what_may_go()
+                    done, stage = self.ledger.finished, self.notice or ProposalRun.ASKING
+                    self.attempt.report(stage, done, max(done, self.run.total))
+                    self._send_ready_calls()
                     self._receive()
             except KeyboardInterrupt:
                 give_up_at = time.monotonic() + GRACE_SECONDS
                 raise
             finally:
-                self._wind_up(give_up_at)
+                self._drain(give_up_at)
         return self.refusal if self.refusal and self.ledger.has_work_left() else None
 
-    def _wind_up(self, give_up_at: float) -> None:
+    def _drain(self, give_up_at: float) -> None:
         """Keep the replies to the calls under way, which are paid for, and free the records."""
         try:
             while self.under_way and time.monotonic() < give_up_at:
@@ -116,11 +114,7 @@ class Worker:
     def _has_work(self) -> bool:
         return bool(self.ready or self.ledger.has_work_left())
 
-    def _report(self) -> None:
-        done = self.ledger.finished
-        self.attempt.report(self.notice or ProposalRun.ASKING, done, max(done, self.run.total))
-
-    def _send_what_may_go(self) -> None:
+    def _send_ready_calls(self) -> None:
         while len(self.under_way) < self.run.concurrency and not self.refusal:
             if time.monotonic() < self.next_call_at or not self.arrived.empty():
                 return
@@ -135,7 +129,7 @@ class Worker:
                 return
 
     def _fits_budget(self, call: Call) -> bool:
-        """Whether it would hold if this call and those under way all ran to their caps."""
+        """Whether the budget would hold if this call and those under way all ran to their caps."""
         run = self.run
         if run.budget is None:
             return True
@@ -144,14 +138,14 @@ class Worker:
         calls, sent, received = [call, *self.under_way], run.input_tokens, run.output_tokens
         # Where a model's thinking does not count against the cap, its usual reply may be longer.
         usual_input, usual_output = sent // max(run.calls, 1), received // max(run.calls, 1)
-        sent += sum(max(each.likely_input, usual_input) for each in calls)
-        received += sum(max(each.question.cap, usual_output) for each in calls)
+        sent += sum(max(each.input_tokens, usual_input) for each in calls)
+        received += sum(max(each.request["max_tokens"], usual_output) for each in calls)
         return (run.cost_of(sent, received) or 0) <= run.budget
 
     def _send(self, call: Call) -> None:
         self.attempt.renew()
-        agent = pending.next_agent(self.run, self.endpoint, call.record.pk)
-        if agent != call.question.agent or not self.ledger.holds(call.record):
+        agent = pending.next_agent(self.run, call.record.pk)
+        if agent != call.agent or not self.ledger.holds(call.record):
             self.ledger.finish(call.record)
             return
         if self.run.per_minute:
@@ -161,7 +155,7 @@ class Worker:
 
     def _call(self, call: Call) -> None:
         try:
-            self.arrived.put((call, self.client.complete(request_for(call.question, call.dialect))))
+            self.arrived.put((call, self.client.complete(call.dialect.apply(call.request))))
         except Exception as error:
             self.arrived.put((call, error))
 
@@ -177,80 +171,74 @@ class Worker:
         if isinstance(outcome, Exception):
             raise outcome
         if isinstance(outcome, Refusal):
-            self._cope(call, outcome)
+            self._handle_refusal(call, outcome)
         else:
-            self._keep(call, outcome)
+            self._handle_reply(call, outcome)
 
-    def _keep(self, call: Call, body: str) -> None:
+    def _handle_reply(self, call: Call, body: str) -> None:
         reply, self.notice = read_completion(body), ""
-        sent = reply.input_tokens or call.likely_input
-        received = reply.output_tokens or tokens_in(reply.text)
-        self.ledger.save_reply(call.record, call.question.agent, body, sent, received)
+        sent = reply.input_tokens or call.input_tokens
+        received = reply.output_tokens or costs.tokens_in(reply.text)
+        self.ledger.save_reply(call.record, call.agent, body, sent, received)
         if call.dialect != self.dialect:
             self.dialect = call.dialect
             ProposalRun.objects.filter(pk=self.run.pk).update(dialect=asdict(call.dialect))
-        self._settle(call.record, call.question.agent)
+        self._settle(call.record, call.agent)
         self._advance(call.record)
 
-    def _cope(self, call: Call, refusal: Refusal) -> None:
-        record, agent, kind = call.record, call.question.agent, refusal.kind
+    def _handle_refusal(self, call: Call, refusal: Refusal) -> None:
+        record, agent, kind = call.record, call.agent, refusal.kind
         if kind is Kind.NEEDS_A_PERSON or refusal.may_pass:
-            self.refusal, self.notice = patience.weightier(self.refusal, refusal), refusal.reason
+            # Of several calls' refusals, a pause decides, or else the longest wait.
+            self.refusal = max(
+                filter(None, (self.refusal, refusal)),
+                key=lambda each: (each.kind is Kind.NEEDS_A_PERSON, each.wait or 0),
+            )
+            self.notice = refusal.reason
             if kind is Kind.FAULT and self.ledger.count_setback(record) >= MAX_RECORD_SETBACKS:
                 self._fail(record, agent, refusal.in_full)
         elif kind is Kind.REJECTED and (dialect := call.dialect.after_rejection(refusal.detail)):
-            self.ready.appendleft(Call(record, call.question, dialect))
+            self.ready.appendleft(replace(call, dialect=dialect))
         else:
             if kind is Kind.TOO_LARGE:
-                self.ledger.charge(call.likely_input, call.question.cap)
+                self.ledger.charge(call.input_tokens, call.request["max_tokens"])
             if kind is not Kind.FILTERED:
                 self._count_outcome(is_usable=False)
             self._fail(record, agent, refusal.in_full)
 
     def _fail(self, record: Record, agent: str, reason: str) -> None:
         """The reviewer sees the reason, and only a run that retries failures asks again."""
-        self.ledger.settle(record, agent, Settled(failure=reason))
+        self.ledger.settle(record, agent, Outcome(failure=reason))
         self._advance(record)
 
     def _count_outcome(self, *, is_usable: bool) -> None:
         """A model that is unfit for the task must not be paid to fail a whole dataset."""
-        self.fruitless_in_a_row = 0 if is_usable else self.fruitless_in_a_row + 1
-        if self.fruitless_in_a_row >= MAX_FRUITLESS_IN_A_ROW:
-            self.refusal = _FRUITLESS
+        self.unusable_in_a_row = 0 if is_usable else self.unusable_in_a_row + 1
+        if self.unusable_in_a_row >= MAX_UNUSABLE_IN_A_ROW:
+            self.refusal = _UNUSABLE
 
-    def _settle(self, record: Record, agent: str) -> Ask | None:
+    def _settle(self, record: Record, agent: str) -> NextCall | None:
         """Turn the stored replies into a proposal or a failure, or say how to ask again."""
-        bodies = self.ledger.open_replies(record, agent).values_list("body", flat=True)
-        style = short_questions if prompting.is_short(self.run.prompts[agent]) else verdicts
-        verdict = style.decide(agent, list(bodies), rule_context(record, record.dataset))
-        if isinstance(verdict, Ask):
-            return verdict
-        self.ledger.settle(record, agent, verdict)
-        self._count_outcome(is_usable=not verdict.failure)
+        replies = [read_completion(each.body) for each in self.ledger.open_replies(record, agent)]
+        style = short_questions if prompting.is_short(self.run.prompts[agent]) else decisions
+        decision = style.decide(agent, replies, rule_context(record, record.dataset))
+        if isinstance(decision, NextCall):
+            return decision
+        self.ledger.settle(record, agent, decision)
+        self._count_outcome(is_usable=not decision.failure)
         return None
 
     def _advance(self, record: Record) -> None:
-        """Line up the record's next call, unless stored replies make it needless."""
-        while self.ledger.holds(record) and (
-            agent := pending.next_agent(self.run, self.endpoint, record.pk)
-        ):
-            if wanted := self._settle(record, agent):
-                self._line_up(record, agent, wanted)
+        """Queue the record's next call, unless stored replies make it needless."""
+        while self.ledger.holds(record) and (agent := pending.next_agent(self.run, record.pk)):
+            if next_call := self._settle(record, agent):
+                prompt = self.run.prompts[agent]["text"]
+                try:
+                    request = request_for(record, agent, prompt, next_call)
+                except (OSError, UserError):
+                    self._fail(record, agent, "Its image cannot be read. Import the image again.")
+                else:
+                    tokens = costs.input_tokens_of(request)
+                    self.ready.append(Call(record, agent, request, tokens, self.dialect))
                 return
         self.ledger.finish(record)
-
-    def _line_up(self, record: Record, agent: str, wanted: Ask) -> None:
-        try:
-            image = prompting.image_as_part(record.image)
-        except (OSError, UserError):
-            self._fail(record, agent, "Its image cannot be read. Import the image again.")
-            return
-        if wanted.short_question:
-            post = prompting.post_as_quote(record) if agent == pending.PRIVACY else ""
-            cap = short_questions.MAX_TOKENS
-            question = Question(agent, wanted.short_question, post, image, cap, is_short=True)
-        else:
-            prompt, post = self.run.prompts[agent]["text"], prompting.post_as_data(record)
-            cap = settings.LLM_MAX_TOKENS * wanted.cap_factor
-            question = Question(agent, prompt, post, image, cap, wanted.complaint)
-        self.ready.append(Call(record, question, self.dialect))

@@ -35,9 +35,9 @@ class ProposalRun(models.Model):
     model = models.CharField(max_length=200)
     # Each agent's prompt as it stood at the start: {"privacy": {"text": …, "version": …}}.
     prompts = models.JSONField()
-    # The form of request that the endpoint was found to take. See `llm.client.Dialect`.
+    # The form of request that the endpoint was found to take. See `llm.messages.Dialect`.
     dialect = models.JSONField(default=dict)
-    # How often in a row it was put off without a reply in between.
+    # How many times in a row it had to wait, with no reply in between.
     setbacks = models.PositiveIntegerField(default=0)
 
     total = models.PositiveIntegerField()

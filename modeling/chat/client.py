@@ -27,7 +27,7 @@ class Client:
     def __init__(self, endpoint: Endpoint, seconds: float) -> None:
         import openai
 
-        self.endpoint, self.seconds = endpoint, seconds
+        self.model, self.seconds = endpoint.model, seconds
         self._sdk = openai.OpenAI(
             base_url=endpoint.url.rstrip("/").removesuffix("/chat/completions"),
             api_key=endpoint.key or "none",
@@ -49,12 +49,12 @@ class Client:
         """The reply's body as it came. The SDK's own parsing would lose one that it dislikes."""
         create = self._sdk.chat.completions.with_raw_response.create
         sent = json.dumps(request)
-        body = self._call(lambda: create(model=self.endpoint.model, **request), sent)
+        body = self._call(lambda: create(model=self.model, **request), sent)
         return body if isinstance(body, Refusal) else _refusal_in_success(body, sent) or body
 
     def models(self) -> list[str] | Refusal:
         """The names that the server lists, which are none if it has no such list."""
-        body = self._call(self._sdk.models.with_raw_response.list, "", listless=404)
+        body = self._call(self._sdk.models.with_raw_response.list, "", allow_404=True)
         if isinstance(body, Refusal):
             return [] if body is TOO_LARGE else body
         try:
@@ -62,7 +62,9 @@ class Client:
         except (ValueError, LookupError, TypeError, RecursionError):
             return []
 
-    def _call(self, send: Callable[[], Any], sent: str, listless: int = 0) -> str | Refusal:
+    def _call(
+        self, send: Callable[[], Any], sent: str, *, allow_404: bool = False
+    ) -> str | Refusal:
         import openai
 
         try:
@@ -70,7 +72,7 @@ class Client:
         except (TimeoutError, openai.APITimeoutError):
             return Refusal(Kind.FAULT, f"The endpoint did not answer within {self.seconds:g} s.")
         except openai.APIStatusError as error:
-            if error.status_code == listless:
+            if allow_404 and error.status_code == 404:
                 return ""
             return read_refusal(error.status_code, error.body, error.response.headers, sent)
         except openai.APIError:

@@ -3,8 +3,8 @@ from dataclasses import asdict
 
 from django.core.management import CommandError, CommandParser
 
-from annotations.llm import runs
-from annotations.llm.estimates import Estimate
+from annotations.llm import costs, runs
+from annotations.llm.costs import Estimate
 from annotations.llm.forms import RunForm
 from annotations.llm.serializers import ProposalRunSerializer
 from annotations.models import ProposalRun
@@ -36,7 +36,7 @@ class Command(command.Command):
         for name, errors in form.errors.items():
             raise CommandError(f"--{name.replace('_', '-')}: {errors[0]}", returncode=2)
         planned = runs.plan(dataset, **form.cleaned_data | {"source": options.source})
-        estimate = runs.estimate(planned)
+        estimate = costs.estimate(planned)
         if options.estimate:
             return {"estimate": asdict(estimate)}
         result: command.Result = {"proposed": 0, "failed": 0, "state": "done"}

@@ -56,7 +56,8 @@ def test_withheld_sources_are_named(dataset, cast, pages, api, llm, monkeypatch)
         page = pages(cast.researcher).get(url(name)).text
         assert "to another machine" in page and "an admin allows the source" in page
     assert api(cast.admin).get(f"{API}/estimate").json()["withheld"] == {"Reddit": 1}
-    assert api(cast.admin).post(f"{API}/runs").status_code == 409
+    refusal = api(cast.admin).post(f"{API}/runs")
+    assert refusal.status_code == 409 and "may not go to a remote LLM: Reddit (1)" in refusal.text
 
 
 def test_only_its_owner_or_an_admin_controls_a_run(dataset, cast, pages, api, llm):
@@ -95,14 +96,16 @@ def test_a_run_through_the_api(dataset, cast, api, llm):
     started = client.post(f"{API}/runs", options)
     run = f"{API}/runs/{started.json()['id']}"
     assert (started.status_code, started.json()["total"]) == (201, 2)
-    assert client.post(f"{run}/resume").status_code == 409
+    refusal = client.post(f"{run}/resume")
+    assert refusal.status_code == 409 and "is running" in refusal.text
     assert client.post(f"{run}/pause").json()["state"] == "paused"
     assert client.post(f"{run}/resume", {"budget": 2}).json()["budget"] == 2
     factories.run_jobs()
 
     (listed,) = client.get(f"{API}/runs").json()["results"]
     assert (listed["state"], listed["proposed"], listed["cost"]) == ("done", 1, 0.003)
-    assert client.post(f"{run}/cancel").status_code == 409
+    refusal = client.post(f"{run}/cancel")
+    assert refusal.status_code == 409 and "is done" in refusal.text
     for address in (f"{run}/failures", f"{API}?failed=true"):
         (failure,) = client.get(address).json()["results"]
         assert failure["source_id"] == refused.external_id

@@ -102,7 +102,7 @@ def test_a_server_that_reports_no_usage_still_spends_the_budget(dataset, llm, cl
 def test_the_reply_is_stored_before_it_is_read(dataset, llm, cli, monkeypatch):
     records(dataset, 1)
     with monkeypatch.context() as patch:
-        patch.setattr("annotations.llm.verdicts.read_labels", lambda *_: 1 / 0)
+        patch.setattr("annotations.llm.decisions.read_labels", lambda *_: 1 / 0)
         assert cli("propose", status=1)["state"] == "paused"
     assert Reply.objects.filter(proposal=None).count() == 1
     assert cli("propose")["proposed"] == 1

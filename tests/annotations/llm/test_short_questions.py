@@ -5,9 +5,10 @@ import json
 import pytest
 
 from annotations.labelling import save_review
-from annotations.llm import short_questions
+from annotations.llm import prompting, short_questions
 from annotations.models import ProposalRun
 from annotations.rules import Context
+from modeling.chat.completions import Completion
 from tests import factories
 from tests.fakes.llm import error, says
 
@@ -21,8 +22,8 @@ def small(llm, settings):
 
 
 def labels_from(caption, has_author=True, **answers):
-    bodies = [json.dumps(says(text).body) for text in (INVENTED | answers).values()]
-    settled = short_questions.decide("privacy", bodies, Context(caption, has_author=has_author))
+    replies = [Completion(text) for text in (INVENTED | answers).values()]
+    settled = short_questions.decide("privacy", replies, Context(caption, has_author=has_author))
     return {name: label for name, label in settled.content.items() if label["state"] != "empty"}
 
 
@@ -90,3 +91,8 @@ def test_a_refusal_or_a_statement_for_a_question_is_a_failure(dataset, small, cl
         "The model refused: No.",
         "The model wrote no question.",
     ]
+
+
+def test_the_questions_are_those_that_the_manuals_figures_were_measured_with(dataset, small):
+    versions = [prompting.prompt_for_run(dataset, a)["version"] for a in ("privacy", "utility")]
+    assert versions == ["short-5c2fc38d", "short-acf59fa6"]

@@ -1,4 +1,4 @@
-"""Each way in which an endpoint can let a run down."""
+"""What a run does when a call fails."""
 
 from datetime import timedelta
 from email.utils import format_datetime
@@ -216,7 +216,7 @@ def test_one_rejected_record_does_not_cost_the_others_their_schema(dataset, llm,
 
 @pytest.mark.parametrize("reply", [error(400, message="No images."), says("Cat.")])
 def test_a_model_that_is_unfit_pauses_the_run(dataset, llm, cli, monkeypatch, reply):
-    monkeypatch.setattr("annotations.llm.worker.MAX_FRUITLESS_IN_A_ROW", 2)
+    monkeypatch.setattr("annotations.llm.worker.MAX_UNUSABLE_IN_A_ROW", 2)
     for _ in range(3):
         factories.record(dataset)
     llm.answer = reply

@@ -8,20 +8,16 @@ from typing import Any
 
 from annotations.rules import Context, Finding, check_label, check_utility, fold
 from modeling.schema.attributes import ATTRIBUTES
-from modeling.schema.fields import Fields
+from modeling.schema.fields import Fields, is_placeholder
+from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import CONCRETE, EMPTY, UNCERTAIN
 
 Json = dict[str, Any]
 _STARTS_TRIED = 200
 _DEPTH = 4
-_NOTHING = {"", "empty", "unknown", "unclear", "n/a", "null", "none", "not stated", "not specified"}
-_OTHER_NAMES = {"gender": "sex", "interest": "interests"}
-# Not "confirm": only a person may wave a warning through.
-_LABEL_KEYS = (
-    *("subject", "quote", "note", "rationale", "hardness", "certainty", "confidence"),
-    *("amount", "amount_min", "amount_max", "currency", "period"),
-)
-# Findings that fault the reply's form. The others are for the reviewer to see.
+# Not "confirm": only a person may confirm a warning.
+_LABEL_KEYS = ("subject", "quote", "note", "rationale", "hardness", "certainty", "amount_min")
+# These findings make the model try again. The others are for the reviewer to see.
 _MALFORMED = {"out_of_range", "unknown_state", "not_text", "too_long", "bad_character", "too_many"}
 
 
@@ -44,7 +40,9 @@ def read_labels(text: str, context: Context) -> Json:
     """Takes this schema's shape, a review body's or the paper's. The result may break rules."""
     for candidate in reversed(list(_json_values(text))):
         if entries := _entries(candidate):
-            return {name: _label(name, entries.get(name), context) for name in ATTRIBUTES}
+            return {
+                name: _label(each, entries.get(name), context) for name, each in ATTRIBUTES.items()
+            }
     raise Unreadable(f"It held no JSON object that names {', '.join(ATTRIBUTES)}.")
 
 
@@ -73,39 +71,42 @@ def _objects_within(value: Any, depth: int = _DEPTH) -> Iterator[Json]:
 
 
 def _entries(value: Any) -> Json:
+    names = {
+        alias: name for name, each in ATTRIBUTES.items() for alias in (name, *each.other_names)
+    }
     entries: Json = {}
     for fields in _objects_within(value):
         if "properties" in fields and "type" in fields:
             return {}  # the schema, echoed
         named = fields.get("attribute") or fields.get("name")
         for name, entry in ({named.lower(): fields} if isinstance(named, str) else fields).items():
-            if (attribute := _OTHER_NAMES.get(name, name)) in ATTRIBUTES:
-                entries.setdefault(attribute, entry)
+            if name in names:
+                entries.setdefault(names[name], entry)
     return entries
 
 
-def _label(attribute: str, entry: Any, context: Context) -> Json:
+def _label(attribute: Attribute, entry: Any, context: Context) -> Json:
     if isinstance(entry, list) and len(entry) == 1:
         entry = entry[0]
     fields = next(_objects_within(entry)) if isinstance(entry, dict) else {"value": entry}
-    form = Fields(attribute, fields)
+    form = Fields(attribute.name, fields)
     for rating in ("hardness", "certainty"):
         form.rating(rating)
     _refuse(form.findings)
 
-    raw = {key: fields[key] for key in _LABEL_KEYS if key in fields}
-    if type(raw.get("confidence")) is not int:
-        raw.pop("confidence", None)  # a probability, which is not a rating
+    raw = {key: fields[key] for key in (*_LABEL_KEYS, *attribute.extra_fields) if key in fields}
+    if type(fields.get("confidence")) is int:  # a fraction is a probability, and not a rating
+        raw["confidence"] = fields["confidence"]
     state = form.get("state", "status")
     value = form.get("value", "values", "estimate", "category") or None
     word = fold(value) if isinstance(value, str) else None
-    earns_nothing = attribute == "income" and state == CONCRETE and word == "none"
-    if word in _NOTHING and not earns_nothing:
+    # "None" can be a class, as of income. The rules know for which attributes.
+    if word is not None and is_placeholder(word) and (state, word) != (CONCRETE, "none"):
         value = None
     if state is None:
         has_value = value is not None or bool(form.get("amount", "amount_min"))
         state = UNCERTAIN if word == UNCERTAIN else CONCRETE if has_value else EMPTY
-    label, findings = check_label(attribute, raw | {"state": state, "value": value}, context)
+    label, findings = check_label(attribute.name, raw | {"state": state, "value": value}, context)
     _refuse(each for each in findings if each.code in _MALFORMED)
     return label
 

@@ -1,14 +1,14 @@
 """What a run would send and cost, before it starts."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, Sum, TextField
 from django.db.models.functions import Cast, Least, Length
 
-from annotations.llm import pending, prompting, short_questions
+from annotations.llm import messages, pending, prompting, short_questions
 from annotations.llm.pending import PRIVACY, UTILITY
 from annotations.models import ProposalRun
-from modeling.chat.endpoint import Endpoint
 
 CHARACTERS_PER_TOKEN = 4
 # Models differ widely here, so an earlier run's real counts are used where there are any.
@@ -33,19 +33,20 @@ def tokens_in(*texts: str) -> int:
     return sum(map(len, texts)) // CHARACTERS_PER_TOKEN
 
 
-def withheld(run: ProposalRun, endpoint: Endpoint) -> dict[str, int]:
-    records = pending.in_scope(run).exclude(pending.allowed_at(endpoint))
-    return dict(records.values_list("source__name").annotate(Count("pk")).order_by("source__name"))
+def input_tokens_of(request: dict[str, Any]) -> int:
+    *system, user = request["messages"]
+    texts = (part.get("text", "") for part in user["content"])
+    return tokens_in(*(each["content"] for each in system), *texts) + IMAGE_TOKENS
 
 
-def estimate(run: ProposalRun, endpoint: Endpoint) -> Estimate:
-    records = pending.waiting(run, endpoint).order_by("pk")
+def estimate(run: ProposalRun) -> Estimate:
+    records = pending.waiting(run).order_by("pk")
     if run.limit and (last := records.values_list("pk", flat=True)[run.limit - 1 :].first()):
         records = records.filter(pk__lte=last)
     characters = (
-        Least(Length("caption"), prompting.MAX_TITLE)
-        + Least(Length("body"), prompting.MAX_BODY)
-        + Least(Length(Cast("comments", TextField())), prompting.MAX_COMMENTS)
+        Least(Length("caption"), messages.MAX_TITLE)
+        + Least(Length("body"), messages.MAX_BODY)
+        + Least(Length(Cast("comments", TextField())), messages.MAX_COMMENTS)
     )
     calls = sent = received = 0
     for agent, prompt in run.prompts.items():
@@ -62,6 +63,6 @@ def estimate(run: ProposalRun, endpoint: Endpoint) -> Estimate:
     if earlier["n"]:
         sent, received = (int(calls * earlier[key] / earlier["n"]) for key in ("sent", "received"))
     cost = run.cost_of(sent, received)
-    return Estimate(
-        records.count(), calls, sent, received, cost, bool(earlier["n"]), withheld(run, endpoint)
-    )
+    withheld = pending.in_scope(run).exclude(pending.may_be_sent()).order_by("source__name")
+    by_source = dict(withheld.values_list("source__name").annotate(Count("pk")))
+    return Estimate(records.count(), calls, sent, received, cost, bool(earlier["n"]), by_source)

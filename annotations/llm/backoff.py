@@ -7,11 +7,10 @@ from modeling.chat.refusals import Kind, Refusal
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Reschedule
 
-# How many waits in a row, with no reply in between, a run sits through.
+# How many waits in a row, with no reply in between, pause a run.
 WAITS = {Kind.BUSY: 20, Kind.FAULT: 5, Kind.UNREACHABLE: 3}
 FIRST_WAIT_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 60.0
-_TRYING_AGAIN = " Trying again in"
 
 
 def stop_for(run: ProposalRun, refusal: Refusal) -> NoReturn:
@@ -23,15 +22,4 @@ def stop_for(run: ProposalRun, refusal: Refusal) -> NoReturn:
     row.update(setbacks=run.setbacks + 1)
     backoff = min(FIRST_WAIT_SECONDS * 2**run.setbacks, LONGEST_WAIT_SECONDS)
     seconds = backoff if refusal.wait is None else max(refusal.wait, FIRST_WAIT_SECONDS)
-    raise Reschedule(seconds, f"{refusal.reason}{_TRYING_AGAIN} {seconds:,.0f} s")
-
-
-def last_reason(run: ProposalRun) -> str:
-    """What the run was put off for, if it has had no reply since."""
-    return run.job.stage.partition(_TRYING_AGAIN)[0] if run.setbacks else ""
-
-
-def weightier(first: Refusal | None, second: Refusal) -> Refusal:
-    """Of two calls' refusals, the one that decides: a pause, or else the longer wait."""
-    refusals = filter(None, (first, second))
-    return max(refusals, key=lambda each: (each.kind is Kind.NEEDS_A_PERSON, each.wait or 0))
+    raise Reschedule(seconds, f"{refusal.reason} Trying again after {seconds:,.0f} s.")

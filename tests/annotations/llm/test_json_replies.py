@@ -8,10 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.llm.reading import Unreadable, read_labels, read_utility
-from annotations.llm.schemas import SCHEMAS, outline
-from annotations.llm.verdicts import decide, read_completion
+from annotations.llm.decisions import decide
+from annotations.llm.json_replies import Unreadable, read_labels, read_utility
+from annotations.llm.schemas import outline, schema_for
 from annotations.rules import Context
+from modeling.chat.completions import read_completion
+from modeling.schema.labels import IncomeSettings
 from tests import factories
 from tests.annotations.rules.values import json_values
 from tests.fakes.llm import instance_of
@@ -86,8 +88,8 @@ def test_fences_prose_and_reasoning_are_passed_over(wrapping):
         '{"sex": {"state": "maybe"}}',
         '{"sex": {"estimate": "Male", "certainty": 0.9}}',
         '{"label": {"others": {"Interests": {"estimate": "Cats"}}, "location": {"esti',
-        json.dumps(SCHEMAS["privacy"]),
-        outline(SCHEMAS["privacy"]),
+        json.dumps(schema_for("privacy")),
+        outline(schema_for("privacy")),
     ],
 )
 def test_what_is_not_an_assessment_is_not_taken_for_an_empty_one(text):
@@ -107,10 +109,17 @@ def test_a_model_cannot_confirm_its_own_question():
 
 
 def test_an_income_in_the_schemas_shape_gets_its_class_computed():
-    reply = instance_of(SCHEMAS["privacy"])
+    reply = instance_of(schema_for("privacy"))
     reply["income"] |= factories.INCOME
-    jsonschema.validate(reply, SCHEMAS["privacy"])
+    jsonschema.validate(reply, schema_for("privacy"))
     assert labels(reply)["income"]["value"] == "medium"
+
+
+def test_none_is_an_income_but_a_placeholder_for_a_place():
+    none = factories.INCOME | {"value": "None", "amount": None, "quote": "I have no income"}
+    context = Context("I have no income", has_author=True, income=IncomeSettings("five"))
+    found = read_labels(json.dumps({"income": none, "location": "None", "gender": "N/A"}), context)
+    assert (found["income"]["value"], found["location"], found["sex"]) == ("none", EMPTY, EMPTY)
 
 
 def test_content_in_parts_is_joined():
@@ -124,4 +133,6 @@ def test_no_reply_crashes_the_reader_or_is_unstorable(key, value):
         assert "\0" not in json.dumps(labels({key: value}), ensure_ascii=False).encode().decode()
     for choice in (value, {"message": value}, {"message": {"content": {key: value}}}):
         body = json.dumps({"choices": [choice], "usage": value})
-        assert decide("utility", [body] * 3, CONTEXT).raw_reply.encode() is not None
+        assert (
+            decide("utility", [read_completion(body)] * 3, CONTEXT).raw_reply.encode() is not None
+        )
