@@ -26,7 +26,9 @@ def open_text(raw: IO[bytes]) -> IO[str]:
     """Every kind of line end reads as a line feed."""
     encoding = chardet.detect(_sample(raw), include_encodings=_ENCODINGS)["encoding"]
     raw.seek(0)
-    return io.TextIOWrapper(raw, "utf-8" if encoding in ("ascii", None) else encoding, "pairveil-nul")
+    return io.TextIOWrapper(
+        raw, "utf-8" if encoding in ("ascii", None) else encoding, "pairveil-nul"
+    )
 
 
 def decode(content: bytes) -> str:

@@ -3,16 +3,15 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import IO
 
 from curation.erasure.targets import Kind, Target, target
 from curation.reddit import links
-from curation.rows import Refusal
-from curation.sources.csv_files import DELIMITERS, Header, find_header, read_rows
 from curation.sources.finding import is_image_name
-from curation.sources.items import Fields, Item, field_name
-from curation.sources.text import lines, open_text
+from curation.sources.items import Fields, Item
+from modeling.errors import ModelingError
+from modeling.tables import DELIMITERS, Table, field_name, find_table
+from modeling.text import decode
 from pairveil.core.errors import UserError
 
 MAX_BYTES = 16 * 1024 * 1024
@@ -37,15 +36,6 @@ _ANSWER = re.compile(r"\d+[-/]\d|\d+\.\d+\.\d|[\w.+-]+@\w|https?://")
 _ID = re.compile(r"(?=.*\d)[\w./-]+")
 
 
-@dataclass(frozen=True)
-class _Listing:
-    name: str
-    content: bytes
-
-    def open(self) -> IO[bytes]:
-        return io.BytesIO(self.content)
-
-
 def read_list(
     file: IO[bytes], name: str, source: str = "", kind: Kind = Kind.RECORD, column: str = ""
 ) -> list[Target]:
@@ -53,23 +43,25 @@ def read_list(
 
     `column` is the only column to read: its name, or ROLE=NAME to say what it holds too.
     """
-    listing = _Listing(name, file.read(MAX_BYTES + 1))
-    if len(listing.content) > MAX_BYTES:
+    if len(content := file.read(MAX_BYTES + 1)) > MAX_BYTES:
         raise UserError(f"{name} is over {MAX_BYTES:,} bytes. Split it.")
-    with open_text(listing) as text:
-        written = [line.strip() for line in lines(text)]
-    if any("\0" in line for line in written):
+    if "\0" in (text := decode(content)):
         raise UserError(f"{name} is not plain text. Save it as text or CSV.")
+    written = [line.removeprefix("\ufeff").strip() for line in text.split("\n")]
     role, _, chosen = column.partition("=")
     if not chosen or field_name(role) not in _ROLES:
         role, chosen = "", column
-    if header := find_header(listing, lambda fields: _is_header(fields, chosen)):
-        _check_title(name, written[: header.line - 1])
-        rows = list(_rows(listing, header, chosen))
+    try:
+        table = find_table(io.StringIO(text), lambda names: _is_header(names, chosen))
+    except ModelingError as error:
+        raise UserError(f"{name}: {error}") from None
+    if table:
+        _check_title(name, written[: table.header_line - 1])
+        rows = list(_rows(name, table, chosen))
         if chosen:
             columns = {chosen: _ROLES.get(field_name(role)) or _kind_of(chosen) or Kind.RECORD}
         else:
-            columns = _columns(name, header, rows)
+            columns = _columns(name, table, rows)
         targets = [_from_row(row, columns, source, kind) for row in rows]
     elif chosen:
         raise UserError(f"{name} has no column named {chosen}.", field="column")
@@ -90,13 +82,12 @@ def _kind_of(heading: str) -> Kind | None:
     return next((kind for kind, names in _HEADINGS.items() if names.fullmatch(name)), None)
 
 
-def _is_header(fields: Fields, chosen: str) -> bool:
-    names = fields.names
+def _is_header(names: list[str], chosen: str) -> bool:
     # Some forms call their column of numbers "#".
     if not names or (names[0].startswith("#") and names[0] != "#"):
         return False
     if chosen:
-        return fields.has(chosen)
+        return field_name(chosen) in map(field_name, names)
     # In a table of unknown columns, someone's answer may be "image".
     is_answer = any(_ANSWER.match(name) for name in names)
     return not is_answer and any(_kind_of(name) and not links.user_name(name) for name in names)
@@ -116,32 +107,32 @@ def _is_link(value: str) -> bool:
     return bool(links.post_id(value) or links.user_name(value) or links.is_shared(value))
 
 
-def _rows(listing: _Listing, header: Header, chosen: str) -> Iterator[Item]:
-    first = header.names[0]
+def _rows(name: str, table: Table, chosen: str) -> Iterator[Item]:
+    first = table.columns[0]
     ids_come_first = field_name(first) == field_name(chosen) if chosen else _kind_of(first)
 
     def is_comment(line: str) -> bool:
         if not line.lstrip().startswith("#"):
             return False
-        if not ids_come_first and header.delimiter in line:
+        if not ids_come_first and table.delimiter in line:
             raise UserError(
-                f"{listing.name} has a line that begins with #, and could be a comment or a row. "
+                f"{name} has a line that begins with #, and could be a comment or a row. "
                 "Nothing was erased. Remove the line, or its #."
             )
         return True
 
-    for row in read_rows(listing, header, is_comment):
-        if isinstance(row, Refusal):
-            raise UserError(f"{row.where}: {row.reason}")
-        yield row
+    for line, cells, problem in table.rows(is_comment):
+        if problem:
+            raise UserError(f"{name}, line {line}: {problem}")
+        yield Item(f"{name}, line {line}", Fields(cells))
 
 
-def _columns(name: str, header: Header, rows: list[Item]) -> dict[str, Kind]:
-    columns = {each: kind for each in header.names if (kind := _kind_of(each))}
+def _columns(name: str, table: Table, rows: list[Item]) -> dict[str, Kind]:
+    columns = {each: kind for each in table.columns if (kind := _kind_of(each))}
     if [field_name(each) for each in columns] != ["id"]:
         return columns
     # Spreadsheets and forms number their rows under this name, and many source ids are numbers.
-    others = [each for each in header.names if each not in columns]
+    others = [each for each in table.columns if each not in columns]
     others = [each for each in others if any(row.fields.get(each) for row in rows)]
     ids = [row.fields.text("id").strip() for row in rows]
     counts_rows = any(ids == [str(start + n) for n in range(len(ids))] for start in (0, 1))

@@ -8,7 +8,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from curation.images.preparing import HEIC_SUFFIXES, MAX_IMAGE_BYTES, SUFFIXES, check_size
-from curation.sources.folders import READ_ERRORS, File, Folder, stays_inside
+from curation.sources.folders import READ_ERRORS, File, Folder, cause_of, stays_inside
 from pairveil.core.errors import UserError
 
 
@@ -26,8 +26,7 @@ def read_image(file: File) -> bytes:
             check_size(size := file.folder.size(file.name))
             return opened.read(min(size, MAX_IMAGE_BYTES))
     except READ_ERRORS as error:
-        reason = getattr(error, "strerror", None) or "It is damaged"
-        raise UserError(f"The image {file.name} cannot be read. {reason}.") from None
+        raise UserError(f"The image {file.name} cannot be read. {cause_of(error)}.") from None
 
 
 class Finder:

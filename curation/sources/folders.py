@@ -41,6 +41,10 @@ class Folder(ABC):
     def open(self, name: str) -> IO[bytes]: ...
 
 
+def cause_of(read_error: Exception) -> str:
+    return getattr(read_error, "strerror", None) or "It is damaged"
+
+
 def stays_inside(name: str) -> bool:
     return not (name.startswith("/") or ".." in posixpath.normpath(name).split("/"))
 

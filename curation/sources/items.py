@@ -3,19 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
+from modeling.tables import field_name
 from pairveil.core.errors import UserError
 
 _SPREADSHEET_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
 _TRUTHS = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
-
-
-@lru_cache(maxsize=1024)
-def field_name(written: str) -> str:
-    """`Image ID`, `image_id` and `imageId` are one name."""
-    return re.sub(r"[\W_]+", "", written).lower()
 
 
 class Fields:
@@ -23,7 +17,7 @@ class Fields:
 
     def __init__(self, values: Any, called: str = "The row") -> None:
         if not isinstance(values, dict):
-            raise UserError(f"{called} must be an object, written in {{ }}.")
+            raise UserError(f"{called} must be a JSON object, written in {{ }}.")
         self._written = values
         self._values = {field_name(name): value for name, value in values.items()}
 

@@ -1,7 +1,5 @@
 """Far above real use, and low enough that a hostile file is refused quickly."""
 
-# Of one line, JSON item or table row, in characters.
-MAX_ROW = 4_000_000
 MAX_NESTING = 64
 MAX_ARCHIVE_FILES = 1_000_000
 MAX_ARCHIVE_BYTES = 200_000_000_000
@@ -9,5 +7,5 @@ MAX_ARCHIVE_BYTES = 200_000_000_000
 MAX_EXPANSION = 200
 FREE_BYTES = 100_000_000
 
-ROW_TOO_LONG = f"The row is over {MAX_ROW:,} characters long. Shorten or remove it."
 TOO_DEEP = f"The row is nested over {MAX_NESTING} levels deep. Flatten or remove it."
+NUMBER_TOO_LONG = "The row holds a number that is too long. Put it in quotes."

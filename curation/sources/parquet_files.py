@@ -6,7 +6,8 @@ from typing import IO, Any
 from curation.rows import Refusal
 from curation.sources.folders import File
 from curation.sources.items import Fields, Item
-from curation.sources.limits import FREE_BYTES, MAX_EXPANSION, MAX_ROW, ROW_TOO_LONG
+from curation.sources.limits import FREE_BYTES, MAX_EXPANSION
+from modeling.text import MAX_ROW, ROW_TOO_LONG
 from pairveil.core.errors import UserError
 
 MAX_ROW_GROUP_BYTES = 4_000_000_000

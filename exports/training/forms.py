@@ -5,7 +5,7 @@ from django import forms
 from exports.models import Release
 from exports.training.options import FILTER_CHOICES, MOST_TRIALS, PRESET_CHOICES
 from modeling.defences import TGAP
-from modeling.privlex.concepts import decode
+from modeling.text import decode
 from pairveil.core.api import MAX_BODY_BYTES
 
 

@@ -33,7 +33,7 @@ def check_model(model: str, *, may_name_folder: bool, field: str = "model") -> N
 def _check_concepts(text: str) -> None:
     with _refusing("concepts"):
         source = "The concept list"
-        if len(concepts.concepts_from(concepts.parse_rows(text, source), source)) > MOST_CONCEPTS:
+        if len(concepts.concepts_from(text, source)) > MOST_CONCEPTS:
             raise ModelingError(f"{source} has over {MOST_CONCEPTS:,} concepts.")
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from modeling.errors import ModelingError
-from modeling.privlex.concepts import read_rows
+from modeling.tables import read_table
+from modeling.text import read_text
 
 SPLITS = ("train", "validation", "val", "test")
 
@@ -22,9 +23,10 @@ class ConceptLabel:
 
 def read_concept_labels(path: Path, images: Path) -> list[ConceptLabel]:
     """The train and test rows. Without a split column, a hash of `photoid` halves the rows."""
-    rows = read_rows(path)
-    if not rows or not {"photoid", "concepts"} <= rows[0].keys():
-        raise ModelingError(f"{path} needs rows under the columns photoid, concepts and split.")
+    needs = "photoid, concepts and split"
+    rows = read_table(read_text(path), str(path), {"photoid", "concepts"}.issubset, needs)
+    if not rows:
+        raise ModelingError(f"{path} needs rows under the columns {needs}.")
     if not images.is_dir():
         raise ModelingError(f"{images} is not a folder.")
     by_stem = defaultdict(list)
@@ -33,7 +35,8 @@ def read_concept_labels(path: Path, images: Path) -> list[ConceptLabel]:
             by_stem[file.stem].append(file)
     labels = {}
     for row in rows:
-        photo = row["photoid"]
+        # pandas writes 50211 as 50211.0 where its column has a gap.
+        photo = row["photoid"] if row["photoid"] in by_stem else row["photoid"].removesuffix(".0")
         by_hash = "test" if hashlib.sha256(photo.encode()).digest()[0] % 2 else "train"
         split = row.get("split", by_hash).lower()
         if split not in SPLITS:

@@ -1,32 +1,23 @@
-"""The formats, in the order in which they are tried."""
+"""The formats. Each is a module here with a FORMAT."""
 
-from curation.sources.formats import (
-    captions,
-    docvqa,
-    infographicvqa,
-    paper,
-    parquet,
-    privacy_csv,
-    stvqa,
-    textvqa,
-    vispr,
-    vizwiz,
-    vqav2,
+from importlib import import_module
+
+from curation.sources.format import Format
+
+# In the order in which they are tried: the more fields one needs, the earlier.
+_MODULES = (
+    "paper",
+    "parquet",
+    "vqav2",
+    "infographicvqa",
+    "docvqa",
+    "stvqa",
+    "textvqa",
+    "vizwiz",
+    "vispr",
+    "privacy_csv",
+    "captions",
 )
-
-FORMATS = {
-    module.FORMAT.name: module.FORMAT
-    for module in (
-        paper,
-        parquet,
-        vqav2,
-        infographicvqa,
-        docvqa,
-        stvqa,
-        textvqa,
-        vizwiz,
-        vispr,
-        privacy_csv,
-        captions,
-    )
+FORMATS: dict[str, Format] = {
+    each.name: each for each in (import_module(f"{__name__}.{name}").FORMAT for name in _MODULES)
 }

@@ -8,7 +8,7 @@ from curation.sources.folders import File
 from curation.sources.format import Context, Format, row_by_row
 from curation.sources.formats.images import image_row
 from curation.sources.items import Fields, Item
-from curation.sources.text import lines, open_text
+from modeling.text import lines, open_text
 
 _FILE = (
     *("file", "file_name", "file_path", "path", "image", "image_name", "image_path", "image_file"),
@@ -19,7 +19,8 @@ _CAPTION = ("caption", "captions", "text", "title", "description")
 
 def mentioned_names(file: File) -> set[str]:
     """The image names anywhere in the file, also in rows that cannot be read."""
-    with open_text(file) as text:
+    with file.open() as raw:
+        text = open_text(raw)
         cells = (cell.strip() for line in lines(text) for cell in re.split(r'[,;\t|"/\\]', line))
         return set(filter(is_image_name, cells))
 

@@ -25,7 +25,7 @@ def _row(item: Item, context: Context) -> Row:
     external_id = item.fields.text("id").strip() or posixpath.splitext(name)[0]
     row = context.row(item, FORMAT.title, external_id, path, name, path.removeprefix("images/"))
     side = _SIDE.search(f"{path} {context.file.folder.title}/{context.file.name}")
-    row.private = any(label != SAFE for label in labels)
+    row.private = any(label.strip().lower() != SAFE for label in labels)
     row.private_side = read_side(side[1] if side else "")
     return row
 

@@ -12,6 +12,7 @@ from modeling.privlex.commands.output import remarks
 from modeling.privlex.concepts import SHIPPED_NAME, load_concepts
 from modeling.privlex.settings import SIGLIP
 from modeling.progress import Progress
+from modeling.text import read_text
 
 HELP = "Score many images into a JSONL file, with a trained model or with concepts alone."
 
@@ -36,11 +37,9 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     if args.out.is_dir():
         raise ModelingError(f"{args.out} is a folder. Give --out the name of a file.")
     classifier = Classifier.load(args.classifier) if args.classifier else None
-    try:
-        listed = args.images_from.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError:
-        raise ModelingError(f"{args.images_from} is not a list of paths in UTF-8.") from None
-    lines = [line for line in listed if line.strip()]
+    lines = [line for line in read_text(args.images_from).split("\n") if line.strip()]
+    if any("\0" in line for line in lines):
+        raise ModelingError(f"{args.images_from} is not a list of paths.")
     encoder = options.encoder_from(args, classifier.encoder if classifier else SIGLIP, progress)
     explanations = explain(
         [Path(line) for line in lines],

@@ -150,7 +150,7 @@ def test_private_and_public_labels_keep_their_split(cli, tmp_path):
 
 
 def test_vispr_is_private_unless_safe(cli, tmp_path):
-    for name, labels in {"2017_1": ["a0_safe"], "2017_2": ["a9_face_complete"]}.items():
+    for name, labels in {"2017_1": [" a0_safe "], "2017_2": ["a9_face_complete"]}.items():
         path = f"images/test2017/{name}.jpg"
         pictures(tmp_path, path)
         annotation = {"id": name, "image_path": path, "labels": labels}

@@ -10,8 +10,9 @@ import pytest
 from PIL import Image
 from pyarrow import parquet
 
-from curation.sources import folders, limits
+from curation.sources import folders
 from curation.sources.containers import read_items
+from modeling.text import MAX_ROW, ROW_TOO_LONG
 from pairveil.core.errors import UserError
 from tests import factories
 from tests.curation.importing.samples import (
@@ -65,7 +66,7 @@ def test_an_oversized_zip_is_refused_unread(cli, tmp_path, monkeypatch, limit, v
 @pytest.mark.parametrize(
     ("caption", "reason"),
     [
-        ('"' + "x" * limits.MAX_ROW + '"', "characters long"),
+        ('"' + "x" * MAX_ROW + '"', "characters long"),
         ("[" * 100 + "]" * 100, "nested"),
         ("[" * 100_000 + "]" * 100_000, "nested"),
         ("9" * 10_000, "number that is too long"),
@@ -111,10 +112,10 @@ def test_a_small_parquet_file_that_unpacks_to_gigabytes_is_refused(
 
 
 def test_a_long_row_of_a_parquet_file_costs_only_itself(cli, tmp_path):
-    rows = [{"image": factories.jpeg(), "caption": "x" * n} for n in (limits.MAX_ROW + 1, 1)]
+    rows = [{"image": factories.jpeg(), "caption": "x" * n} for n in (MAX_ROW + 1, 1)]
     parquet.write_table(pyarrow.Table.from_pylist(rows), tmp_path / "a.parquet")
     result = cli("import", tmp_path / "a.parquet", status=1)
-    assert result["created"] == 1 and only_reason(result) == limits.ROW_TOO_LONG
+    assert result["created"] == 1 and only_reason(result) == ROW_TOO_LONG
 
 
 @pytest.mark.parametrize("size", [(1, 60_000_000), (60_000_000, 1)])

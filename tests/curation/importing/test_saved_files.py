@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from curation.importing.services import Options, import_files
 from curation.rows import Refusal
-from curation.sources import json_files
+from curation.sources import json_documents
 from curation.sources.containers import read_items
 from curation.sources.folders import DiskFolder, File
 from tests.curation.importing.samples import jsonl, paper_row, pictures, refusals, stored, write
@@ -28,6 +28,9 @@ JSON_LAYOUTS = {
     "indented array": json.dumps(ROWS, indent=2),
     "array of lines": "[\n" + ",\n".join(LINES) + "\n]",
     "wrapped": json.dumps({"version": 1, "data": ROWS, "more": {}}),
+    "trailing commas": "[\n " + ",\n ".join(each[:-1] + ",}" for each in LINES) + ",\n]",
+    "no commas": "[" + " ".join(LINES) + "]",
+    "from pandas": json.dumps([row | {"score": float("nan"), "top": -1e999} for row in ROWS]),
     "indented objects": "\n".join(json.dumps(row, indent=1) for row in ROWS),
 }
 TABLES = {
@@ -88,7 +91,7 @@ def test_json_survives_any_window_size(tmp_path, monkeypatch):
     @settings(max_examples=60)
     @given(st.lists(values, min_size=1, max_size=4), st.integers(1, 40), st.sampled_from([None, 1]))
     def check(written, window, indent):
-        monkeypatch.setattr(json_files, "_CHUNK", window)
+        monkeypatch.setattr(json_documents, "_CHUNK", window)
         document = {"size": 1.25e30, "data": [{"value": [each]} for each in written]}
         read = items(tmp_path, json.dumps(document, indent=indent))
         assert [each.fields.get("value")[0] for each in read] == written
@@ -153,3 +156,28 @@ def test_a_file_cut_anywhere_keeps_its_whole_rows(tmp_path):
     for length in range(end_of_first, len(text), 37):
         first, *_, last = items(tmp_path, text[:length])
         assert first.fields.has("datapoint") and isinstance(last, Refusal)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("caption", ["naïve", "½ cup", "mañana él"])
+@pytest.mark.parametrize("plain_rows", [0, 3000])
+def test_one_accent_tells_the_encoding_however_late(tmp_path, encoding, caption, plain_rows):
+    text = "file,caption\n" + f"a.jpg,{'x' * 100}\n" * plain_rows + f"b.jpg,{caption}"
+    assert items(tmp_path, text.encode(encoding))[-1].fields.text("caption") == caption
+
+
+def test_a_broken_character_costs_one_row(cli, tmp_path):
+    pictures(tmp_path, "0.jpg", "1.jpg")
+    table = write(tmp_path / "c.csv", "file,caption\n0.jpg,é\n".encode() + b"1.jpg,\xc3 cut\n")
+    rows = [{"file": "0.jpg", "caption": "two\nlines 🙂"}, {"file": "1.jpg", "caption": "\ud83d"}]
+    document = write(tmp_path / "c.json", json.dumps(rows, indent=1).replace("\\n", "\n"))
+    for file, where in ((table, "c.csv, line 3"), (document, "c.json, item 2 (line 6)")):
+        result = cli("import", file, "--dataset", file.suffix[1:], status=1)
+        assert "broken character" in refusals(result)[where]
+    assert stored("caption") == ["é", "two\nlines 🙂"]
+
+
+def test_a_mistake_in_a_document_is_placed_and_the_rows_before_it_are_read(tmp_path):
+    first, last = items(tmp_path, '[\n {"a": 1},\n\n {"a": oops},\n {"a": 3}\n]')
+    assert first.where == "data, item 1 (line 2)" and last.where == "data, line 4"
+    assert "not valid JSON" in last.reason
