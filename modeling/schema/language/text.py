@@ -51,7 +51,7 @@ class QuoteLocation:
 
 @dataclass(frozen=True)
 class Passage:
-    """The whole sentences around a quote, in plain fields, and where the quote lies in them."""
+    """The whole sentences around a quote, in plain form, and where the quote lies in them."""
 
     text: str
     start: int
@@ -79,7 +79,7 @@ def _fold_characters(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Remove differences of Unicode fields, case, quotation marks, dashes and white space."""
+    """Remove differences of Unicode form, case, quotation marks, dashes and white space."""
     return " ".join(_fold_characters(text).split())
 
 
