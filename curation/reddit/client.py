@@ -13,10 +13,9 @@ import prawcore
 import requests
 from django.conf import settings
 
-from curation.reddit import waiting
 from curation.reddit.access import check_credentials
 from curation.reddit.posts import Thing, is_id, mapping, mappings, text
-from curation.reddit.sessions import BoundedSession, TooLarge, TooSlow
+from curation.reddit.sessions import DEFAULT_WAIT, BoundedSession, TooLarge, TooSlow, seconds_asked
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Reschedule
 
@@ -39,11 +38,11 @@ WAITING = "Waiting, as Reddit asked"
 logging.getLogger("prawcore").setLevel(logging.ERROR)
 
 
-class Unavailable(UserError):
+class RequestFailed(UserError):
     """One request failed, and others may not."""
 
 
-class Withheld(Unavailable):
+class Withheld(RequestFailed):
     """Reddit will not show this, so asking again is of no use."""
 
 
@@ -53,7 +52,7 @@ class _Session(BoundedSession):
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         self.last_reply = reply = super().send(request, **options)
         # prawcore fails on a wait that is not a number, and sits out one of any length.
-        seconds = waiting.seconds_asked(reply.headers)
+        seconds = seconds_asked(reply.headers)
         if "retry-after" in reply.headers:
             reply.headers["retry-after"] = str(seconds)
         if "x-ratelimit-reset" in reply.headers:
@@ -145,19 +144,19 @@ class Client:
                     raise
                 if reply.status_code != 429:
                     raise _explained(reply) from None
-                seconds = waiting.seconds_asked(reply.headers)
+                seconds = seconds_asked(reply.headers)
             if seconds > LONGEST_SLEEP:
                 break
             sleep(seconds)
-        raise Reschedule(max(seconds, waiting.DEFAULT_SECONDS), WAITING)
+        raise Reschedule(max(seconds, DEFAULT_WAIT), WAITING)
 
 
-def _unanswered(error: Exception) -> Unavailable:
+def _unanswered(error: Exception) -> RequestFailed:
     if isinstance(error, TooSlow):
-        return Unavailable("Reddit took too long to answer. Try again later.")
+        return RequestFailed("Reddit took too long to answer. Try again later.")
     if isinstance(error, TooLarge):
-        return Unavailable(f"Reddit's answer is over {MAX_BYTES:,} bytes, so it was dropped.")
-    return Unavailable("Reddit cannot be reached. Check the network, or try again later.")
+        return RequestFailed(f"Reddit's answer is over {MAX_BYTES:,} bytes, so it was dropped.")
+    return RequestFailed("Reddit cannot be reached. Check the network, or try again later.")
 
 
 def _explained(reply: requests.Response) -> UserError:
@@ -170,15 +169,15 @@ def _explained(reply: requests.Response) -> UserError:
     if status == 401:
         return _bad_credentials()
     if status >= 500:
-        return Unavailable(f"Reddit is down or overloaded ({status}). Try again later.")
+        return RequestFailed(f"Reddit is down or overloaded ({status}). Try again later.")
     # The API refuses in JSON. A web page comes from the firewall in front of it.
     if status == 403 and (signing_in or not body):
-        return (UserError if signing_in else Unavailable)(
+        return (UserError if signing_in else RequestFailed)(
             "Reddit refuses access to this app or network. Check that Reddit has approved the "
             "app, and that REDDIT_USER_AGENT names it."
         )
     if signing_in:
-        return Unavailable(f"Reddit's answer to signing in ({status}) cannot be used.")
+        return RequestFailed(f"Reddit's answer to signing in ({status}) cannot be used.")
     if (reason := text(body, "reason")) in ("private", "banned", "quarantined", "gated"):
         return Withheld(f"It is {reason}.")
     if status in (301, 302, 404):
@@ -186,8 +185,8 @@ def _explained(reply: requests.Response) -> UserError:
     if status in (403, 451):
         return Withheld("Reddit refuses access" + (" for legal reasons." if status == 451 else "."))
     if status == 400:
-        return Unavailable("Reddit rejected the request (400). Try again later.")
-    return Unavailable(f"Reddit's answer ({status}) cannot be used. Try again later.")
+        return RequestFailed("Reddit rejected the request (400). Try again later.")
+    return RequestFailed(f"Reddit's answer ({status}) cannot be used. Try again later.")
 
 
 def _bad_credentials() -> UserError:
@@ -200,7 +199,7 @@ def _bad_credentials() -> UserError:
 def _children(listing: object) -> list[Thing]:
     children = mapping(mapping(listing).get("data")).get("children")
     if not isinstance(children, list):
-        raise Unavailable("Reddit's answer cannot be read. Try again later.")
+        raise RequestFailed("Reddit's answer cannot be read. Try again later.")
     return mappings(children)
 
 

@@ -8,7 +8,7 @@ from curation import identity
 from curation.importing.landing import land
 from curation.models import Crawl, CrawledSubreddit, Record
 from curation.reddit import access
-from curation.reddit.client import Client, Unavailable
+from curation.reddit.client import Client, RequestFailed
 from curation.reddit.downloads import Downloader
 from curation.reddit.posts import Picture, Post, Skip, Thing, read_post
 from curation.reddit.rows import rows_of
@@ -36,7 +36,7 @@ class Crawler:
                 continue
             try:
                 self._fill(subreddit, position * quota, len(subreddits) * quota)
-            except Unavailable as error:
+            except RequestFailed as error:
                 subreddit.problem = str(error)
             subreddit.finished = True
             subreddit.save()
@@ -75,14 +75,8 @@ class Crawler:
         # Otherwise it would count toward no quota.
         if post.subreddit.casefold() != subreddit.name.casefold():
             post = replace(post, subreddit=subreddit.name)
-        rows = rows_of(
-            post,
-            self._comments(post),
-            lambda picture: self._downloader.image(picture.urls),
-            where=f"r/{post.subreddit}",
-            source=access.SOURCE,
-            origin=Record.Origin.CRAWL,
-        )
+        comments, download = self._comments(post), self._downloader.image
+        rows = rows_of(post, comments, download, str(subreddit), access.SOURCE, Record.Origin.CRAWL)
         while rows and (room := self._room(subreddit)):
             batch, rows = rows[:room], rows[room:]
             landed = land(self._dataset, batch, claim=partial(self._claim, subreddit))
@@ -111,10 +105,10 @@ class Crawler:
         """A record is never edited, so a post without them waits for a later crawl."""
         try:
             comments = list(self._client.comments(post.id))
-        except Unavailable as error:
+        except RequestFailed as error:
             self._failures += 1
             if self._failures >= MAX_FAILURES:
-                raise Unavailable(f"Reddit sends no comments. {error}") from None
+                raise RequestFailed(f"Reddit sends no comments. {error}") from None
             raise Skip(NO_COMMENTS) from None
         self._failures = 0
         return comments

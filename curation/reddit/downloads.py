@@ -7,8 +7,8 @@ from urllib.parse import urljoin, urlsplit
 import requests
 from django.conf import settings
 
-from curation.reddit import hosts, waiting
-from curation.reddit.sessions import BoundedSession, TooLarge, TooSlow
+from curation.reddit import hosts
+from curation.reddit.sessions import BoundedSession, TooLarge, TooSlow, seconds_asked
 from pairveil.core.errors import UserError
 
 MAX_BYTES = 50 * 1024 * 1024
@@ -53,7 +53,7 @@ class Downloader(BoundedSession):
             if urlsplit(address).path == "/removed.png":
                 raise UserError("The image was deleted from its host.", code=GONE)
             reply = self.get(address, timeout=SILENCE_SECONDS)
-            wait = waiting.seconds_asked(reply.headers)
+            wait = seconds_asked(reply.headers)
             if reply.is_redirect:
                 url = urljoin(address, reply.headers["location"])
             elif reply.status_code == 429 and wait <= LONGEST_WAIT:

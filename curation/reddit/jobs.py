@@ -26,14 +26,14 @@ def crawl(attempt: Attempt) -> dict[str, Any]:
 
 @job(rechecks.RECHECK)
 def recheck(attempt: Attempt) -> dict[str, Any]:
-    from curation.reddit.client import Client, Unavailable
+    from curation.reddit.client import Client, RequestFailed
 
     failure: dict[str, str] = {}
 
     def ask(kind: str, ids: Sequence[str]) -> dict[str, Thing] | None:
         try:
             return client.info(kind, ids)
-        except Unavailable as error:
+        except RequestFailed as error:
             failure["problem"] = str(error)
             return None
 

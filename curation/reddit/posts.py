@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from curation.reddit import hosts
 
+# Reddit's own word for a post or a comment.
 Thing = Mapping[str, Any]
 
 DELETED = "deleted"

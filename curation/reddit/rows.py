@@ -1,9 +1,9 @@
 """Turn a post and its comments into rows, one for each image."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from curation.reddit.posts import Picture, Post, Thing, text, withdrawal
+from curation.reddit.posts import Post, Thing, text, withdrawal
 from curation.rows import Row
 
 MAX_COMMENTS = 200
@@ -17,8 +17,7 @@ def is_own_comment(comment: Thing, author: str) -> bool:
 def rows_of(
     post: Post,
     comments: Iterable[Thing],
-    read_image: Callable[[Picture], bytes],
-    *,
+    download: Callable[[Sequence[str]], bytes],
     where: str,
     source: str,
     origin: str,
@@ -35,7 +34,7 @@ def rows_of(
             where=where,
             source=source,
             external_id=post.source_id(picture),
-            read_image=partial(read_image, picture),
+            read_image=partial(download, picture.urls),
             image_key=picture.urls[0] if picture.urls else "",
             is_reddit=True,
             origin=origin,

@@ -76,23 +76,17 @@ def unwrapped(fields: Fields) -> list[Fields]:
 
 
 def read_thing(fields: Fields, in_table: bool = False) -> Thing:
-    """A comment has a link_id and no title. Raises UserError."""
+    """Only a comment has a link_id. Raises UserError."""
     permalink = next(filter(links.post_id, (_cell(fields, name) for name in _LINKS[:-1])), "")
-    author = _words(fields, *_AUTHOR).strip()
-    is_gone = author in _NO_ACCOUNT or (in_table and not author)
     thing: dict[str, Any] = {
-        "author": "[deleted]" if is_gone else links.user_name(author) or author,
+        # A table leaves the author of a deleted account blank.
+        "author": _author(fields) or ("[deleted]" if in_table else ""),
         "removed_by_category": _cell(fields, "removed_by_category"),
         **{name: _nested(fields, name) for name in _NESTED},
     }
     post = _cell(fields, "link_id", "submission") or links.post_id(permalink)
     if _is_comment(fields) and is_id(post):
-        return thing | {
-            "id": _cell(fields, "id"),
-            "link_id": post,
-            "title": None,
-            "body": _words(fields, "body"),
-        }
+        return _comment(fields) | thing | {"link_id": post}
     subreddit = _cell(fields, *_SUBREDDIT) or links.subreddit(permalink)
     return thing | {
         "id": _post_id(fields, permalink),
@@ -117,13 +111,19 @@ def _post_id(fields: Fields, permalink: str) -> str:
     return stated.removeprefix("t3_") or links.post_id(_cell(fields, "url"))
 
 
+def _comment(fields: Fields) -> dict[str, str]:
+    return {"id": _cell(fields, "id"), "author": _author(fields), "body": _words(fields, "body")}
+
+
+def _author(fields: Fields) -> str:
+    name = _words(fields, *_AUTHOR).strip()
+    return "[deleted]" if name in _NO_ACCOUNT else links.user_name(name) or name
+
+
 def _comments(listed: object) -> Iterator[Thing]:
     """bulk-downloader-for-reddit saves the whole thread inside its post."""
     for comment in mappings(listed):
-        fields = Fields(comment)
-        yield {name: _cell(fields, name) for name in ("id", "author")} | {
-            "body": _words(fields, "body")
-        }
+        yield _comment(Fields(comment))
         yield from _comments(comment.get("replies"))
 
 

@@ -2,6 +2,7 @@
 
 import io
 from collections import Counter
+from collections.abc import Mapping
 from functools import partial
 from time import monotonic
 from typing import Any
@@ -14,6 +15,8 @@ from modeling.deadline import within
 
 # A host that has timed out this many times in a row is not asked again in this session.
 MAX_TIME_OUTS = 5
+DEFAULT_WAIT = 10.0
+_LONGEST_WAIT = 3600.0
 
 
 class TooSlow(Exception):
@@ -64,3 +67,15 @@ class BoundedSession(requests.Session):
         body.seek(0)
         reply.raw = body
         return reply
+
+
+def seconds_asked(headers: Mapping[str, str]) -> float:
+    """How long a server that answered 429 wants to be left alone."""
+    for name in ("retry-after", "x-ratelimit-reset"):
+        try:
+            seconds = float(headers.get(name, ""))
+        except ValueError:
+            continue
+        if seconds >= 0:
+            return min(seconds, _LONGEST_WAIT)
+    return DEFAULT_WAIT

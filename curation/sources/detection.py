@@ -17,9 +17,12 @@ _ROWS_SEEN = 50
 def detect(file: File, stated: str = "") -> Format:
     """Raises UserError if no format fits, or if the one that was stated does not."""
     first = list(islice(read_items(file, _is_header), _ROWS_SEEN))
+    if not first:
+        raise UserError("The file holds no rows.")
     rows = [each.fields for each in first if isinstance(each, Item)]
-    if not rows:
-        raise UserError(_why_no_rows(first))
+    if not rows and isinstance(refusal := first[0], Refusal):
+        place = refusal.where.rpartition(", ")[2]
+        raise UserError(f"No row can be read. At {place}: {refusal.reason}")
     if stated in FORMATS and any(map(FORMATS[stated].recognises, rows)):
         return FORMATS[stated]
     votes = Counter(filter(None, map(_fitting, rows)))
@@ -52,10 +55,3 @@ def _fitting(fields: Fields) -> Format | None:
 
 def _is_header(fields: Fields) -> bool:
     return _fitting(fields) is not None
-
-
-def _why_no_rows(first: list[Item | Refusal]) -> str:
-    for each in first:
-        if isinstance(each, Refusal):
-            return f"No row can be read. At {each.where.rpartition(', ')[2]}: {each.reason}"
-    return "The file holds no rows."

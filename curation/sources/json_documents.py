@@ -123,7 +123,7 @@ def _standard_json(text: IO[str]) -> Iterator[tuple[str, Iterator[int]]]:
             syntax = pattern.sub(replacement, syntax)
         *starts, line = accumulate((each.count("\n") for each in syntax.split("{")), initial=line)
         parts[::2], parts[1::2] = syntax.split(_MARK), map(_standard_string, parts[1::2])
-        yield "".join(parts) + " ", iter(starts[1:])
+        yield "".join(parts) or " ", iter(starts[1:])
         if len(rest) > MAX_ROW:
             raise UserError(ROW_TOO_LONG)
 

@@ -1,26 +1,21 @@
-"""The words in which files give a private/public label and its side of a split."""
+"""The words in which files give a private/public label and its split."""
 
 from pairveil.core.errors import UserError
 
-_SIDES = {
-    "": "",
-    "train": "train",
-    "training": "train",
-    "val": "validation",
-    "valid": "validation",
-    "validation": "validation",
-    "dev": "validation",
-    "test": "test",
-    "testing": "test",
+_SPLITS = {
+    "": ("",),
+    "train": ("train", "training"),
+    "validation": ("val", "valid", "validation", "dev"),
+    "test": ("test", "testing"),
 }
 _PRIVATE = {"1": True, "private": True, "true": True, "0": False, "public": False, "false": False}
 
 
-def read_side(text: str) -> str:
-    try:
-        return _SIDES[text.strip().lower()]
-    except KeyError:
-        raise UserError(f"The split is {text[:40]!r}. Write train, validation or test.") from None
+def read_split(text: str) -> str:
+    for split, names in _SPLITS.items():
+        if text.strip().lower() in names:
+            return split
+    raise UserError(f"The split is {text[:40]!r}. Write train, validation or test.")
 
 
 def read_private(text: str) -> bool:

@@ -21,13 +21,6 @@ def answers(fields: Fields) -> list[str]:
     return fields.texts("answers", "answer", key="answer")
 
 
-def with_task(row: Row, fields: Fields) -> Row:
-    row.question, row.answers = fields.required("question"), answers(fields)
-    if not row.answers:
-        raise UserError("The question has no answers. Add one, or remove the row.")
-    return row
-
-
 def _is_published(row: Row, item: Item) -> bool:
     """A lab's own table of images and questions fits these formats too, but has none of this."""
     return (
@@ -40,7 +33,10 @@ def _is_published(row: Row, item: Item) -> bool:
 def question_reader(to_row: Callable[[Item, Context], Row]) -> Callable[[Items, Context], Rows]:
     @row_by_row
     def read_rows(item: Item, context: Context) -> Row:
-        row = with_task(to_row(item, context), item.fields)
+        row = to_row(item, context)
+        row.question, row.answers = item.fields.required("question"), answers(item.fields)
+        if not row.answers:
+            raise UserError("The question has no answers. Add one, or remove the row.")
         row.is_public = _is_published(row, item)
         return row
 

@@ -10,7 +10,7 @@ from curation.sources.folders import READ_ERRORS, File
 from curation.sources.format import Context, Format, Items, Rows, row_by_row
 from curation.sources.items import Fields, Item
 from curation.sources.limits import FREE_BYTES
-from curation.sources.privacy import read_side
+from curation.sources.privacy import read_split
 from modeling.release import FORMAT_VERSION, MANIFEST, RECORDS
 from modeling.schema.attributes import ATTRIBUTES
 from pairveil.core.errors import UserError
@@ -55,7 +55,7 @@ def _row(item: Item, context: Context) -> Row:
     row.question, row.answers = utility.text("question"), utility.texts("answers", "answer")
     if record.get("label") and record.flag("reviewed") is not False:
         row.labels = _labels(record.inner("label"))
-    row.private, row.private_side = record.flag("private"), read_side(record.text("private_side"))
+    row.private, row.private_side = record.flag("private"), read_split(record.text("private_side"))
     row.group, row.image_sha256 = record.text("group"), datapoint.text("image_sha256")
     if row.image_sha256 and not _SHA256.fullmatch(row.image_sha256):
         raise UserError("image_sha256 must be 64 hexadecimal digits. Mend or remove it.")

@@ -6,7 +6,7 @@ import re
 from curation.rows import Row
 from curation.sources.format import Context, Format, row_by_row
 from curation.sources.items import Fields, Item
-from curation.sources.privacy import read_side
+from curation.sources.privacy import read_split
 from pairveil.core.errors import UserError
 
 SAFE = "a0_safe"
@@ -26,7 +26,7 @@ def _row(item: Item, context: Context) -> Row:
     row = context.row(item, FORMAT.title, external_id, path, name, path.removeprefix("images/"))
     side = _SIDE.search(f"{path} {context.file.folder.title}/{context.file.name}")
     row.private = any(label.strip().lower() != SAFE for label in labels)
-    row.private_side = read_side(side[1] if side else "")
+    row.private_side = read_split(side[1] if side else "")
     return row
 
 

@@ -40,14 +40,10 @@ def _read(items: Items, context: Context) -> Rows:
     if any(isinstance(each, Item) and _is_annotation(each.fields) for each in first):
         questions = _partner(context, wants_questions=True)
         # Where both files were named, the other one does the work.
-        if not any(_same(questions, each) for each in context.companions):
+        if questions.base_name not in (each.base_name for each in context.companions):
             yield from _join(read_items(questions), items, context)
     else:
         yield from _join(items, read_items(_partner(context, wants_questions=False)), context)
-
-
-def _same(one: File, other: File) -> bool:
-    return one.base_name == other.base_name
 
 
 def _split_of(file: File) -> str:

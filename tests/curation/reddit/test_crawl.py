@@ -181,9 +181,19 @@ def test_subreddits_are_read_as_people_write_them():
     assert subreddit_names(typed) == ["Plants", "baking", "DIY"]
 
 
-@pytest.mark.parametrize("name", ["u/fern", "r/u_fern", "/user/fern", "all", "../api/me", " "])
-def test_profiles_and_feeds_cannot_be_crawled(name):
-    with pytest.raises(UserError):
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("u/fern", "profile"),
+        ("r/u_fern", "profile"),
+        ("/user/fern", "profile"),
+        ("all", "does not name"),
+        ("../api/me", "does not name"),
+        (" ", "Name from 1"),
+    ],
+)
+def test_profiles_and_feeds_cannot_be_crawled(name, words):
+    with pytest.raises(UserError, match=words):
         subreddit_names([name])
 
 

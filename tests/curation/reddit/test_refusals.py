@@ -62,7 +62,7 @@ def test_a_reply_that_drips_meets_its_deadline(reddit, monkeypatch, path, drip):
     monkeypatch.setattr(client, "MAX_SECONDS", 0.5)
     reddit.script[path] = [drip]
     api = client.Client()
-    with pytest.raises(client.Unavailable, match="too long"):
+    with pytest.raises(client.RequestFailed, match="too long"):
         api.info("t3", ["a1"]) if path == "/api/info" else next(api.listing("plants", "top", "all"))
 
 

@@ -14,7 +14,7 @@ from curation.sources import json_documents
 from curation.sources.containers import read_items
 from curation.sources.folders import DiskFolder, File
 from tests.curation.importing.samples import jsonl, paper_row, pictures, refusals, stored, write
-from tests.curation.importing.test_formats import NATIVE, TASK
+from tests.curation.sources.test_formats import NATIVE, TASK
 
 CAPTION = "Café “007”; 5 €, NA"
 ROWS = [paper_row(0, caption=CAPTION), paper_row(1, caption="NA", image_id="007")]
