@@ -24,9 +24,9 @@ from annotations.review import flags
 from audits.models import Seat
 from curation.models import Crawl
 from exports.models import TrainingRun
-from pairveil.accounts.links import password_link
-from pairveil.accounts.tokens import issue_token
-from pairveil.operations import tables
+from pairveil.core.accounts.links import password_link
+from pairveil.core.accounts.tokens import issue_token
+from pairveil.site.operations import tables
 from tests import factories
 from tests.annotations.llm.conftest import llm  # noqa: F401
 from tests.audits import bench

@@ -1,12 +1,14 @@
 """What holds for every page: it fits its window, and its ages count on."""
 
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
 from audits.models import Item
 from audits.verdicts import decide
-from pairveil.accounts.models import User
-from pairveil.accounts.tokens import issue_token
+from pairveil.core.accounts.models import User
+from pairveil.core.accounts.tokens import issue_token
 from tests.browser.reviewing import proposed
 from tests.furnished import furnish
 from tests.pairveil.access_table import OPEN
@@ -24,30 +26,7 @@ ENLARGE = """factor => {
     const sizes = all.map(each => parseFloat(getComputedStyle(each).fontSize));
     all.forEach((each, n) => each.style.setProperty("font-size", `${sizes[n] * factor}px`));
 }"""
-# Only a table may be wider than its place, and then it scrolls inside its card.
-SPILLS = """() => {
-    const name = each => `${each.localName}.${each.classList} ${each.textContent.replace(/\\s+/g, " ").slice(0, 20)}`;
-    const spills = each => {
-        const style = getComputedStyle(each);
-        if (!each.checkVisibility() || each.closest(".viewer, .visually-hidden")) return false;
-        if (each.matches("input, select, textarea, .menu, .ticks") || style.textOverflow === "ellipsis") return false;
-        if (style.overflowX === "auto" && each.querySelector("table")) return false;
-        return each.clientWidth && each.scrollWidth > each.clientWidth + 1;
-    };
-    const all = [...document.querySelectorAll("html, body, body *")].filter(spills);
-    const found = all.filter(each => !all.some(other => other !== each && each.contains(other)));
-    for (const chart of document.querySelectorAll(".audit-chart")) {
-        const frame = chart.closest(".card").getBoundingClientRect();
-        const marks = [...chart.querySelectorAll("text, span, .bar")].filter(each => each.checkVisibility());
-        for (const mark of marks) {
-            const a = mark.getBoundingClientRect();
-            const meets = b => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-            const others = marks.filter(each => each !== mark).map(each => each.getBoundingClientRect());
-            if (a.left < frame.left || a.right > frame.right || others.some(meets)) found.push(mark);
-        }
-    }
-    return [...new Set(found.map(name))];
-}"""
+SPILLS = Path(__file__).with_name("spills.js").read_text()
 
 
 def test_every_page_fits_a_phone_large_text_and_long_names(signed_in, live_server, dataset, cast):
