@@ -72,7 +72,7 @@ def _trade_off(
         axes.axhline(blank, color="#777777", linestyle="--", linewidth=1, label="Blank image")
         axes.set(xlabel=label, xlim=(-0.04, 1.04))
     left.set_ylabel("Utility (U.Rel)")
-    left.set_ylim(0, left.get_ylim()[1] * 1.1)
+    left.set_ylim(0, max(left.get_ylim()[1] * 1.1, 0.1))
     handles, labels = left.get_legend_handles_labels()
     figure.legend(handles, labels, loc="outside upper center", ncols=4, frameon=False, fontsize=9)
     return figure
