@@ -32,7 +32,7 @@ def propose(photos: Path, folder: Path) -> list[dict[str, Any]]:
         csv.writer(file).writerows([("file", "caption", "author"), *rows])
     with Site(folder / "site") as site:
         site.run("import", folder / "posts.csv", "--images", photos)
-        print(site.start("propose").communicate()[0])
+        print(site.start("propose").stdout.read())
         token = site.run("user", "add", "reader", "--role", "researcher")["token"]
         site.serve()
         url = f"{site.url.rstrip('/')}/api/v1/datasets/main/proposals?page_size=500"

@@ -14,6 +14,7 @@ from annotations.llm import short_questions
 from annotations.llm.schemas import schema_for
 from curation.models import Dataset
 from modeling.schema.attributes import ATTRIBUTES
+from modeling.text import decode
 from pairveil.core.accounts.access_log import log_access
 from pairveil.core.accounts.models import User
 
@@ -84,6 +85,4 @@ def _read_override(dataset: Dataset, agent: str) -> str:
     if not default_storage.exists(path):
         return ""
     with default_storage.open(path) as file:
-        content = file.read()
-    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    return str(content.decode(encoding, "replace").replace("\r\n", "\n").replace("\0", "").strip())
+        return decode(file.read()).replace("\r\n", "\n").replace("\0", "").strip()

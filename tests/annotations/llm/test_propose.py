@@ -6,6 +6,7 @@ import json
 
 import PIL.Image
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import connection
@@ -262,3 +263,10 @@ def test_the_endpoint_check_sends_no_completion(llm, settings):
         check_endpoint()
     settings.LLM_BASE_URL = ""
     assert check_endpoint() == "" and not llm.requests
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_prompt_file_is_read_as_an_editor_saved_it(dataset, encoding):
+    content = ContentFile("Décris l’image.\r\nSois bref.\r\n".encode(encoding))
+    default_storage.save(prompting.override_path(dataset, "privacy"), content)
+    assert prompting.current_prompt(dataset, "privacy")["text"] == "Décris l’image.\nSois bref."
