@@ -1,7 +1,7 @@
 """Imports the modules that register this app's erasure handlers and stored files."""
 
-from curation import needed_files  # noqa: F401
 from curation.hooks import Erasure, on_erase
+from curation.images import files  # noqa: F401
 from curation.importing import upload_files  # noqa: F401
 from pairveil.core.accounts.receipts import forget_content
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from curation.models import Dataset, Image
 from curation.rows import Row
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -34,35 +36,19 @@ class Erasure:
     image_hashes: frozenset[str]
 
 
-RowReader = Callable[[Dataset, NewRecord], None]
-ImportHandler = Callable[[Dataset, Sequence[NewRecord]], None]
-ErasureHandler = Callable[[Erasure], None]
-Scrubber = Callable[[Dataset], None]
-row_readers: list[RowReader] = []
-import_handlers: list[ImportHandler] = []
-erasure_handlers: list[ErasureHandler] = []
-scrubbers: list[Scrubber] = []
+class Hook(list[T]):
+    """The functions to call at one step. Use it as a decorator to add one."""
+
+    def __call__(self, function: T) -> T:
+        self.append(function)
+        return function
 
 
-def before_import(reader: RowReader) -> RowReader:
-    """Runs before a row's image is read. It raises UserError to refuse the row."""
-    row_readers.append(reader)
-    return reader
-
-
-def on_import(handler: ImportHandler) -> ImportHandler:
-    """Runs in the transaction that made the records."""
-    import_handlers.append(handler)
-    return handler
-
-
-def on_erase(handler: ErasureHandler) -> ErasureHandler:
-    """Runs in the erasing transaction, while the rows still exist. Database work only."""
-    erasure_handlers.append(handler)
-    return handler
-
-
-def after_erase(scrubber: Scrubber) -> Scrubber:
-    """Runs after the commit, and again after a crash: scrub the files that a handler noted."""
-    scrubbers.append(scrubber)
-    return scrubber
+# Before a row's image is read. Raise UserError to refuse the row.
+before_import = Hook[Callable[[Dataset, NewRecord], None]]()
+# In the transaction that made the records.
+on_import = Hook[Callable[[Dataset, Sequence[NewRecord]], None]]()
+# In the erasing transaction, while the rows still exist. Database work only.
+on_erase = Hook[Callable[[Erasure], None]]()
+# After the commit, and again after a crash: take the erased records out of files.
+after_erase = Hook[Callable[[Dataset], object]]()

@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -8,7 +7,7 @@ from rest_framework.response import Response
 
 from curation.access import ADMINS, DatasetAPIView
 from curation.erasure import services
-from curation.erasure.selection import plan, preview
+from curation.erasure.selection import plan
 from curation.erasure.targets import Kind, typed
 from pairveil.core.api import ErrorsSerializer, validated
 from pairveil.core.errors import UserError
@@ -64,11 +63,8 @@ class Erasures(DatasetAPIView):
         ]
         if not wanted:
             raise UserError("Give source_ids, authors or images.", code="required")
-        selection, refused, already_erased = plan(self.dataset, wanted)
-        reply = preview(self.dataset, selection)._asdict() | {
-            "already_erased": already_erased,
-            "refused": [asdict(each) for each in refused],
-        }
+        selection, preview = plan(self.dataset, wanted)
+        reply = preview._asdict()
         if asked["dry_run"]:
             services.note_preview(self.dataset, selection, self.user)
             return Response(reply | {"erased": 0, "complete": not services.notice(self.dataset)})

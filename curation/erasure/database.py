@@ -45,8 +45,8 @@ def purge_deleted_rows() -> None:
 
 def _empty_log() -> None:
     with connection.cursor() as cursor:
-        patience = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
-        # A checkpoint holds up writers while it waits, so it waits in short turns.
+        usual_timeout = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
+        # A checkpoint holds up writers while it waits, so it waits a little at a time.
         cursor.execute("PRAGMA busy_timeout=200")
         try:
             deadline = time.monotonic() + CHECKPOINT_SECONDS
@@ -55,4 +55,4 @@ def _empty_log() -> None:
                     raise Conflict("Something else is still reading the database.")
                 time.sleep(0.2)
         finally:
-            cursor.execute(f"PRAGMA busy_timeout={patience}")
+            cursor.execute(f"PRAGMA busy_timeout={usual_timeout}")

@@ -12,7 +12,7 @@ from curation.images.duplicates import rename_groups
 from curation.models import Dataset, Image, Record, Tombstone
 
 
-def bury(dataset: Dataset, digests: Iterable[str]) -> None:
+def add_tombstones(dataset: Dataset, digests: Iterable[str]) -> None:
     tombstones = [Tombstone(dataset=dataset, digest=digest) for digest in set(digests)]
     Tombstone.objects.bulk_create(tombstones, ignore_conflicts=True, batch_size=BATCH)
 
@@ -39,12 +39,12 @@ def delete_batch(dataset: Dataset) -> None:
     if records:
         hashes = frozenset(each for image in images for each in (image.sha256, image.stored_sha256))
         erasure = hooks.Erasure(dataset, [record.pk for record in records], hashes)
-        for handler in hooks.erasure_handlers:
+        for handler in hooks.on_erase:
             handler(erasure)
         chosen.delete()
         Image.objects.filter(pk__in=[image.pk for image in images]).delete()
         rename_groups(dataset, {image.duplicate_group for image in images})
-        bury(dataset, _digests(dataset, records, also_going=set(owed.record_ids)))
+        add_tombstones(dataset, _digests(dataset, records, also_going=set(owed.record_ids)))
     owed.save(update_fields=["record_ids"])
 
 

@@ -13,9 +13,8 @@ from django.db.models import Q
 
 from curation import identity
 from curation.erasure.targets import Kind, Target
-from curation.models import Dataset, Image, Record
+from curation.models import Dataset, Image
 from curation.reddit import links
-from curation.rows import Refusal
 from pairveil.core.errors import UserError
 
 BATCH = 500
@@ -50,13 +49,9 @@ class Selection:
         return sorted(found)
 
 
-class Plan(NamedTuple):
-    selection: Selection
-    refused: list[Refusal]
-    already_erased: int
-
-
 class Preview(NamedTuple):
+    """What an erasure would do. The command and the API give these fields as they are."""
+
     records: int
     by_source: dict[str, int]
     images: int
@@ -64,13 +59,18 @@ class Preview(NamedTuple):
     shared_images: int
     # Other copies, resized or re-encoded, of the images that go.
     near_duplicates: list[str]
+    already_erased: int
+    # `where` and `reason` of each target that matches nothing.
+    refused: list[dict[str, str]]
 
 
-class _Known(NamedTuple):
+class _Record(NamedTuple):
     pk: int
     external_id: str
+    post_id: str
     source: str
     image_sha256: str
+    group: str
     author_hash: str
 
 
@@ -78,37 +78,31 @@ def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
     return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
-def plan(dataset: Dataset, targets: Iterable[Target]) -> Plan:
+def plan(dataset: Dataset, targets: Iterable[Target]) -> tuple[Selection, Preview]:
     """Raises UserError if a target is ambiguous. One that matches nothing is only refused."""
-    finder = _Finder(dataset)
+    resolver = _Resolver(dataset)
     refused, already_erased = [], 0
-    for target in map(finder.qualified, map(finder.id_or_author, targets)):
-        if finder.add(target):
+    for target in map(resolver.qualified, map(resolver.id_or_author, targets)):
+        if resolver.add(target):
             continue
-        if finder.was_erased(target):
+        if resolver.was_erased(target):
             already_erased += 1
         else:
-            refused.append(Refusal(target.where, finder.why_not(target)))
-    return Plan(finder.selection, refused, already_erased)
-
-
-def preview(dataset: Dataset, selection: Selection) -> Preview:
-    chosen = set(selection.all_record_ids(dataset))
-    sources: Counter[str] = Counter()
-    touched: dict[str, str] = {}
-    kept: dict[str, str] = {}
-    columns = ("pk", "source__name", "image__sha256", "image__duplicate_group")
-    for pk, source, image, group in dataset.records.values_list(*columns).iterator():
-        (touched if pk in chosen else kept)[image] = group
-        if pk in chosen:
-            sources[source] += 1
+            refused.append({"where": target.where, "reason": resolver.why_not(target)})
+    chosen = set(resolver.selection.all_record_ids(dataset))
+    by_source = Counter(each.source for each in resolver.records if each.pk in chosen)
+    touched = {each.image_sha256: each.group for each in resolver.records if each.pk in chosen}
+    kept = {each.image_sha256: each.group for each in resolver.records if each.pk not in chosen}
     going = touched.keys() - kept.keys()
     groups = {touched[image] for image in going} - {""}
     copies = sorted(image for image, group in kept.items() if group in groups)
-    return Preview(len(chosen), dict(sources), len(going), len(touched) - len(going), copies)
+    shared = len(touched) - len(going)
+    return resolver.selection, Preview(
+        len(chosen), dict(by_source), len(going), shared, copies, already_erased, refused
+    )
 
 
-class _Finder:
+class _Resolver:
     """Reads the dataset's ids once, so that a long list costs no more queries than one id."""
 
     def __init__(self, dataset: Dataset) -> None:
@@ -117,18 +111,18 @@ class _Finder:
         self._sources = {
             _folded(name): name for name in dataset.sources.values_list("name", flat=True)
         }
-        self._by_id: dict[str, list[_Known]] = defaultdict(list)
-        self._by_post: dict[str, list[_Known]] = defaultdict(list)
-        self._authors: set[str] = set()
-        rows = Record.objects.filter(dataset=dataset).values_list(
-            "external_id", "post_id", "pk", "source__name", "image__sha256", "author_hash"
+        self._by_id: dict[str, list[_Record]] = defaultdict(list)
+        self._by_post: dict[str, list[_Record]] = defaultdict(list)
+        rows = dataset.records.values_list(
+            *("pk", "external_id", "post_id", "source__name"),
+            *("image__sha256", "image__duplicate_group", "author_hash"),
         )
-        for external_id, post_id, pk, source, image, author in rows.iterator():
-            known = _Known(pk, external_id, source, image, author)
-            self._by_id[_composed(external_id)].append(known)
-            if post_id:
-                self._by_post[post_id].append(known)
-            self._authors.add(author)
+        self.records = list(map(_Record._make, rows.iterator()))
+        self._authors = {each.author_hash for each in self.records}
+        for each in self.records:
+            self._by_id[_composed(each.external_id)].append(each)
+            if each.post_id:
+                self._by_post[each.post_id].append(each)
 
     def id_or_author(self, target: Target) -> Target:
         """A source id such as user/7 reads as a profile too."""
@@ -203,7 +197,7 @@ class _Finder:
     def _tombstones(self) -> set[str]:
         return set(self._dataset.tombstones.values_list("digest", flat=True))
 
-    def _records(self, target: Target) -> list[_Known]:
+    def _records(self, target: Target) -> list[_Record]:
         source = _folded(target.source)
         if source and source not in self._sources:
             known = ", ".join(self._sources.values()) or "none"

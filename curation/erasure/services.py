@@ -4,15 +4,16 @@ import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import Error as DatabaseError
 from django.db import OperationalError, transaction
 from django.db.models import QuerySet
+from django.template.defaultfilters import pluralize
 
 from curation import hooks, identity
 from curation.erasure import database
-from curation.erasure.deleting import bury, delete_owed_records
+from curation.erasure.deleting import add_tombstones, delete_owed_records
 from curation.erasure.selection import Selection, batches
 from curation.images import strays
 from curation.importing.upload_files import clear_uploads
@@ -31,7 +32,7 @@ FINISH = "erasure.finish"
 RETRY_SECONDS = 30
 
 
-class Outcome(NamedTuple):
+class Erased(NamedTuple):
     erased: int
     # False while a job has yet to clear the last traces.
     complete: bool
@@ -39,28 +40,28 @@ class Outcome(NamedTuple):
 
 def erase_records(
     dataset: Dataset, record_ids: Iterable[int], by: User | None = None, cause: str = ""
-) -> Outcome:
+) -> Erased:
     return erase(dataset, Selection(record_ids=list(record_ids)), by, cause)
 
 
-def erase(dataset: Dataset, selection: Selection, by: User | None, cause: str = "") -> Outcome:
+def erase(dataset: Dataset, selection: Selection, by: User | None, cause: str = "") -> Erased:
     """Once the first transaction commits, the erasure is owed: a job completes it after a crash."""
     with transaction.atomic():
         dataset.lock()
         digests, record_ids = list(_digests(dataset, selection)), selection.all_record_ids(dataset)
-        bury(dataset, digests)
-        backstop = None
+        add_tombstones(dataset, digests)
+        finishing_job = None
         # An author without a record may yet be in an upload, or in what a killed import stored.
         if record_ids or digests:
             OwedErasure.objects.create(dataset=dataset, record_ids=record_ids)
             clear_uploads(dataset)
-            backstop = _enqueue_finish(dataset, by)
+            finishing_job = _enqueue_finish(dataset, by)
         if record_ids:
             log_access(by, dataset.pk, "erased", _summary(len(record_ids), selection, cause))
     complete = finish(dataset)
-    if backstop and complete:
-        runner.run_job(backstop.pk)
-    return Outcome(len(record_ids), complete)
+    if finishing_job and complete:
+        runner.run_job(finishing_job.pk)
+    return Erased(len(record_ids), complete)
 
 
 def note_preview(dataset: Dataset, selection: Selection, by: User) -> None:
@@ -72,12 +73,12 @@ def note_preview(dataset: Dataset, selection: Selection, by: User) -> None:
 def finish(dataset: Dataset) -> bool:
     """Try all that the dataset's erasures still owe, and say whether that completed them."""
     with database.one_at_a_time(dataset):
-        debts = list(dataset.owed_erasures.values_list("pk", flat=True))
-        if not debts:
+        owed_ids = list(dataset.owed_erasures.values_list("pk", flat=True))
+        if not owed_ids:
             return True
-        owed = OwedErasure.objects.filter(pk__in=debts)
+        owed = OwedErasure.objects.filter(pk__in=owed_ids)
         steps: list[Callable[[Dataset], object]] = [
-            *(delete_owed_records, strays.sweep, *hooks.scrubbers),
+            *(delete_owed_records, strays.sweep, *hooks.after_erase),
             lambda _: database.purge_deleted_rows(),
         ]
         # Each step is safe to repeat, and one that fails does not keep the others from their work.
@@ -113,12 +114,11 @@ def before_download(dataset: Dataset, catch_up: Callable[[], object]) -> None:
 
 
 @job(FINISH)
-def finish_owed(attempt: Attempt) -> dict[str, Any]:
+def finish_owed(attempt: Attempt) -> None:
     dataset = Dataset.objects.get(pk=attempt.dataset_id)
     if not finish(dataset):
         owed = dataset.owed_erasures.exclude(obstacle="").first()
         raise Reschedule(RETRY_SECONDS, owed.obstacle if owed else "Trying again")
-    return {}
 
 
 def _unattended() -> QuerySet[Dataset]:
@@ -127,11 +127,10 @@ def _unattended() -> QuerySet[Dataset]:
 
 
 @job("resume erasures", every=timedelta(seconds=15), when=lambda: _unattended().exists())
-def resume(attempt: Attempt) -> dict[str, Any]:
+def resume(attempt: Attempt) -> None:
     """An erasure stays owed when its job has failed or was cancelled."""
     for dataset in _unattended():
         _enqueue_finish(dataset, None)
-    return {}
 
 
 def _enqueue_finish(dataset: Dataset, by: User | None) -> Job:
@@ -159,10 +158,8 @@ def _digests(dataset: Dataset, selection: Selection) -> Iterable[str]:
     yield from map(identity.author_tombstone, selection.author_hashes)
     yield from selection.post_tombstones
     for batch in batches(selection.image_hashes):
-        for hashes in dataset.images.filter(sha256__in=batch).values_list(
-            "sha256", "stored_sha256"
-        ):
-            yield from map(identity.image_tombstone, hashes)
+        for image in dataset.images.filter(sha256__in=batch):
+            yield from map(identity.image_tombstone, (image.sha256, image.stored_sha256))
 
 
 def _summary(count: int, selection: Selection, cause: str) -> str:
@@ -172,4 +169,4 @@ def _summary(count: int, selection: Selection, cause: str) -> str:
         "by image": selection.image_hashes,
     }
     cause = cause or " and ".join(way for way, values in ways.items() if values)
-    return f"{count:,} record{'' if count == 1 else 's'}, {cause}"
+    return f"{count:,} record{pluralize(count)}, {cause}"

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from curation.access import ADMINS, PageRequest, dataset_page
 from curation.erasure import lists, services, targets
-from curation.erasure.selection import Selection, plan, preview
+from curation.erasure.selection import Selection, plan
 from curation.erasure.targets import Kind, Target
 from curation.models import Dataset
 from pairveil.core.accounts.models import AccessEvent
@@ -103,18 +103,16 @@ def confirm(request: PageRequest) -> HttpResponse:
 
 def _confirmation(request: PageRequest, wanted: list[Target]) -> HttpResponse:
     dataset = request.dataset
-    selection, refused, already_erased = plan(dataset, wanted)
+    selection, preview = plan(dataset, wanted)
     services.note_preview(dataset, selection, request.user)
     # An author's records are counted and never shown, or this would be a search by author.
     named = Selection(selection.record_ids, selection.image_hashes).all_record_ids(dataset)
     context = {
-        "preview": preview(dataset, selection),
+        "preview": preview,
         "records": dataset.records.filter(pk__in=named[:SHOWN]).select_related("image", "source"),
         "not_shown": max(0, len(named) - SHOWN),
         "by_author": bool(selection.author_hashes),
         "absent_posts": len(selection.post_tombstones),
-        "refused": refused,
-        "already_erased": already_erased,
         "selection": signing.dumps(asdict(selection), salt=_salt(request), compress=True),
     }
     return render(request, "erasure/confirm.html", context)

@@ -1,6 +1,5 @@
 """Keep `Image.duplicate_group` right. A group is all that a chain of look-alikes connects."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Collection
 
@@ -21,7 +20,7 @@ def link_duplicates(dataset: Dataset) -> None:
     from curation.images.candidates import neighbours
     from curation.images.matching import Matcher
 
-    ids, groups, fingerprints, first_new = array("q"), array("q"), bytearray(), 0
+    ids, groups, fingerprints, first_new = [], [], bytearray(), 0
     numbers: dict[str, int] = {}
     rows = images.order_by("-compared", "pk").values_list(
         "pk", "fingerprint", "compared", "duplicate_group"
@@ -32,17 +31,16 @@ def link_duplicates(dataset: Dataset) -> None:
         fingerprints += bytes.fromhex(fingerprint)
         first_new += compared
     matcher = Matcher(lambda position: _read(ids[position]), groups)
-    joined: set[int] = set()
     for position, others in neighbours(bytes(fingerprints), first_new):
-        if found := matcher.match(position, others):
-            joined.update([position, *found])
+        matcher.match(position, others)
     members = defaultdict(set)
-    for position in joined:
-        members[matcher.groups[position]].add(ids[position])
-    for each in members.values():
-        _merge(dataset, each)
+    for pk, group in zip(ids, matcher.groups.tolist(), strict=True):
+        members[group].add(pk)
+    for group in set(matcher.groups[first_new:].tolist()):
+        if len(members[group]) > 1:
+            _merge(dataset, members[group])
     for start in range(first_new, len(ids), _CHUNK):
-        Image.objects.filter(pk__in=list(ids[start : start + _CHUNK])).update(compared=True)
+        Image.objects.filter(pk__in=ids[start : start + _CHUNK]).update(compared=True)
 
 
 def rename_groups(dataset: Dataset, names: Collection[str]) -> None:

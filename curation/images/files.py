@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Iterator
 
 import PIL.Image
 from django.core.files.base import ContentFile
@@ -9,10 +10,16 @@ from django.core.files.storage import default_storage
 
 from curation.images.preparing import MAX_JPEG_SIDE
 from curation.models import Image
+from pairveil.core.storage import needs_files
 
 # The long side in pixels, and how short the other may get before a tall page is unreadable.
 SIZES = {"thumb": (360, 180), "screen": (1600, 900)}
 _LIGHT_ENOUGH_BYTES = 600_000
+
+
+@needs_files
+def _stored_copies() -> Iterator[str]:
+    return (each.path for each in Image.objects.only("dataset", "sha256", "extension").iterator())
 
 
 def names(image: Image) -> list[str]:
@@ -23,7 +30,7 @@ def names(image: Image) -> list[str]:
 def save(name: str, content: bytes) -> None:
     try:
         default_storage.save(name, ContentFile(content))
-    except FileNotFoundError:  # a sweep took the draft for a killed process's
+    except FileNotFoundError:  # a sweep for stray files deleted the temporary file
         default_storage.save(name, ContentFile(content))
 
 

@@ -10,8 +10,8 @@ from curation.images import likeness
 from curation.images.candidates import Positions
 
 _DETAILS_IN_MEMORY = 128
-_TELLING_PATCHES = 4
-# Comparing two pictures in full is slow, so only this many comparisons may end in a no.
+_PATCHES_TRIED = 4
+# Comparing two pictures in full is slow, so only this many comparisons may find no match.
 MISSES_AT_FIRST, MISSES_PER_IMAGE = 2000, 8
 
 
@@ -25,22 +25,20 @@ class Matcher:
         self._detail = lru_cache(_DETAILS_IN_MEMORY)(lambda at: likeness.detail(read(at)))
         self._misses_left = MISSES_AT_FIRST
 
-    def match(self, position: int, others: Positions) -> list[int]:
-        """Join the image to each group that has a look-alike of it, and return one of each."""
+    def match(self, position: int, others: Positions) -> None:
+        """Join the image to each group that has a look-alike of it."""
         self._misses_left += MISSES_PER_IMAGE
-        groups, found = self.groups, []
+        groups = self.groups
         while self._misses_left and (others := others[groups[others] != groups[position]]).size:
             other, others = int(others[0]), others[1:]
-            patches = self._outlines.telling_patches(position, other)
+            patches = self._outlines.differing_patches(position, other)
             if patches.size:
-                # What tells this candidate from the image tells most of the others from it too.
+                # Most other candidates differ from the image in the same patches.
                 others = others[~self._outlines.differ(position, others, patches)]
             elif self._look_alike(position, other):
                 groups[groups == groups[position]] = groups[other]
-                found.append(other)
             else:
                 self._misses_left -= 1
-        return found
 
     def _look_alike(self, position: int, other: int) -> bool:
         try:
@@ -61,13 +59,13 @@ class _Outlines:
         self._table = numpy.zeros((1, likeness.OUTLINE_PATCHES), numpy.uint8)
         self._rows_used = 0
 
-    def telling_patches(self, position: int, other: int) -> Positions:
-        """Where the two differ most, in both directions. None unless they plainly differ."""
+    def differing_patches(self, position: int, other: int) -> Positions:
+        """Where the two differ most, in both directions. Empty unless they plainly differ."""
         first, second = self._table_rows(numpy.array([position, other]))
         order = numpy.argsort(
             self._table[first].astype("int16") - self._table[second], kind="stable"
         )
-        patches = numpy.concatenate([order[:_TELLING_PATCHES], order[-_TELLING_PATCHES:]])
+        patches = numpy.concatenate([order[:_PATCHES_TRIED], order[-_PATCHES_TRIED:]])
         return patches if self.differ(position, numpy.array([other]), patches)[0] else patches[:0]
 
     def differ(self, position: int, others: Positions, patches: Positions) -> NDArray[numpy.bool_]:

@@ -7,7 +7,6 @@ Nothing waits for it. Its `ImportBatch` is marked as swept first, and it then st
 import posixpath
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -21,7 +20,7 @@ from pairveil.core.jobs.registry import job
 from pairveil.core.storage import stored_files
 
 ABANDONED_AFTER = timedelta(minutes=30)
-_DELETED_IN_ONE_TURN = 100
+_DELETED_PER_TRANSACTION = 100
 
 
 def sweep(dataset: Dataset) -> None:
@@ -34,10 +33,9 @@ def sweep(dataset: Dataset) -> None:
 
 
 @job("delete stray images", every=timedelta(hours=1), when=lambda: _abandoned().exists())
-def sweep_after_killed_imports(attempt: Attempt) -> dict[str, Any]:
+def sweep_after_killed_imports(attempt: Attempt) -> None:
     for dataset in Dataset.objects.filter(pk__in=_abandoned().values("dataset")):
         sweep(dataset)
-    return {}
 
 
 def delete_strays(dataset: Dataset, names: Sequence[str]) -> None:
@@ -49,7 +47,7 @@ def delete_strays(dataset: Dataset, names: Sequence[str]) -> None:
             dataset.lock()
             if dataset.import_batches.filter(swept=False).exists():
                 continue
-            some, names = names[:_DELETED_IN_ONE_TURN], names[_DELETED_IN_ONE_TURN:]
+            some, names = names[:_DELETED_PER_TRANSACTION], names[_DELETED_PER_TRANSACTION:]
             hashes = [posixpath.basename(name).partition(".")[0] for name in some]
             for name in _unaccounted(some, dataset.images.filter(sha256__in=hashes)):
                 default_storage.delete(name)

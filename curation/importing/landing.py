@@ -7,13 +7,13 @@ from typing import Any
 
 from django.db import transaction
 
-from curation.hooks import NewRecord, row_readers
+from curation.hooks import NewRecord, before_import
 from curation.images.duplicates import link_duplicates
 from curation.importing import writing
 from curation.importing.outcome import Outcome
 from curation.importing.pictures import Pictures
 from curation.importing.renamed import without_renamed
-from curation.importing.screening import Graveyard, check_storable, printable
+from curation.importing.screening import Tombstones, check_storable, printable
 from curation.importing.writing import key_of
 from curation.models import Dataset
 from curation.rows import Refusal, Row
@@ -49,7 +49,7 @@ def land(
     unmarked = dataset.sources.filter(pk__in=public, is_public=False)
     landing.outcome.no_longer_public = sorted(unmarked.values_list("name", flat=True))
     if not dry_run:
-        for name, count in landing.imageless.items():
+        for name, count in landing.missing_images.items():
             dataset.sources.filter(name__iexact=name).update(private_missing_images=count)
         report("Looking for duplicates", 0, 0)
         link_duplicates(dataset)
@@ -80,17 +80,17 @@ class _Landing:
     def __post_init__(self) -> None:
         self.outcome, self._done = Outcome(), 0
         # For each source of private/public labels, how many of them had no image.
-        self.imageless: dict[str, int] = {}
-        self._graveyard = Graveyard(self.dataset)
-        self._pictures = Pictures(self.dataset, self._graveyard, self.dry_run)
+        self.missing_images: dict[str, int] = {}
+        self._tombstones = Tombstones(self.dataset)
+        self._pictures = Pictures(self.dataset, self._tombstones, self.dry_run)
         # A hash of each id that this import has taken, and one of what its row held.
         self._taken: dict[int, int] = {}
         # The stored records that this import has made, or met again.
         self._matched: set[int] = set()
 
     def land(self, batch: list[Row | Refusal]) -> None:
-        batch = [_screened(each) for each in batch]
-        if self._graveyard.refresh():
+        batch = [_storable(each) for each in batch]
+        if self._tombstones.refresh():
             self._pictures.forget()
         rows = (each for each in batch if isinstance(each, Row))
         stored = writing.find_records(
@@ -119,12 +119,17 @@ class _Landing:
             self.outcome.refuse(row.where, row.reason)
             return None
         if row.private is not None:
-            self.imageless.setdefault(row.source, 0)
+            self.missing_images.setdefault(row.source, 0)
         key, new = key_of(row), None
         content = hash((row.image_key, row.caption, row.question, row.private, repr(row.labels)))
         try:
+            if self._taken.get(hash(key), content) != content:
+                raise UserError(
+                    f"An earlier row has the id {row.external_id!r} too, with other content. "
+                    "Give each row an id of its own."
+                )
             if hash(key) in self._taken:
-                self._count_repeat(row, same=self._taken[hash(key)] == content)
+                self.outcome.unchanged += 1
             elif key in stored:
                 self._count_stored(row, *stored[key])
             else:
@@ -132,19 +137,11 @@ class _Landing:
         except UserError as error:
             self.outcome.refuse(row.where, error)
             if row.private is not None and isinstance(error, ImageNotFound):
-                self.imageless[row.source] += 1
+                self.missing_images[row.source] += 1
             return None
         if new or key in stored:
             self._taken.setdefault(hash(key), content)
         return new
-
-    def _count_repeat(self, row: Row, same: bool) -> None:
-        if not same:
-            raise UserError(
-                f"An earlier row has the id {row.external_id!r} too, with other content. "
-                "Give each row an id of its own."
-            )
-        self.outcome.unchanged += 1
 
     def _count_stored(self, row: Row, pk: int, caption: str, question: str, sha256: str) -> None:
         if row.named_after_file and hashlib.sha256(row.read_image()).hexdigest() != sha256:
@@ -157,11 +154,11 @@ class _Landing:
         self.outcome.differing += (row.caption, row.question) != (caption, question)
 
     def _admit(self, row: Row) -> NewRecord | None:
-        if not self._graveyard.holds(row):
+        if not self._tombstones.match(row):
             new = NewRecord(row, self.reviewed)
-            for read in row_readers:
+            for read in before_import:
                 read(self.dataset, new)
-            if picture := self._pictures.take(row):
+            if picture := self._pictures.image_of(row):
                 new.image, new.image_hashes = picture
                 return new
         self.outcome.erased += 1
@@ -178,10 +175,12 @@ class _Landing:
             records = [each for each in records if self._store_again(each)]
 
     def _not_erased(self, records: list[NewRecord]) -> list[NewRecord]:
-        if not self._graveyard.refresh():
+        if not self._tombstones.refresh():
             return records
         self._pictures.forget()
-        alive = [each for each in records if not self._graveyard.holds(each.row, each.image_hashes)]
+        alive = [
+            each for each in records if not self._tombstones.match(each.row, each.image_hashes)
+        ]
         self.outcome.erased += len(records) - len(alive)
         return alive
 
@@ -215,7 +214,7 @@ class _Landing:
         return new
 
 
-def _screened(row: Row | Refusal) -> Row | Refusal:
+def _storable(row: Row | Refusal) -> Row | Refusal:
     try:
         if isinstance(row, Row):
             check_storable(row)

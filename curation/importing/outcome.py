@@ -31,14 +31,8 @@ class Outcome:
         self.refused.append(Refusal(_shown(where), _shown(str(reason))))
 
     def as_dict(self) -> dict[str, Any]:
-        return {
-            "created": self.created,
-            "unchanged": self.unchanged,
-            "differing": self.differing,
-            "renamed": self.renamed,
-            "erased": self.erased,
+        return vars(self) | {
             "skipped": dict(self.skipped),
-            "no_longer_public": self.no_longer_public,
             "refused": [vars(each) for each in self.refused],
             "breaks": [vars(each) for each in self.breaks],
         }

@@ -9,7 +9,7 @@ from django.db import transaction
 from curation.images import files
 from curation.images.preparing import prepare
 from curation.images.strays import delete_strays
-from curation.importing.screening import Graveyard
+from curation.importing.screening import Tombstones
 from curation.models import Dataset, Image, ImportBatch
 from curation.rows import Row
 
@@ -19,15 +19,15 @@ _REMEMBERED = 2000
 class Pictures:
     """Reads and stores each image once, however many rows nearby share it."""
 
-    def __init__(self, dataset: Dataset, graveyard: Graveyard, dry_run: bool) -> None:
-        self._dataset, self._graveyard, self._dry_run = dataset, graveyard, dry_run
+    def __init__(self, dataset: Dataset, tombstones: Tombstones, dry_run: bool) -> None:
+        self._dataset, self._tombstones, self._dry_run = dataset, tombstones, dry_run
         self._hash_of_key: dict[str, str] = {}
         self._images: dict[str, Image] = {}
         # The images that this batch has stored, and the row that says so to a sweep.
         self._stored: list[Image] = []
         self._batch: ImportBatch | None = None
 
-    def take(self, row: Row) -> tuple[Image, set[str]] | None:
+    def image_of(self, row: Row) -> tuple[Image, set[str]] | None:
         """The row's image and every hash that it is known by. None if it was erased."""
         content, read_hash = None, self._hash_of_key.get(row.image_key, "")
         if not read_hash:
@@ -36,13 +36,13 @@ class Pictures:
             if row.image_key:
                 self._hash_of_key[row.image_key] = read_hash
         sha256 = row.image_sha256 or read_hash
-        if self._graveyard.holds(row, {sha256, read_hash}):
+        if self._tombstones.match(row, {sha256, read_hash}):
             return None
         image, copy = self._images.get(sha256) or self._find(sha256), b""
         if image is None:
             image, copy = self._prepare(sha256, row.read_image() if content is None else content)
         hashes = {sha256, read_hash, image.stored_sha256}
-        if self._graveyard.holds(row, hashes):
+        if self._tombstones.match(row, hashes):
             return None
         if copy and not self._dry_run:
             self._store(image, copy)
@@ -50,7 +50,7 @@ class Pictures:
         return image, hashes
 
     def were_swept(self) -> bool:
-        """Whether files of this batch may have been deleted. Ask while holding the turn."""
+        """Whether files of this batch may have been deleted. Lock the dataset first."""
         if not self._batch or ImportBatch.objects.filter(pk=self._batch.pk, swept=False).exists():
             return False
         self._batch.delete()
@@ -79,7 +79,7 @@ class Pictures:
 
     @cached_property
     def _maybe_stored(self) -> set[int]:
-        """Spares a query for each new image. One that another import adds is only stored twice."""
+        """Spares a query for each new image. At worst, another import's image is saved again."""
         return set(map(hash, self._dataset.images.values_list("sha256", flat=True).iterator()))
 
     def _find(self, sha256: str) -> Image | None:

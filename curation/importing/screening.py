@@ -1,7 +1,6 @@
 """What keeps a row out before anything is stored: text that cannot be kept, and erasure."""
 
 import posixpath
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
@@ -58,16 +57,7 @@ def printable(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", "?")
 
 
-def row_tombstones(row: Row) -> list[str]:
-    digests = [identity.record_tombstone(row.source, row.external_id)]
-    if row.post_id:
-        digests.append(identity.post_tombstone(row.post_id))
-    if row.author:
-        digests += map(identity.author_tombstone, identity.author_hashes(row.author))
-    return digests
-
-
-class Graveyard:
+class Tombstones:
     """A dataset's tombstones, read once and then kept up to date."""
 
     def __init__(self, dataset: Dataset) -> None:
@@ -81,12 +71,16 @@ class Graveyard:
         self._digests = set(self._tombstones.values_list("digest", flat=True))
         return True
 
-    def holds(self, row: Row, image_hashes: Collection[str] = ()) -> bool:
-        return bool(self._digests) and not self._digests.isdisjoint(
-            [*row_tombstones(row), *self._image_tombstones(row, image_hashes)]
-        )
+    def match(self, row: Row, image_hashes: Collection[str] = ()) -> bool:
+        """Without `image_hashes`, only its id, post and author are looked up."""
+        return bool(self._digests) and not self._digests.isdisjoint(self._of(row, image_hashes))
 
-    def _image_tombstones(self, row: Row, hashes: Collection[str]) -> Iterator[str]:
+    def _of(self, row: Row, hashes: Collection[str]) -> Iterator[str]:
+        yield identity.record_tombstone(row.source, row.external_id)
+        if row.post_id:
+            yield identity.post_tombstone(row.post_id)
+        if row.author:
+            yield from map(identity.author_tombstone, identity.author_hashes(row.author))
         if not hashes:
             return
         ids, words = self._earlier_ids(row), identity.words_matching(row.caption, row.question)
@@ -96,7 +90,7 @@ class Graveyard:
             yield from (identity.words_tombstone(sha256, each) for each in words)
 
     def _earlier_ids(self, row: Row) -> set[str]:
-        """The ids that other layouts gave its file. Older tombstones hold no words."""
+        """The ids that its file had in other folders, as older tombstones hold only an id."""
         if not row.named_after_file:
             return {row.external_id}
         parts = row.external_id.split("/")
@@ -105,7 +99,7 @@ class Graveyard:
             *(f"{folder}/{parts[-1]}" for folder in self._folders),
             *(f"{row.source}/{row.external_id}", posixpath.splitext(parts[-1])[0]),
         }
-        return ids | {unicodedata.normalize(form, each) for each in ids for form in ("NFC", "NFD")}
+        return {spelling for each in ids for spelling in identity.spellings(each)}
 
     @cached_property
     def _folders(self) -> list[str]:

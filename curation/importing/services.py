@@ -49,14 +49,15 @@ def import_files(
     by: User | None = None,
     report: Report | None = None,
 ) -> Outcome:
-    """Plain images are those of the dump that they come with; in an upload, of any data file."""
+    """Images that come with a dump, or are uploaded with a data file, serve only its rows."""
     with ExitStack() as stack:
         folders = [open_folder(path, stack) for path in images]
         gathered = gather(list(paths), options.format, stack)
         folders += gathered.albums
         if uploaded or gathered.dumps:
             folders += [DiskFolder(each) for each in {file.folder.place for file in gathered.loose}]
-        if uploaded and not gathered.dumps and _brings_records(gathered):
+        has_records = any(each.format is not captions.FORMAT for each in gathered.data)
+        if uploaded and not gathered.dumps and (has_records or gathered.refused):
             gathered.albums, gathered.loose = [], []
         reader = _Reader(dataset, gathered, folders, options, uploaded, by)
         rows = (
@@ -74,89 +75,80 @@ def import_files(
     return outcome
 
 
-def _brings_records(gathered: Gathered) -> bool:
-    described = any(each.format is not captions.FORMAT for each in gathered.data)
-    return described or bool(gathered.refused)
-
-
+@dataclass
 class _Reader:
-    def __init__(
-        self,
-        dataset: Dataset,
-        gathered: Gathered,
-        folders: list[Folder],
-        options: Options,
-        uploaded: bool,
-        by: User | None,
-    ) -> None:
-        self._dataset, self._gathered, self._options, self._by = dataset, gathered, options, by
-        self._folders = list({folder.place: folder for folder in folders}.values())
-        self._advice = (
-            "Upload it with the file, by itself or in a zip."
-            if uploaded
-            else "Name the folder that holds it with --images."
-        )
-        self._explain = str if uploaded else with_flag
-        self._finder = cache(self._new_finder)
+    dataset: Dataset
+    gathered: Gathered
+    # Where images are looked for.
+    folders: list[Folder]
+    options: Options
+    uploaded: bool
+    by: User | None
+
+    def __post_init__(self) -> None:
         self.skipped: Counter[str] = Counter()
+        self._finder = cache(self._new_finder)
 
     def rows(self) -> Rows:
         self.skipped.clear()
-        yield from self._gathered.refused
+        yield from self.gathered.refused
         for row in self._file_rows():
-            if isinstance(row, Row) and self._options.source:
-                row.source = self._options.source
+            if isinstance(row, Row) and self.options.source:
+                row.source = self.options.source
             yield row
-        if self._gathered.dumps:
+        if self.gathered.dumps:
             yield from self._dump_rows()
 
     def _file_rows(self) -> Rows:
-        companions = [each.file for each in self._gathered.data]
+        companions = [each.file for each in self.gathered.data]
         captioned: set[str] = set()
         held_back: set[str] = set()
-        for data in self._gathered.data:
-            finder = self._finder(None if self._folders else data.found_in)
+        for data in self.gathered.data:
+            finder = self._finder(None if self.folders else data.found_in)
             rows = read_file(data.format, Context(data.file, finder, companions))
             is_captions = data.format is captions.FORMAT
-            yield from _noting(data, rows, captioned, held_back) if is_captions else rows
-        # Beside a dump, they may be of the very posts that are left out.
-        for file in () if self._gathered.dumps else self._plain_images():
+            yield from _noting_captions(data, rows, captioned, held_back) if is_captions else rows
+        # Images beside a dump are no records, as they may be of posts that are left out.
+        for file in () if self.gathered.dumps else self._plain_images():
             row = image_row(file)
             if row.image_key not in captioned and file.base_name not in held_back:
                 yield row
 
     def _plain_images(self) -> Iterator[File]:
-        yield from self._gathered.loose
-        of_dumps = dict.fromkeys(folder for _, folder in self._gathered.dumps if folder)
-        for folder in (*self._gathered.albums, *of_dumps):
+        yield from self.gathered.loose
+        of_dumps = dict.fromkeys(folder for _, folder in self.gathered.dumps if folder)
+        for folder in (*self.gathered.albums, *of_dumps):
             yield from (File(folder, name) for name in folder.names() if is_image_name(name))
 
     def _new_finder(self, own: Folder | None) -> Finder:
-        return Finder([own] if own else self._folders, self._advice)
+        """It looks in `own` too, which is the folder that a data file was found in."""
+        folders = {each.place: each for each in (*self.folders, own) if each}
+        advice = (
+            "Upload it with the file, by itself or in a zip."
+            if self.uploaded
+            else "Name the folder that holds it with --images."
+        )
+        return Finder(list(folders.values()), advice)
 
     def _dump_rows(self) -> Rows:
-        @cache
-        def finder(own: Folder | None) -> Finder:
-            folders = {each.place: each for each in (*self._folders, own) if each}
-            return Finder(list(folders.values()), self._advice)
-
-        dumps = [Dump(file, finder(folder)) for file, folder in self._gathered.dumps]
+        dumps = [Dump(file, self._finder(folder)) for file, folder in self.gathered.dumps]
         used: set[File] = set()
         try:
             yield from dump_rows(
-                self._dataset,
+                self.dataset,
                 dumps,
-                basis=self._options.basis,
-                subreddits=self._options.subreddits,
-                source=self._options.source,
+                basis=self.options.basis,
+                subreddits=self.options.subreddits,
+                source=self.options.source,
                 skipped=self.skipped,
                 used=used,
-                dry_run=self._options.dry_run,
-                by=self._by,
+                dry_run=self.options.dry_run,
+                by=self.by,
             )
         except UserError as error:
             more = f" and {len(dumps) - 1:,} more" if dumps[1:] else ""
-            yield Refusal(dumps[0].file.name + more, self._explain(error))
+            reason = str(error) if self.uploaded else with_flag(error)
+            yield Refusal(dumps[0].file.name + more, reason)
             return
         taken = {each.folder.place / each.name for each in used}
         self.skipped.update(
@@ -166,7 +158,7 @@ class _Reader:
         )
 
 
-def _noting(data: DataFile, rows: Rows, captioned: set[str], held_back: set[str]) -> Rows:
+def _noting_captions(data: DataFile, rows: Rows, captioned: set[str], held_back: set[str]) -> Rows:
     """An image whose caption was refused must wait, or it would land without one for good."""
     any_refused = False
     for row in rows:

@@ -2,6 +2,7 @@
 
 import posixpath
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -17,26 +18,29 @@ from curation.models import Dataset, Upload
 from pairveil.core.jobs.attempt import Attempt
 from pairveil.core.jobs.models import Job
 from pairveil.core.jobs.registry import job
-from pairveil.core.storage import stored_files
+from pairveil.core.jobs.services import cancel
+from pairveil.core.storage import needs_files, stored_files
 
 _TIME_TO_STORE = timedelta(hours=1)
+
+
+@needs_files
+def _files_to_import() -> Iterator[str]:
+    waiting = Upload.objects.filter(has_files=True, counts__isnull=True, job__state__in=Job.ACTIVE)
+    for upload in waiting:
+        yield from (f"{stored_folder(upload)}/{n}" for n in range(len(upload.file_names)))
 
 
 def clear_uploads(dataset: Dataset) -> None:
     """Nothing tells which upload quotes a record, so all go, and those under way are stopped."""
     uploads = dataset.uploads.filter(cleared=False)
-    Job.objects.filter(pk__in=uploads.values("job"), state__in=Job.ACTIVE).update(
-        state=Job.State.CANCELLED, finished_at=timezone.now()
-    )
+    for each in Job.objects.filter(pk__in=uploads.values("job")):
+        cancel(each)
     uploads.update(cleared=True, file_names=[], refused=[], breaks=[])
 
 
 on_erase(lambda erasure: clear_uploads(erasure.dataset))
-
-
-@after_erase
-def _delete_cleared(dataset: Dataset) -> None:
-    _delete_leftovers(dataset.uploads.filter(cleared=True))
+after_erase(lambda dataset: _delete_leftovers(dataset.uploads.filter(cleared=True)))
 
 
 @job("delete abandoned uploads", every=timedelta(hours=1))

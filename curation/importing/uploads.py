@@ -24,7 +24,7 @@ from pairveil.core.jobs.services import enqueue
 
 IMPORT = "import upload"
 MAX_ATTEMPTS = 3
-PLACES_KEPT = 5000
+PROBLEMS_KEPT = 5000
 _MAX_NAME_BYTES = 240
 _GONE = "The uploaded files are no longer kept. Upload them again."
 
@@ -50,8 +50,6 @@ def start_upload(
 
 
 def _check_names(names: list[str]) -> None:
-    if not names:
-        raise UserError("Choose at least one file.", field="files")
     for name in names:
         is_plain = name == printable(name) == Path(name).name and name not in ("", "..")
         if not is_plain or len(name.encode()) > _MAX_NAME_BYTES:
@@ -108,11 +106,11 @@ def _import(upload: Upload, attempt: Attempt) -> dict[str, Any]:
         by=upload.created_by,
         report=attempt.report,
     ).as_dict()
-    places = {name: report[name][:PLACES_KEPT] for name in ("refused", "breaks")}
-    counts = report | {name: len(report[name]) for name in places}
+    problems = {name: report[name][:PROBLEMS_KEPT] for name in ("refused", "breaks")}
+    counts = report | {name: len(report[name]) for name in problems}
     with attempt.transaction():
         Upload.objects.filter(pk=upload.pk).update(counts=counts)
-        Upload.objects.filter(pk=upload.pk, cleared=False).update(**places)
+        Upload.objects.filter(pk=upload.pk, cleared=False).update(**problems)
     return counts
 
 

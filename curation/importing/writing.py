@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from curation.hooks import NewRecord, import_handlers
+from curation.hooks import NewRecord, on_import
 from curation.identity import author_hash
 from curation.importing.bulk import insert
 from curation.importing.screening import printable
@@ -50,7 +50,7 @@ def save_records(dataset: Dataset, records: Sequence[NewRecord], images: dict[st
     made = find_records(dataset, rows, "pk")
     for each in records:
         (each.pk,) = made[key_of(each.row)]
-    for handler in import_handlers:
+    for handler in on_import:
         handler(dataset, records)
 
 

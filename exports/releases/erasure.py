@@ -3,7 +3,6 @@
 import logging
 import zlib
 from datetime import timedelta
-from typing import Any
 from zipfile import BadZipFile
 
 from django.db.models import F
@@ -19,20 +18,15 @@ from pairveil.core.jobs.registry import job
 logger = logging.getLogger(__name__)
 
 
-def releases_holding(erasure: Erasure) -> list[Release]:
-    erased = set(erasure.record_ids)
-    ready = Release.objects.ready().filter(dataset=erasure.dataset)
-    held = ready.values_list("pk", "record_ids").iterator(chunk_size=1)
-    return list(ready.filter(pk__in=[pk for pk, ids in held if not erased.isdisjoint(ids)]))
-
-
 @on_erase
 def mark_releases(erasure: Erasure) -> None:
     # The dataset is locked, so a release is either seen here, or started after the records go.
     releases = Release.objects.filter(dataset=erasure.dataset)
     # Unfinished ones first: one that is finished in between is then among those that hold it.
     releases.filter(bundle="").update(revision=F("revision") + 1)
-    holding = [release.pk for release in releases_holding(erasure)]
+    erased, ready = set(erasure.record_ids), releases.exclude(bundle="")
+    contents = ready.values_list("pk", "record_ids").iterator(chunk_size=1)
+    holding = [pk for pk, record_ids in contents if not erased.isdisjoint(record_ids)]
     releases.filter(pk__in=holding).update(revision=F("revision") + 1)
 
 
@@ -54,9 +48,8 @@ def scrub_releases(dataset: Dataset) -> None:
 
 
 @job("delete abandoned exports", every=timedelta(hours=1))
-def delete_abandoned(attempt: Attempt) -> dict[str, Any]:
+def delete_abandoned(attempt: Attempt) -> None:
     """An export that an erasure overtook may have been killed before it cleared up."""
     for dataset_id, pk in Release.objects.filter(revision__gt=0).values_list("dataset_id", "pk"):
         store.sweep(dataset_id, pk)
     scratch.clear_abandoned()
-    return {}

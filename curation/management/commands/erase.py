@@ -1,7 +1,6 @@
 import argparse
 import hashlib
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
 from django.core.management import CommandError, CommandParser
@@ -9,7 +8,7 @@ from django.template.defaultfilters import pluralize
 
 from curation.datasets import open_dataset
 from curation.erasure import lists, services, targets
-from curation.erasure.selection import Preview, plan, preview
+from curation.erasure.selection import Preview, plan
 from curation.erasure.targets import Kind, Target
 from pairveil.core import command
 from pairveil.core.errors import UserError
@@ -61,17 +60,12 @@ class Command(command.Command):
     def run(self, options: argparse.Namespace) -> command.Result:
         wanted = _targets(options)
         dataset = open_dataset(options.dataset)
-        selection, refused, already_erased = plan(dataset, wanted)
-        ahead = preview(dataset, selection)
-        result = ahead._asdict() | {
-            "erased": 0,
-            "already_erased": already_erased,
-            "refused": [asdict(each) for each in refused],
-        }
+        selection, preview = plan(dataset, wanted)
+        result = preview._asdict() | {"erased": 0}
         if not options.dry_run:
-            if ahead.records and not options.yes:
-                _ask(ahead)
-            if ahead.records:
+            if preview.records and not options.yes:
+                _ask(preview)
+            if preview.records:
                 self.progress.stage("Erasing")
             result["erased"] = services.erase(dataset, selection, by=None).erased
         owed = services.notice(dataset)
@@ -133,9 +127,9 @@ def _amounts(records: int, images: int) -> str:
     return f"{records:,} record{pluralize(records)} and {images:,} image{pluralize(images)}"
 
 
-def _ask(ahead: Preview) -> None:
-    sources = ", ".join(f"{name}: {count:,}" for name, count in ahead.by_source.items())
-    question = f"Erase {_amounts(ahead.records, ahead.images)} ({sources}) for good? [y/N] "
+def _ask(preview: Preview) -> None:
+    sources = ", ".join(f"{name}: {count:,}" for name, count in preview.by_source.items())
+    question = f"Erase {_amounts(preview.records, preview.images)} ({sources}) for good? [y/N] "
     print(question, end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise UserError("Nothing was erased. Answer y, or pass --yes.")

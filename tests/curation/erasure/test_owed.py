@@ -124,7 +124,7 @@ def test_a_download_is_held_back_while_it_would_carry_the_record(
 
 
 def test_a_step_that_fails_quotes_no_record_and_stops_no_other(marked, cli, home, monkeypatch):
-    monkeypatch.setattr(hooks, "scrubbers", [lambda _: {}[MARKER], *hooks.scrubbers])
+    monkeypatch.setattr(hooks, "after_erase", [lambda _: {}[MARKER], *hooks.after_erase])
     owed = cli("erase", "gone", "--yes", status=1)["owed"]
     assert "KeyError" in owed and MARKER not in owed
     assert not files_holding(home, MARKER.encode())

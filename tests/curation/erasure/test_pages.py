@@ -56,8 +56,8 @@ def test_the_api_previews_and_erases(dataset, cast, api):
     image = factories.record(dataset).image
     client = api(cast.admin)
     body = {"source_ids": ["a", "z"], "authors": ["fern"], "images": [image.sha256]}
-    for wrong in ({}, body | {"dryrun": True}):
-        assert client.post(CALL, wrong).status_code == 400
+    assert client.post(CALL, {}).json()["errors"][0]["code"] == "required"
+    assert client.post(CALL, body | {"dryrun": True}).json()["errors"][0]["field"] == "dryrun"
     ahead = client.post(CALL, body | {"dry_run": True}).json()
     assert (ahead["records"], ahead["erased"], Record.objects.count()) == (3, 0, 3)
 

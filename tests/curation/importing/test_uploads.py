@@ -88,7 +88,8 @@ def test_an_upload_never_names_a_file_on_the_server(send, home, dataset):
 
 
 def test_a_bad_request_stores_nothing(send, cast, api, home):
-    assert send({}).status_code == send({"a.jpg": PICTURE}, sample=0).status_code == 400
+    assert send({}).json()["errors"][0]["field"] == "files"
+    assert send({"a.jpg": PICTURE}, sample=0).json()["errors"][0]["field"] == "sample"
     twins = {"files": attached({"a.jpg": PICTURE}) + attached({"a.jpg": PICTURE})}
     assert "Two files" in api(cast.admin).post(UPLOADS, twins, format="multipart").text
     assert not Upload.objects.exists() and not files_under(home)
@@ -138,5 +139,5 @@ def test_a_sources_terms_are_changed_and_logged(dataset, cast, api, pages):
     assert (changed["name"], changed["basis"], changed["records"]) == ("Reddit", "IRB 12", 1)
     assert Source.objects.get().allow_remote_llm
     assert AccessEvent.objects.filter(action="allowed a remote LLM", user=cast.admin).exists()
-    assert api(cast.admin).patch(url, {"basis": ""}).status_code == 400
+    assert api(cast.admin).patch(url, {"basis": ""}).json()["errors"][0]["field"] == "basis"
     assert api(cast.outsider).get(url.replace("/main/", "/other/")).status_code == 404

@@ -88,7 +88,7 @@ def test_a_scrub_that_was_cut_off_is_done_before_anything_is_handed_out(
     dataset, marked, export, home, monkeypatch
 ):
     export("v1")
-    monkeypatch.setattr(hooks, "scrubbers", [])
+    monkeypatch.setattr(hooks, "after_erase", [])
     erase_records(dataset, [marked.pk])
     assert not traces(export("v1").path) + traces(home)
 

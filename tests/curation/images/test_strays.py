@@ -25,17 +25,13 @@ from pairveil.core.storage import PrivateFolder, missing_files, needed_files, st
 from tests import factories
 from tests.curation.erasure.traces import files_holding
 from tests.curation.importing.samples import files_under, stored
-from tests.pairveil.core.test_s3 import bucket  # noqa: F401
+from tests.pairveil.core.test_bucket import bucket, server  # noqa: F401
 
 
 @pytest.fixture(params=["folder", pytest.param("bucket", marks=pytest.mark.services)])
-def store(request, settings):
+def store(request):
     if request.param == "bucket":
-        emptied = request.getfixturevalue("bucket")
-        emptied.objects.delete()
-        options = {"bucket_name": emptied.name, "timeout": 60}
-        backend = {"BACKEND": "pairveil.core.bucket.Bucket", "OPTIONS": options}
-        settings.STORAGES = settings.STORAGES | {"default": backend}
+        request.getfixturevalue("bucket")
 
 
 def row(id, first=lambda: None, author=""):

@@ -155,7 +155,7 @@ def test_only_the_datasets_people_see_an_image(dataset, cast, api, pages, client
     url = reverse("imports-api:image", args=["main", image.sha256])
     assert api(cast.annotator).get(url).content == files.read(image)
     assert pages(cast.researcher).get(url, {"size": "thumb"})["Content-Type"] == "image/jpeg"
-    assert api(cast.annotator).get(url, {"size": "huge"}).status_code == 400
+    assert api(cast.annotator).get(url, {"size": "huge"}).json()["errors"][0]["field"] == "size"
     assert client.get(url).status_code == 401
     assert api(cast.outsider).get(url).status_code == 404
     assert api(cast.outsider).get(url.replace("/main/", "/other/")).status_code == 404
