@@ -85,4 +85,4 @@ def _read_override(dataset: Dataset, agent: str) -> str:
     if not default_storage.exists(path):
         return ""
     with default_storage.open(path) as file:
-        return decode(file.read()).replace("\r\n", "\n").replace("\0", "").strip()
+        return decode(file.read()).replace("\0", "").strip()
