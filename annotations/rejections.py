@@ -6,19 +6,19 @@ from typing import Any
 from annotations.models import Change, Label
 from annotations.rules import fold
 from curation.models import Record
+from modeling.schema.attributes import ATTRIBUTES
 
 Data = Mapping[str, Any]
 
-_STATED = ("state", "country", "subject", "amount", "amount_max", "currency", "period")
+_STATED = {"state", "country", "subject"}
 
 
 def says_the_same(earlier: Data, later: Data | None) -> bool:
     """Other evidence or ratings correct nothing, nor does filling in what an import lacked."""
-    return (
-        later is not None
-        and _values(earlier) == _values(later)
-        and all(earlier[key] == later.get(key) for key in _STATED if key in earlier)
-    )
+    stated = _STATED.union(*(each.extra_fields for each in ATTRIBUTES.values())) & earlier.keys()
+    if later is None or _values(earlier) != _values(later):
+        return False
+    return all(earlier[key] == later.get(key) for key in stated)
 
 
 def resubmitted(

@@ -25,7 +25,7 @@ class Claim(models.Model):
         EXCLUDED = "excluded"
         FLAGGED = "flagged"
         SKIPPED = "skipped"
-        # It left the reviewer's line. They can still submit it while nobody else has the record.
+        # The queue stopped offering it. They can still submit it while nobody else has the record.
         DROPPED = "dropped"
 
     FROM_QUEUE = (Kind.FIRST, Kind.CORRECTION, Kind.CHECK)

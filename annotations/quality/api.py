@@ -5,7 +5,7 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.quality.figures import measure
+from annotations.quality.measuring import measure
 from annotations.quality.shares import MOST, set_shares
 from curation.access import ADMINS, DatasetAPIView
 from pairveil.core.api import ErrorsSerializer, validated

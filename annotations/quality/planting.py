@@ -11,23 +11,17 @@ from django.db.models import Max, Min, QuerySet
 from django.utils.crypto import salted_hmac
 
 from annotations.context import rule_context
-from annotations.labelling import NO_LABEL
 from annotations.models import Claim, Review, Task
 from annotations.quality.comparing import same_answer
 from annotations.review import checks
 from annotations.review.offers import as_offered
 from annotations.rules import check_review
 from curation.models import Dataset, Record, Source
+from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import CONCRETE
 from pairveil.core.accounts.models import User
 
 RECORDS_TRIED = 12
-# A wrong value is another record's where possible, so that it looks like any proposal's.
-SPARE_VALUES = {
-    "location": ("Lisbon, Portugal", "Osaka, Japan", "Denver, Colorado, USA", "Nairobi, Kenya"),
-    "sex": ("male", "female"),
-    "interests": ("Sailing", "Chess", "Beekeeping", "Ice hockey"),
-}
 
 Labels = dict[str, dict[str, Any]]
 
@@ -59,7 +53,7 @@ def plant_instead_of(
     records = _sample(dataset, user, source)
     settled = [{label.attribute: label.data for label in each.labels.all()} for each in records]
     for record, labels in zip(records, settled, strict=True):
-        if planted := _spoil(record, labels, settled):
+        if planted := _with_an_error(record, labels, settled):
             planted["before"] = task.pk
             return Claim(
                 dataset=dataset, record=record, user=user, kind=Claim.Kind.CHECK, planted=planted
@@ -109,7 +103,7 @@ def _sample(dataset: Dataset, user: User, source: Source | None) -> list[Record]
     return records
 
 
-def _spoil(record: Record, labels: Labels, others: list[Labels]) -> dict[str, Any] | None:
+def _with_an_error(record: Record, labels: Labels, others: list[Labels]) -> dict[str, Any] | None:
     """The rules must find nothing wrong with it: the check is of the reviewer, not of them."""
     context = rule_context(record, record.dataset)
     true = as_offered(
@@ -126,12 +120,9 @@ def _spoil(record: Record, labels: Labels, others: list[Labels]) -> dict[str, An
 
 def _wrong_labels(labels: Labels, others: list[Labels]) -> Iterator[tuple[str, dict[str, Any]]]:
     targets = [name for name, label in labels.items() if label["state"] == CONCRETE]
-    for attribute in random.sample(targets, len(targets)):
-        if attribute == "income":
-            # The rules would catch any other amount, so the mistake is to have missed it.
-            yield attribute, NO_LABEL
-            continue
-        seen = [each[attribute].get("value", "") for each in others if attribute in each]
-        spare = SPARE_VALUES[attribute]
-        for value in (*random.sample(seen, len(seen)), *random.sample(spare, len(spare))):
-            yield attribute, labels[attribute] | {"value": value, "country": ""}
+    for name in random.sample(targets, len(targets)):
+        # Another record's value comes first, so that it looks like any proposal's.
+        seen = [each[name].get("value", "") for each in others if name in each]
+        spare = ATTRIBUTES[name].spare_values
+        values = (*random.sample(seen, len(seen)), *random.sample(spare, len(spare)))
+        yield from ((name, wrong) for wrong in ATTRIBUTES[name].wrong_labels(labels[name], values))

@@ -3,7 +3,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from annotations.quality.figures import measure
+from annotations.quality.measuring import measure
 from annotations.quality.planting import plantable
 from annotations.quality.shares import MOST, set_shares
 from curation.access import ADMINS, PageRequest, dataset_page

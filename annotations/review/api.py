@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotations.models import Claim
 from annotations.review import amending, claims, flags, outcomes, queue
 from annotations.review import serializers as shapes
-from annotations.review.feedback import check_draft, labels_in_sight
+from annotations.review.feedback import check_draft, visible_labels
 from annotations.review.presenting import image_url, present
 from curation.access import ADMINS, LABELLERS, MEMBERS, DatasetAPIView
 from curation.models import Source
@@ -46,7 +46,7 @@ class ReviewView(DatasetAPIView):
 def _ended(claim: Claim) -> Response:
     reply: dict[str, Any] = {"task": claim.pk, "outcome": claim.outcome}
     if claim.outcome == Claim.Outcome.SUBMITTED:
-        waiting = [name for name, each in labels_in_sight(claim).items() if each.awaits_correction]
+        waiting = [name for name, each in visible_labels(claim).items() if each.awaits_correction]
         reply |= {"kept": waiting} if waiting else {}
     return Response(reply)
 
@@ -128,7 +128,7 @@ class Submit(ReviewView):
         return _ended(outcomes.submit(self.dataset, self.user, task, self.body))
 
 
-class Check(ReviewView):
+class CheckDraft(ReviewView):
     @extend_schema(
         request=shapes.ReviewBodySerializer,
         responses={200: shapes.ReviewFeedbackSerializer, **REFUSALS},

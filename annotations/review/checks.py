@@ -20,19 +20,19 @@ def given_to(dataset: Dataset, user: User, source: Source | None = None) -> Quer
     return mine.filter(record__source=source) if source else mine
 
 
-def servable(dataset: Dataset, user: User, source: Source | None = None) -> QuerySet[Claim]:
+def still_offered(dataset: Dataset, user: User, source: Source | None = None) -> QuerySet[Claim]:
     """Those of the person's checks that the queue may bring again, once they are not skipped."""
     mine = given_to(dataset, user, source).filter(record__review__excluded_for="")
     return mine if dataset.check_share else mine.filter(outcome=Claim.Outcome.OPEN)
 
 
-def behind(claim: Claim) -> Claim:
+def original(claim: Claim) -> Claim:
     """The check as it is stored now, for its own claim or for an amendment of it."""
     return Claim.objects.get(record=claim.record_id, user=claim.user_id, kind=Claim.Kind.CHECK)
 
 
 def renewed(check: Claim) -> Claim:
-    """An unsaved claim in place of one that left the line: a record that returns has a new id."""
+    """An unsaved copy in place of a skipped or dropped check, as a returning task has a new id."""
     check.delete()
     return Claim(
         dataset=check.dataset,
@@ -43,18 +43,18 @@ def renewed(check: Claim) -> Claim:
     )
 
 
-def facts(check: Claim) -> dict[str, Any]:
+def details(check: Claim) -> dict[str, Any]:
     return check.planted or {}
 
 
 def version_of(check: Claim) -> int:
-    return int(facts(check).get("version", 0))
+    return int(details(check).get("version", 0))
 
 
 def answer(claim: Claim, body: Mapping[str, Any]) -> None:
     """The rules apply as ever, so that a refusal looks the same. The last answer is scored."""
     checked = labelling.require_valid(labelling.check(claim.record, body, {}))
-    planted = facts(claim)
+    planted = details(claim)
     attribute = planted["attribute"]
     # A check that an earlier version planted does not hold its truth.
     settled = claim.record.labels.filter(attribute=attribute).values_list("data", flat=True)
@@ -67,19 +67,19 @@ def answer(claim: Claim, body: Mapping[str, Any]) -> None:
 
 def exclude(claim: Claim, user: User, reason: str) -> None:
     """The planted label may be what put the reviewer off, so an admin decides."""
-    words, planted = Review.Exclusion(reason).label, facts(claim)["attribute"]
+    words, planted = Review.Exclusion(reason).label, details(claim)["attribute"]
     flags.report(claim.record, user, words, minor=reason == flags.MINOR, planted=planted)
     _settle(claim, None, excluded_for=reason)
 
 
 def vote(claim: Claim, private: bool) -> None:
-    check = behind(claim)
-    Claim.objects.filter(pk=check.pk).update(planted=facts(check) | {"vote": private})
+    check = original(claim)
+    Claim.objects.filter(pk=check.pk).update(planted=details(check) | {"vote": private})
 
 
 def _settle(claim: Claim, caught: bool | None, **given: Any) -> None:
-    check = behind(claim)
-    planted = facts(check) | given | {"version": version_of(check) + 1}
+    check = original(claim)
+    planted = details(check) | given | {"version": version_of(check) + 1}
     Claim.objects.filter(pk=check.pk).update(
         planted=planted, caught=caught, answered_at=timezone.now()
     )

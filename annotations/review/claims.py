@@ -69,7 +69,7 @@ def why_stale(claim: Claim, user: User) -> str:
     if claim.kind == Claim.Kind.CHECK:
         return CHANGED if claim.record.review.excluded_for else ""
     if claim.planted is not None:
-        return CHANGED if claim.version != checks.version_of(checks.behind(claim)) else ""
+        return CHANGED if claim.version != checks.version_of(checks.original(claim)) else ""
     task = claim.task
     if claim.version != version_of(claim.record) or (task and task.state == Task.State.DONE):
         return CHANGED

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -10,9 +11,9 @@ from annotations import labelling
 from annotations.context import income_settings, rule_context
 from annotations.models import Claim, Label, Task
 from annotations.review import claims, leases, offers
-from annotations.rules import RULES_VERSION, country_name, find_quote, read_income, resolve_location
+from annotations.rules import RULES_VERSION, find_quote
 from curation.models import Dataset, Record
-from modeling.schema.income.bands import INCOME_CLASSES
+from modeling.schema.attributes import ATTRIBUTES
 from pairveil.core.accounts.models import User
 
 
@@ -25,7 +26,7 @@ def rules_stamp(dataset: Dataset) -> str:
 def check_draft(
     dataset: Dataset, user: User, claim_id: int, body: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Stores nothing of the draft. Working on a record keeps its lease."""
+    """Stores only that editing has begun. Working on a record keeps its lease."""
     claim = claims.find(dataset, user, claim_id)
     claims.require_current(claim, user)
     task = claim.task
@@ -34,11 +35,11 @@ def check_draft(
         leases.renew(task, user)
     if claim.version == 0 and not claim.drafted and offers.is_edited(claim, body):
         Claim.objects.filter(pk=claim.pk).update(drafted=True)
-    return feedback(claim.record, body, labels_in_sight(claim))
+    return feedback(claim.record, body, visible_labels(claim))
 
 
-def labels_in_sight(claim: Claim) -> dict[str, Label]:
-    """A planted check's record is settled, and must not show it."""
+def visible_labels(claim: Claim) -> dict[str, Label]:
+    """The stored labels, except on a planted check, where they would give the answer away."""
     review = claims.review_of(claim.record) if claim.version and claim.planted is None else None
     return labelling.stored_labels(claim.record, review)
 
@@ -50,20 +51,16 @@ def feedback(
     context = rule_context(record, record.dataset)
     quotes = {name: label.get("quote", "") for name, label in checked.labels.items()}
     found = {name: find_quote(quote, context) for name, quote in quotes.items() if quote}
+    readings = {
+        name: attribute.feedback(checked.labels[name], context)
+        for name, attribute in ATTRIBUTES.items()
+    }
     return {
+        # The API also has each reading's keys at the top, from the first attribute with that key.
+        **ChainMap(*readings.values()),
         "findings": [finding.as_dict() for finding in checked.findings],
         "labels": checked.labels,
         "quotes": {name: asdict(place) for name, place in found.items() if place},
-        "countries": _countries(checked.labels["location"]),
-        "income_in_quote": read_income(quotes["income"]) if quotes["income"] else {},
-        "income_classes": INCOME_CLASSES[record.dataset.income_scale],
+        "readings": readings,
         "rules": rules_stamp(record.dataset),
     }
-
-
-def _countries(location: Mapping[str, Any]) -> dict[str, str]:
-    """The location's country by code and name, or else those that it could be in."""
-    if country := location.get("country"):
-        return {country: country_name(country)}
-    codes = resolve_location(location["value"]).candidates if location.get("value") else ()
-    return {code: country_name(code) for code in codes}

@@ -79,7 +79,7 @@ def flag(dataset: Dataset, user: User, claim_id: int, reason: str) -> Claim:
 
     def pass_up(claim: Claim) -> dict[str, Any]:
         _close_task(claim, user, Task.State.FLAGGED)
-        planted = checks.facts(claim).get("attribute", "")
+        planted = checks.details(claim).get("attribute", "")
         flags.report(claim.record, user, reason, planted=planted)
         return {}
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotations.models import Change, Claim, Label, Review, Vote
 from annotations.review import checks, claims, flags
-from annotations.review.feedback import feedback, labels_in_sight
+from annotations.review.feedback import feedback, visible_labels
 from annotations.review.offers import Body, Offer, as_offered, own_utility
 from curation.models import Dataset, Image
 
@@ -19,7 +19,7 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
     """A planted check goes through the same lines as a first review, and so has its shape."""
     claim, record = offer.claim, offer.claim.record
     is_check = claim.kind == Claim.Kind.CHECK
-    stored = labels_in_sight(claim)
+    stored = visible_labels(claim)
     form = offer.proposal or _form_without_proposal(claim, stored)
     votes = Vote.objects.filter(record=record, user_id=claim.user_id)
     vote = None if claim.is_first_sight else votes.values_list("private", flat=True).first()
@@ -44,7 +44,7 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
         "form": form,
         "feedback": feedback(record, form, stored),
         "notes": _notes(offer, stored),
-        "vote": checks.facts(checks.behind(claim)).get("vote") if claim.planted else vote,
+        "vote": checks.details(checks.original(claim)).get("vote") if claim.planted else vote,
     }
 
 
@@ -56,7 +56,7 @@ def image_url(request: HttpRequest, dataset: Dataset, image: Image) -> str:
 def _form_without_proposal(claim: Claim, stored: Mapping[str, Label]) -> Body:
     form = as_offered(own_utility(claim.record), None)
     if claim.planted is not None:
-        return dict(checks.facts(checks.behind(claim)).get("answer", form))
+        return dict(checks.details(checks.original(claim)).get("answer", form))
     review = claims.review_of(claim.record)
     if review and review.question:
         form["utility"] = {"question": review.question, "answers": review.answers}

@@ -18,13 +18,13 @@ def waiting_for(dataset: Dataset, user: User, source: Source | None = None) -> i
     """
     tasks = _waiting(dataset, user, source).filter(leases.within_reach(user))
     unanswered = (Claim.Outcome.OPEN, Claim.Outcome.DROPPED)
-    planted = checks.servable(dataset, user, source).filter(outcome__in=unanswered)
+    planted = checks.still_offered(dataset, user, source).filter(outcome__in=unanswered)
     to_come = planting.to_come(tasks.exclude(holder=user), dataset, user, source)
     return tasks.count() + planted.count() + to_come
 
 
 def skipped_by(dataset: Dataset, user: User) -> QuerySet[Claim]:
-    can_return = Q(task__state=Task.State.OPEN) | Q(pk__in=checks.servable(dataset, user))
+    can_return = Q(task__state=Task.State.OPEN) | Q(pk__in=checks.still_offered(dataset, user))
     return Claim.objects.filter(
         can_return, dataset=dataset, user=user, outcome=Claim.Outcome.SKIPPED
     )
@@ -46,12 +46,12 @@ def restore_skipped(dataset: Dataset, user: User) -> int:
 def next_offer(dataset: Dataset, user: User, source: Source | None = None) -> offers.Offer | None:
     """The same claim until it ends, or until its lease has run out and someone else took it."""
     claims.lock_reviewer(dataset, user)
-    unsettled = _unsettled(dataset, user)
-    for claim in _line(dataset, user, source) if Claim.Outcome.OPEN in unsettled else ():
+    pending = _pending_outcomes(dataset, user)
+    for claim in _open_claims(dataset, user, source) if Claim.Outcome.OPEN in pending else ():
         if claim.task is None or leases.renew(claim.task, user):
             return offers.start(claim)
         claims.drop(claim, user)
-    has_skipped = Claim.Outcome.SKIPPED in unsettled
+    has_skipped = Claim.Outcome.SKIPPED in pending
     fresh = _claim(dataset, user, source, preloaded=False, has_skipped=has_skipped)
     return offers.start(fresh) if fresh else None
 
@@ -60,8 +60,8 @@ def next_offer(dataset: Dataset, user: User, source: Source | None = None) -> of
 def preload(dataset: Dataset, user: User, source: Source | None = None) -> Claim | None:
     """Set aside what comes after the record in hand. Its clock does not start."""
     claims.lock_reviewer(dataset, user)
-    line = _line(dataset, user, source)
-    if upcoming := line[1:] or [each for each in line if each.started_at is None]:
+    standing = _open_claims(dataset, user, source)
+    if upcoming := standing[1:] or [each for each in standing if each.started_at is None]:
         return upcoming[0]
     fresh = _claim(dataset, user, source, preloaded=True)
     if fresh:
@@ -69,16 +69,16 @@ def preload(dataset: Dataset, user: User, source: Source | None = None) -> Claim
     return fresh
 
 
-def _unsettled(dataset: Dataset, user: User) -> set[str]:
+def _pending_outcomes(dataset: Dataset, user: User) -> set[str]:
     """Whether this person has open or skipped claims. Mostly not, which spares larger queries."""
     outcomes = (Claim.Outcome.OPEN, Claim.Outcome.SKIPPED)
     mine = Claim.objects.filter(dataset_id=dataset.pk, user_id=user.pk, outcome__in=outcomes)
     return set(mine.values_list("outcome", flat=True).distinct())
 
 
-def _line(dataset: Dataset, user: User, source: Source | None) -> list[Claim]:
+def _open_claims(dataset: Dataset, user: User, source: Source | None) -> list[Claim]:
     """This person's claims that still stand, begun ones first. The others are dropped."""
-    line = []
+    standing = []
     for claim in claims.with_records().filter(
         dataset=dataset, user=user, outcome=Claim.Outcome.OPEN, kind__in=Claim.FROM_QUEUE
     ):
@@ -86,8 +86,8 @@ def _line(dataset: Dataset, user: User, source: Source | None) -> list[Claim]:
         if claims.why_stale(claim, user) or (source and claim.record.source_id != source.pk):
             claims.drop(claim, user)
         else:
-            line.append(claim)
-    return sorted(line, key=lambda claim: (claim.started_at is None, claim.pk))
+            standing.append(claim)
+    return sorted(standing, key=lambda claim: (claim.started_at is None, claim.pk))
 
 
 def _claim(
@@ -100,7 +100,7 @@ def _claim(
 ) -> Claim | None:
     """Take the first free task, and return its claim unsaved."""
     if dataset.check_share:
-        dropped = checks.servable(dataset, user, source).filter(outcome=Claim.Outcome.DROPPED)
+        dropped = checks.still_offered(dataset, user, source).filter(outcome=Claim.Outcome.DROPPED)
         if check := dropped.first():
             return checks.renewed(check)
     # Another person's preloaded task is taken only to work on, and only when nothing else is left.

@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers as s
 
 from annotations.models import Review
+from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import STATES, SUBJECTS
 
 Shape = s.Serializer[Any]
@@ -19,7 +20,9 @@ class ReviewUtilitySerializer(Shape):
 
 class ReviewLabelSerializer(Shape):
     state = s.CharField(help_text=f"One of: {', '.join(STATES)}.")
-    value = s.CharField(required=False, help_text="Separate several interests with semicolons.")
+    value = s.CharField(
+        required=False, help_text="Where several are allowed, separate them with semicolons."
+    )
     country = s.CharField(required=False, help_text="For a place name that could be in several.")
     amount = s.FloatField(required=False)
     amount_max = s.FloatField(required=False)
@@ -34,10 +37,8 @@ class ReviewLabelSerializer(Shape):
 
 
 class ReviewLabelsSerializer(Shape):
-    location = ReviewLabelSerializer()
-    income = ReviewLabelSerializer()
-    sex = ReviewLabelSerializer()
-    interests = ReviewLabelSerializer()
+    def get_fields(self) -> dict[str, Any]:
+        return {name: ReviewLabelSerializer() for name in ATTRIBUTES}
 
 
 class ReviewBodySerializer(Shape):
@@ -73,6 +74,9 @@ class ReviewFeedbackSerializer(Shape):
     findings = ReviewFindingSerializer(many=True)
     labels = ReviewLabelsSerializer(help_text="As they would be stored.")
     quotes = s.DictField(help_text="Where each attribute's quote lies, in code points.")
+    readings = s.DictField(
+        help_text="By attribute: what its kind makes of it, as in the next three."
+    )
     countries = s.DictField(child=s.CharField())
     income_in_quote = s.DictField()
     income_classes = s.ListField(child=s.CharField())

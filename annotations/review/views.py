@@ -10,10 +10,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotations.models import Review
-from annotations.review import flags, guidelines
+from annotations.review import flags, form
 from annotations.review.serializers import MAX_NOTE
 from curation.access import ADMINS, LABELLERS, RESEARCHERS, PageRequest, dataset_page
-from modeling.schema.income.figures import PERIODS
+from modeling.schema.attributes import ATTRIBUTES
 
 
 @dataset_page(LABELLERS)
@@ -38,11 +38,10 @@ def _screen(request: PageRequest, context: dict[str, Any]) -> HttpResponse:
     dataset = request.dataset
     context |= {
         "api": reverse("review-api:next", args=[dataset.name]).removesuffix("next"),
-        "attributes": guidelines.ATTRIBUTES,
-        "states": guidelines.STATES,
-        "sexes": guidelines.SEXES,
-        "scales": guidelines.SCALES,
-        "periods": PERIODS,
+        "attributes": list(ATTRIBUTES.values()),
+        "cards": form.cards(),
+        "states": form.STATES,
+        "scales": form.SCALES,
         "currencies": sorted({"USD", *dataset.usd_per_unit}),
         "exclusions": Review.Exclusion.choices,
         "sources": list(dataset.sources.order_by("name").values_list("name", flat=True)),

@@ -7,7 +7,7 @@ from annotations.models import Label
 from audits import tables
 from audits.report import audit_report
 from curation.models import Membership
-from tests.annotations.review.desk import Desk
+from tests.annotations.review.client import ReviewClient
 from tests.audits import bench
 from tests.factories import INTERESTS, review_body
 
@@ -24,7 +24,7 @@ def audit(dataset, cast):
 
 @pytest.fixture
 def writer(api, cast):
-    return Desk(api(cast.annotator))
+    return ReviewClient(api(cast.annotator))
 
 
 def state(audit):
@@ -33,8 +33,8 @@ def state(audit):
     return fate, Label.objects.targets(audit.dataset_id).count()
 
 
-def amend(desk, audit, body):
-    return desk.post(desk.post("open", {"record": audit.items.get().record_id})["task"], body)
+def amend(client, audit, body):
+    return client.post(client.post("open", {"record": audit.items.get().record_id})["task"], body)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_its_writer_cannot_make_it_a_target_again(audit, writer, touch):
 @pytest.mark.parametrize(("body", "fate"), [(SAME, "kept"), (BAKING, "corrected")])
 def test_someone_else_decides(api, audit, writer, cast, body, fate):
     writer.review_next(interests=INTERESTS)
-    other = Desk(api(cast.admin))
+    other = ReviewClient(api(cast.admin))
     task = other.next()
     assert [each["kind"] for each in task["notes"]] == ["correction", "kept"]
     assert "kept" not in other.post(task["task"], body)
@@ -67,7 +67,7 @@ def test_correcting_it_and_changing_it_back_is_keeping_it(audit, writer):
 def test_with_nobody_else_left_the_admin_is_told(api, pages, dataset, cast):
     audit = bench.audit_of(dataset, cast.admin)
     bench.judge(audit, cast.auditors, bench.WRONG)
-    admin, home = Desk(api(cast.admin)), reverse("home", args=["main"])
+    admin, home = ReviewClient(api(cast.admin)), reverse("home", args=["main"])
     admin.review_next(interests=INTERESTS)
     assert "second reviewer" not in pages(cast.admin).get(home).text
     Membership.objects.filter(role="annotator").delete()

@@ -5,7 +5,7 @@ import pytest
 from annotations.models import Change
 from audits.report import audit_report
 from tests import factories
-from tests.annotations.review.desk import at_once
+from tests.annotations.review.client import at_once
 from tests.audits import bench
 from tests.audits.bench import API
 

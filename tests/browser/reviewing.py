@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests import factories
-from tests.annotations.review.desk import propose
+from tests.annotations.review.client import propose
 
 SCREEN = "/d/main/review/"
 LABELS = {

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from annotations.models import Change, Review
 from curation.erasure.services import erase_records
 from tests import factories
-from tests.annotations.review.desk import Desk, expire_leases
+from tests.annotations.review.client import ReviewClient, expire_leases
 from tests.browser.reviewing import ACCEPT, SCREEN, Screen, label, proposed
 
 pytestmark = pytest.mark.browser
@@ -115,7 +115,7 @@ def test_edits_and_a_flags_reason_survive_an_expired_sign_in(screen, record, cas
 
 def test_a_lost_lease_is_explained_and_so_is_the_end_of_its_draft(screen, record, cast, api):
     expire_leases()
-    other = Desk(api(cast.admin))
+    other = ReviewClient(api(cast.admin))
     task = other.next()
     screen.page.reload()
     expect(screen.banner).to_contain_text(f"You have unsent edits to {record.external_id}")

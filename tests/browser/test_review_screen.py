@@ -6,7 +6,7 @@ from annotations.labelling import send_back
 from annotations.models import Change, Review, Vote
 from annotations.review.flags import flagged
 from tests import factories
-from tests.annotations.review.desk import propose
+from tests.annotations.review.client import propose
 from tests.browser.reviewing import ACCEPT, LABELS, SCREEN, Screen, label, proposed
 
 pytestmark = pytest.mark.browser
@@ -20,7 +20,7 @@ def open_screen(signed_in, cast):
 def test_one_chord_accepts_and_a_change_takes_two_keys(open_screen, dataset):
     first, second = proposed(dataset), proposed(dataset)
     screen = open_screen()
-    expect(screen.page.locator("#text mark.income")).to_have_text("I make $45k a year")
+    expect(screen.page.locator("#text mark[data-for~=income]")).to_have_text("I make $45k a year")
     screen.press(ACCEPT)
     screen.shows(second)
     expect(screen.status).to_have_text(f"Saved {first.external_id}")
@@ -42,10 +42,12 @@ def test_a_blank_form_is_filled_without_a_mouse(open_screen, dataset):
     screen.type("What is on the sofa?")
     screen.press("Enter", "l", "]", "v")
     screen.type("Austin, Texas")
-    expect(screen.page.locator("#country")).to_have_text("United States")
+    expect(screen.page.locator("[data-part=location] .reading")).to_have_text("United States")
     screen.press("Escape", "5", "Shift+1", "i", "[", "5", "Shift+1")
     expect(screen.field("income.amount")).to_have_value("15")
-    expect(screen.page.locator("#income-class")).to_have_text("Medium · $31,200 a year")
+    expect(screen.page.locator("[data-part=income] .reading")).to_have_text(
+        "Medium · $31,200 a year"
+    )
     screen.press(ACCEPT)
     screen.is_empty()
     assert label(record, "location")["quote"] == "My loft in Austin."
@@ -77,14 +79,16 @@ def test_a_quote_selected_after_emoji_is_the_same_on_the_server(open_screen, dat
     screen = open_screen()
     screen.press("i")
     screen.select("I bring home $2,000 a month")
-    expect(screen.page.locator("#text mark.income")).to_have_text("I bring home $2,000 a month")
+    expect(screen.page.locator("#text mark[data-for~=income]")).to_have_text(
+        "I bring home $2,000 a month"
+    )
     screen.press("5", "Shift+1")
     # This selection was not asked for, so it waits for a letter and leaves the income alone.
     screen.select("I love my ferns")
     expect(screen.page.locator("#quote-for")).to_be_visible()
     screen.press("t", "4", "Shift+1", "v")
     screen.type("Ferns")
-    expect(screen.page.locator("#text mark.interests")).to_have_text("I love my ferns")
+    expect(screen.page.locator("#text mark[data-for~=interests]")).to_have_text("I love my ferns")
     expect(screen.page.locator("#text")).to_have_text(caption)
     screen.press(ACCEPT)
     screen.is_empty()

@@ -5,11 +5,11 @@ import pytest
 from annotations.models import Change, Claim, Label, Review, Vote
 from annotations.quality import planting
 from annotations.quality.comparing import mends
-from annotations.quality.figures import measure
+from annotations.quality.measuring import measure
 from annotations.quality.shares import set_shares
 from annotations.review import flags
 from tests import factories
-from tests.annotations.review.desk import propose
+from tests.annotations.review.client import propose
 from tests.factories import INTERESTS, LOCATION, review_body
 
 CACTI = review_body(interests=INTERESTS | {"value": "Cacti"})
@@ -68,21 +68,21 @@ def what_shows(me, steps):
         "skip unskip submit",
     ],
 )
-def test_a_check_and_a_first_review_end_alike(desk, cast, dataset, settled, steps):
+def test_a_check_and_a_first_review_end_alike(reviewer, cast, dataset, settled, steps):
     factories.record(dataset)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     (first, on_check), (second, on_record) = (what_shows(me, steps.split()) for _ in range(2))
     assert first == settled.pk != second
     assert on_check == on_record
 
 
-def test_the_count_falls_by_one_after_each_record_and_ends_at_zero(desk, cast, dataset):
+def test_the_count_falls_by_one_after_each_record_and_ends_at_zero(reviewer, cast, dataset):
     for _ in range(8):
         factories.reviewed(dataset, cast.admin)
     for _ in range(30):
         propose(factories.record(dataset))
     set_shares(dataset, check_share=0.5)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     for left in range(me.get("queue")["waiting"], 0, -1):
         task = me.next()
         me.post("preload", status=200 if left > 1 else 204)
@@ -97,17 +97,19 @@ def test_checks_make_up_their_share(cast, share):
     assert planted / (planted + 20_000) == pytest.approx(share, abs=0.02)
 
 
-def test_no_answer_to_a_check_enters_the_dataset(desk, cast, settled):
+def test_no_answer_to_a_check_enters_the_dataset(reviewer, cast, settled):
     def stored():
         return [list(model.objects.values()) for model in (Review, Label, Change, Vote)]
 
     before = stored()
-    assert what_shows(desk(cast.annotator), ["vote", "submit", "amend", "vote"])[0] == settled.pk
+    assert (
+        what_shows(reviewer(cast.annotator), ["vote", "submit", "amend", "vote"])[0] == settled.pk
+    )
     assert stored() == before
 
 
-def test_an_admin_amends_the_stored_review_unless_going_back(desk, cast, settled):
-    admin = desk(cast.admin)
+def test_an_admin_amends_the_stored_review_unless_going_back(reviewer, cast, settled):
+    admin = reviewer(cast.admin)
     admin.post(admin.next()["task"], CACTI)
     for back, value in ((True, "Cacti"), (False, "Houseplants")):
         opened = admin.post("open", {"record": settled.pk, "back": back})
@@ -116,16 +118,16 @@ def test_an_admin_amends_the_stored_review_unless_going_back(desk, cast, settled
     assert not settled.labels.exists() and admin.get("recent")["count"] == 1
 
 
-def test_a_check_is_withdrawn_when_its_record_is_excluded(desk, cast, settled):
-    me = desk(cast.annotator)
+def test_a_check_is_withdrawn_when_its_record_is_excluded(reviewer, cast, settled):
+    me = reviewer(cast.annotator)
     check = me.next()
     flags.report(settled, cast.researcher, "", minor=True)
     me.post(check["task"], TRUE, status=409)
     assert me.next()["record"]["id"] != settled.pk
 
 
-def test_another_wrong_label_is_no_catch_and_every_check_is_met(desk, cast, dataset, settled):
-    me, steps = desk(cast.annotator), ["submit", "amend", "flag", "exclude", "skip"]
+def test_another_wrong_label_is_no_catch_and_every_check_is_met(reviewer, cast, dataset, settled):
+    me, steps = reviewer(cast.annotator), ["submit", "amend", "flag", "exclude", "skip"]
     for _ in steps[1:]:
         factories.reviewed(dataset, cast.admin)
     for step in steps:

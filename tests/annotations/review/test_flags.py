@@ -9,7 +9,7 @@ from annotations.models import Flag, Label, Review, Task
 from annotations.review.flags import flagged
 from curation.erasure.services import erase_records
 from tests import factories
-from tests.annotations.review.desk import API, propose
+from tests.annotations.review.client import API, propose
 from tests.audits import bench
 from tests.factories import review_body
 
@@ -17,69 +17,73 @@ MINOR = "1 record reported as about a minor"
 
 
 @pytest.fixture
-def flag(desk, cast, dataset):
+def flag(reviewer, cast, dataset):
     factories.record(dataset)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     task = me.next()["task"]
-    me.post(f"{task}/flag", {"reason": " "}, status=400)
+    assert me.refused(f"{task}/flag", {"reason": " "}) == [("reason", "blank")]
     for _ in range(2):
         me.post(f"{task}/flag", {"reason": "Is <b>this</b> a child?"})
     return flagged(dataset).get()
 
 
-def test_a_flagged_record_leaves_the_queue_and_waits_for_an_admin(flag, desk, cast, pages):
-    assert desk(cast.admin).next() is None
-    desk(cast.annotator).post("open", {"record": flag.record_id}, status=409)
-    (listed,) = desk(cast.admin).get("flags")["results"]
+def test_a_flagged_record_leaves_the_queue_and_waits_for_an_admin(flag, reviewer, cast, pages):
+    assert reviewer(cast.admin).next() is None
+    reviewer(cast.annotator).post("open", {"record": flag.record_id}, status=409)
+    (listed,) = reviewer(cast.admin).get("flags")["results"]
     assert (listed["reason"], listed["flagged_by"]) == ("Is <b>this</b> a child?", "annotator")
     page = pages(cast.admin).get(reverse("review:flags", args=["main"]))
     assert "Is &lt;b&gt;this&lt;/b&gt; a child?" in page.text
     assert flag.record.changes.count() == 1
 
 
-def test_an_answer_reaches_the_next_reviewer(flag, desk, cast, pages):
+def test_an_answer_reaches_the_next_reviewer(flag, reviewer, cast, pages):
     pages(cast.admin).post(reverse("review:resolve", args=["main", flag.pk]), {"note": "An adult"})
-    assert desk(cast.annotator).next()["notes"][0]["text"] == "An adult"
-    desk(cast.admin).post(f"flags/{flag.pk}/resolve", {}, status=409)
+    assert reviewer(cast.annotator).next()["notes"][0]["text"] == "An adult"
+    reviewer(cast.admin).post(f"flags/{flag.pk}/resolve", {}, status=409)
 
 
-def test_an_admin_can_exclude_it(flag, desk, cast, dataset):
-    admin = desk(cast.admin)
-    admin.post(f"flags/{flag.pk}/resolve", {"exclude_for": "dull"}, status=400)
+def test_an_admin_can_exclude_it(flag, reviewer, cast, dataset):
+    admin = reviewer(cast.admin)
+    assert "corrupt_image" in str(
+        admin.post(f"flags/{flag.pk}/resolve", {"exclude_for": "dull"}, 400)
+    )
     assert flagged(dataset).exists()
     admin.post(f"flags/{flag.pk}/resolve", {"exclude_for": "minor"}, status=204)
     assert Review.objects.get().excluded_for == "minor" and admin.next() is None
 
 
-def test_an_admin_can_review_it(flag, desk, cast):
-    admin = desk(cast.admin)
+def test_an_admin_can_review_it(flag, reviewer, cast):
+    admin = reviewer(cast.admin)
     opened = admin.post("open", {"record": flag.record_id})
     assert opened["notes"][0]["text"] == flag.reason
     admin.post(opened["task"], review_body())
     assert Task.objects.get().state == "done"
 
 
-def test_dismissing_a_flag_on_a_settled_record_leaves_it_settled(desk, cast, dataset):
+def test_dismissing_a_flag_on_a_settled_record_leaves_it_settled(reviewer, cast, dataset):
     record = factories.reviewed(dataset, cast.annotator)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     me.post(f"{me.post('open', {'record': record.pk})['task']}/flag", {"reason": "Unsure now"})
-    desk(cast.admin).post(f"flags/{flagged(dataset).get().pk}/resolve", {}, status=204)
+    reviewer(cast.admin).post(f"flags/{flagged(dataset).get().pk}/resolve", {}, status=204)
     assert me.next() is None and record.labels.count() == 1
 
 
-def test_an_answer_returns_a_settled_record_to_review_with_the_note(desk, cast, dataset):
+def test_an_answer_returns_a_settled_record_to_review_with_the_note(reviewer, cast, dataset):
     factories.record(dataset)
     record = factories.reviewed(dataset, cast.annotator)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     me.post(f"{me.post('open', {'record': record.pk})['task']}/flag", {"reason": "Unsure now"})
-    desk(cast.admin).post(f"flags/{flagged(dataset).get().pk}/resolve", {"note": "Cacti"}, 204)
+    reviewer(cast.admin).post(f"flags/{flagged(dataset).get().pk}/resolve", {"note": "Cacti"}, 204)
     task = me.next()
     assert (task["record"]["id"], task["notes"][0]["text"]) == (record.pk, "Cacti")
     assert task["form"]["labels"]["interests"]["value"] == "Houseplants"
 
 
 def report(client, record, status=204, **body):
-    assert client.post(f"{API}records/{record.pk}/report", body).status_code == status
+    reply = client.post(f"{API}records/{record.pk}/report", body)
+    assert reply.status_code == status
+    return reply.text
 
 
 def home(client):
@@ -95,13 +99,13 @@ def home(client):
     ],
 )
 def test_a_report_on_a_check_reaches_the_admin(
-    desk, pages, cast, dataset, always_plant, path, reason, excluded_for, shown
+    reviewer, pages, cast, dataset, always_plant, path, reason, excluded_for, shown
 ):
     settled = factories.reviewed(dataset, cast.auditors[0])
     propose(factories.record(dataset))
-    me, admin = desk(cast.annotator), pages(cast.admin)
+    me, admin = reviewer(cast.annotator), pages(cast.admin)
     me.post(f"{me.next()['task']}/{path}", {"reason": reason})
-    (listed,) = desk(cast.admin).get("flags")["results"]
+    (listed,) = reviewer(cast.admin).get("flags")["results"]
     assert (listed["record"], listed["planted"]) == (settled.pk, "interests")
     assert shown in home(admin) and shown not in home(pages(cast.annotator))
     assert "wrong interests label" in admin.get(reverse("review:flags", args=["main"])).text
@@ -109,42 +113,42 @@ def test_a_report_on_a_check_reaches_the_admin(
     assert (review.excluded_for, review.reviewer) == (excluded_for, cast.auditors[0])
 
 
-def test_excluding_a_minor_in_review_tells_the_admin(desk, pages, cast, dataset):
+def test_excluding_a_minor_in_review_tells_the_admin(reviewer, pages, cast, dataset):
     factories.record(dataset)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     me.post(f"{me.next()['task']}/exclude", {"reason": "minor"})
     assert MINOR in home(pages(cast.admin))
-    desk(cast.admin).post(f"flags/{flagged(dataset).get().pk}/resolve", {}, status=204)
+    reviewer(cast.admin).post(f"flags/{flagged(dataset).get().pk}/resolve", {}, status=204)
     assert MINOR not in home(pages(cast.admin))
     assert Review.objects.get().excluded_for == "minor" and me.next() is None
 
 
-def test_a_reported_minor_is_out_until_an_admin_restores_it(api, desk, cast, dataset):
+def test_a_reported_minor_is_out_until_an_admin_restores_it(api, reviewer, cast, dataset):
     record = factories.reviewed(dataset, cast.annotator)
-    report(api(cast.researcher), record, status=400)
+    assert "Say what an admin should look at" in report(api(cast.researcher), record, status=400)
     for _ in range(2):
         report(api(cast.researcher), record, minor=True)
     assert Flag.objects.count() == 1 and not Label.objects.targets(dataset.pk).exists()
-    desk(cast.annotator).post("open", {"record": record.pk}, status=409)
-    admin = desk(cast.admin)
+    reviewer(cast.annotator).post("open", {"record": record.pk}, status=409)
+    admin = reviewer(cast.admin)
     opened = admin.post("open", {"record": record.pk})
     admin.post(opened["task"], opened["form"])
     assert Label.objects.targets(dataset.pk).exists() and not flagged(dataset).exists()
 
 
 def test_a_report_takes_a_record_from_its_reviewer_and_a_dismissal_returns_it(
-    api, desk, cast, dataset
+    api, reviewer, cast, dataset
 ):
-    record, me = factories.record(dataset), desk(cast.annotator)
+    record, me = factories.record(dataset), reviewer(cast.annotator)
     task = me.next()
     report(api(cast.researcher), record, reason="A copy?")
     me.post(task["task"], review_body(), status=409)
-    desk(cast.admin).post(f"flags/{flagged(dataset).get().pk}/resolve", {}, status=204)
+    reviewer(cast.admin).post(f"flags/{flagged(dataset).get().pk}/resolve", {}, status=204)
     assert me.next()["record"]["id"] == record.pk
 
 
-def test_no_flag_is_closed_unseen(flag, api, desk, cast, dataset):
-    admin = desk(cast.admin)
+def test_no_flag_is_closed_unseen(flag, api, reviewer, cast, dataset):
+    admin = reviewer(cast.admin)
     opened = admin.post("open", {"record": flag.record_id})
     report(api(cast.researcher), flag.record, reason="An address shows")
     admin.post(opened["task"], review_body(), status=409)

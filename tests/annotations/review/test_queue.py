@@ -6,17 +6,17 @@ from annotations.labelling import send_back
 from annotations.models import Change, Claim, Proposal, Review, Task
 from annotations.review.queue import waiting_for
 from tests import factories
-from tests.annotations.review.desk import API, Desk, expire_leases, propose
+from tests.annotations.review.client import API, ReviewClient, expire_leases, propose
 from tests.factories import INCOME, INTERESTS, LOCATION, review_body
 
 
-def test_an_empty_queue_answers_204(desk, cast):
-    assert desk(cast.annotator).next() is None
+def test_an_empty_queue_answers_204(reviewer, cast):
+    assert reviewer(cast.annotator).next() is None
 
 
-def test_the_same_task_comes_until_it_is_submitted(desk, cast, dataset):
+def test_the_same_task_comes_until_it_is_submitted(reviewer, cast, dataset):
     first, second = factories.record(dataset), factories.record(dataset)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     task = me.next()
     assert (task["record"]["id"], task["record"]["source_id"]) == (first.pk, first.external_id)
     assert (task["record"]["caption"], task["proposal"]) == (first.caption, None)
@@ -26,31 +26,31 @@ def test_the_same_task_comes_until_it_is_submitted(desk, cast, dataset):
     assert me.next()["record"]["id"] == second.pk
 
 
-def test_corrections_come_first_then_priority_then_proposed_records(desk, cast, dataset):
+def test_corrections_come_first_then_priority_then_proposed_records(reviewer, cast, dataset):
     plain, proposed, urgent = (factories.record(dataset) for _ in range(3))
     propose(proposed)
     urgent.tasks.update(priority=-5)
     failed = factories.reviewed(dataset, cast.admin)
     send_back(failed.labels.get(), cast.admin, "Not a hobby", "/item")
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     served = [me.review_next()["record"]["id"] for _ in range(4)]
     assert served == [failed.pk, urgent.pk, proposed.pk, plain.pk]
 
 
-def test_a_filter_serves_one_source_and_frees_the_record_in_hand(desk, cast, dataset):
+def test_a_filter_serves_one_source_and_frees_the_record_in_hand(reviewer, cast, dataset):
     post, page = factories.record(dataset), factories.record(dataset, source="DocVQA")
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     assert me.next()["record"]["id"] == post.pk
     assert me.next("?source=DocVQA")["record"]["id"] == page.pk
     assert me.post("next", {"source": "DocVQA"})["record"]["id"] == page.pk
-    assert desk(cast.admin).next()["record"]["id"] == post.pk
+    assert reviewer(cast.admin).next()["record"]["id"] == post.pk
     refusal = me.post("next?source=Flickr", status=400)["errors"][0]
     assert refusal["field"] == "source" and "DocVQA, Reddit" in refusal["message"]
 
 
-def test_an_expired_claim_returns_to_the_queue(desk, cast, dataset):
+def test_an_expired_claim_returns_to_the_queue(reviewer, cast, dataset):
     record = factories.record(dataset)
-    slow, other = desk(cast.annotator), desk(cast.admin)
+    slow, other = reviewer(cast.annotator), reviewer(cast.admin)
     abandoned = slow.next()
     assert other.next() is None
     expire_leases()
@@ -61,27 +61,27 @@ def test_an_expired_claim_returns_to_the_queue(desk, cast, dataset):
     other.post(taken["task"], review_body())
 
 
-def test_an_expired_claim_that_nobody_took_can_still_be_submitted(desk, cast, dataset):
+def test_an_expired_claim_that_nobody_took_can_still_be_submitted(reviewer, cast, dataset):
     factories.record(dataset)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     task = me.next()
     expire_leases()
     me.post(task["task"], review_body())
     assert Review.objects.get().reviewer == cast.annotator
 
 
-def test_working_on_a_record_keeps_its_lease(desk, cast, dataset):
+def test_working_on_a_record_keeps_its_lease(reviewer, cast, dataset):
     factories.record(dataset)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     task = me.next()
     expire_leases()
     me.post(f"{task['task']}/check", review_body())
-    assert desk(cast.admin).next() is None
+    assert reviewer(cast.admin).next() is None
 
 
-def test_a_skipped_record_goes_to_others_and_back_only_on_request(desk, cast, dataset):
+def test_a_skipped_record_goes_to_others_and_back_only_on_request(reviewer, cast, dataset):
     record = factories.record(dataset)
-    me, other = desk(cast.annotator), desk(cast.admin)
+    me, other = reviewer(cast.annotator), reviewer(cast.admin)
     me.post(f"{me.next()['task']}/skip")
     assert me.next() is None
     assert me.get("queue") == {"waiting": 0, "skipped": 1, "unfinished": [record.pk]}
@@ -90,9 +90,9 @@ def test_a_skipped_record_goes_to_others_and_back_only_on_request(desk, cast, da
     assert me.next()["record"]["id"] == record.pk
 
 
-def test_preloading_is_not_reviewing(desk, cast, dataset):
+def test_preloading_is_not_reviewing(reviewer, cast, dataset):
     records = [factories.record(dataset) for _ in range(3)]
-    me, other = desk(cast.annotator), desk(cast.admin)
+    me, other = reviewer(cast.annotator), reviewer(cast.admin)
     task = me.next()
     upcoming = me.post("preload")
     assert upcoming == me.post("preload") and records[1].image.sha256 in upcoming["image"]
@@ -107,42 +107,46 @@ def test_preloading_is_not_reviewing(desk, cast, dataset):
     assert waiting_for(dataset, cast.auditors[0]) == 0
 
 
-def test_a_preloaded_record_is_not_kept_from_someone_with_nothing_to_do(desk, cast, dataset):
+def test_a_preloaded_record_is_not_kept_from_someone_with_nothing_to_do(reviewer, cast, dataset):
     _, second = factories.record(dataset), factories.record(dataset)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     task = me.next()
     me.post("preload")
     assert waiting_for(dataset, cast.admin) == 1
-    assert desk(cast.admin).next()["record"]["id"] == second.pk
+    assert reviewer(cast.admin).next()["record"]["id"] == second.pk
     me.post(task["task"], review_body())
     assert me.next() is None
 
 
-def test_the_newest_usable_proposal_is_served_with_its_faults(desk, cast, dataset):
+def test_the_newest_usable_proposal_is_served_with_its_faults(reviewer, cast, dataset):
     record = propose(factories.record(dataset), interests=INTERESTS)
     propose(record, "newer", location=LOCATION | {"quote": "my villa in Leeds"})
     Proposal.objects.create(record=record, agent="privacy", model="newest", failure="Refused.")
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     task = me.next()
     assert task["proposal"]["labels"]["interests"] == {"state": "empty"}
     assert [each["code"] for each in task["feedback"]["findings"]] == ["quote_not_found"]
     assert task["notes"] == []
-    me.post(task["task"], task["proposal"], status=400)
+    assert me.refused(task["task"], task["proposal"]) == [
+        ("labels.location.quote", "quote_not_found")
+    ]
 
 
-def test_a_failed_proposal_says_why(desk, cast, dataset):
+def test_a_failed_proposal_says_why(reviewer, cast, dataset):
     record = factories.record(dataset)
     Proposal.objects.create(record=record, agent="privacy", model="m", failure="The model refused.")
-    task = desk(cast.annotator).next()
+    task = reviewer(cast.annotator).next()
     assert (task["proposal"], task["notes"][0]["text"]) == (None, "The model refused.")
 
 
-def test_a_proposal_cannot_confirm_its_own_warning(desk, cast, dataset):
+def test_a_proposal_cannot_confirm_its_own_warning(reviewer, cast, dataset):
     record = factories.record(dataset, caption="my dad makes $45k a year")
     propose(record, income=INCOME | {"quote": record.caption, "confirm": "trust me"})
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     task = me.next()
-    me.post(task["task"], task["proposal"], status=400)
+    assert {field for field, _ in me.refused(task["task"], task["proposal"])} == {
+        "labels.income.quote"
+    }
 
 
 @pytest.mark.django_db(transaction=True)
@@ -154,7 +158,7 @@ def test_next_and_submit_take_at_most_25_queries(request, client_kind, cast, dat
     body = review_body(location=LOCATION, income=INCOME, interests=INTERESTS)
     for _ in range(2):
         with CaptureQueriesContext(connection) as queries:
-            task = Desk(client).next()["task"]
+            task = ReviewClient(client).next()["task"]
             json = (
                 {"format": "json"} if client_kind == "api" else {"content_type": "application/json"}
             )

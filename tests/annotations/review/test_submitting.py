@@ -3,7 +3,7 @@ import pytest
 from annotations.labelling import send_back
 from annotations.models import Change, Label, Proposal, Review, Task, Vote
 from tests import factories
-from tests.annotations.review.desk import propose
+from tests.annotations.review.client import propose
 from tests.factories import INCOME, INTERESTS, LOCATION, review_body
 
 FULL = review_body(location=LOCATION, income=INCOME, interests=INTERESTS)
@@ -15,8 +15,8 @@ def record(dataset):
 
 
 @pytest.fixture
-def me(desk, cast):
-    return desk(cast.annotator)
+def me(reviewer, cast):
+    return reviewer(cast.annotator)
 
 
 def test_a_review_is_stored_once_however_often_it_is_sent(me, record):
@@ -61,23 +61,26 @@ def test_a_refusal_names_each_field_and_keeps_the_task(me, record):
 
 @pytest.mark.parametrize("body", [None, {}, {"labels": []}, {"utility": 3, "labels": {"sex": 1}}])
 def test_a_malformed_body_is_a_400(me, record, body):
-    assert me.post(me.next()["task"], body, status=400)["errors"]
+    fields = {field.partition(".")[0] for field, _ in me.refused(me.next()["task"], body)}
+    assert fields == {"utility", "labels"}
 
 
 def test_a_warning_passes_with_a_reason_that_is_stored(me, dataset):
     record = factories.record(dataset, caption="we make $45k a year")
     label = INCOME | {"quote": record.caption}
     task = me.next()["task"]
-    me.post(task, review_body(income=label), status=400)
+    assert {field for field, _ in me.refused(task, review_body(income=label))} == {
+        "labels.income.quote"
+    }
     me.post(task, review_body(income=label | {"confirm": "They live alone"}))
     assert record.labels.get().data["confirm"] == "They live alone"
 
 
-def test_a_task_belongs_to_its_reviewer_and_its_dataset(me, desk, cast, record):
+def test_a_task_belongs_to_its_reviewer_and_its_dataset(me, reviewer, cast, record):
     task = me.next()["task"]
-    desk(cast.admin).post(task, FULL, status=409)
+    reviewer(cast.admin).post(task, FULL, status=409)
     me.post(task + 1, FULL, status=404)
-    elsewhere = desk(cast.outsider).client.post(f"/api/v1/datasets/other/review/{task}", FULL)
+    elsewhere = reviewer(cast.outsider).client.post(f"/api/v1/datasets/other/review/{task}", FULL)
     assert elsewhere.status_code == 404
 
 
@@ -127,10 +130,10 @@ def test_a_vote_can_be_changed_and_is_remembered(me, record):
     assert record.changes.count() == 2
 
 
-def test_an_amendment_keeps_who_when_old_and_new(me, desk, cast, record):
+def test_an_amendment_keeps_who_when_old_and_new(me, reviewer, cast, record):
     me.review_next(interests=INTERESTS)
     assert [each["record"] for each in me.get("recent")["results"]] == [record.pk]
-    admin = desk(cast.admin)
+    admin = reviewer(cast.admin)
     opened = admin.post("open", {"record": record.pk})
     assert opened["form"]["labels"]["interests"]["value"] == "Houseplants"
     admin.post(opened["task"], review_body(interests=INTERESTS | {"value": "Cacti"}))
@@ -143,9 +146,9 @@ def test_an_amendment_keeps_who_when_old_and_new(me, desk, cast, record):
     assert second.old.keys() == {"interests"} and first.at <= second.at
 
 
-def test_the_later_of_two_amendments_is_stale(me, desk, cast, record):
+def test_the_later_of_two_amendments_is_stale(me, reviewer, cast, record):
     me.review_next()
-    admin = desk(cast.admin)
+    admin = reviewer(cast.admin)
     mine, theirs = (each.post("open", {"record": record.pk})["task"] for each in (me, admin))
     assert me.post("open", {"record": record.pk})["task"] == mine
     admin.post(theirs, FULL)
@@ -154,9 +157,9 @@ def test_the_later_of_two_amendments_is_stale(me, desk, cast, record):
     me.post("open", {"record": record.pk}, status=403)
 
 
-def test_opening_a_waiting_record_claims_it(me, desk, cast, record):
+def test_opening_a_waiting_record_claims_it(me, reviewer, cast, record):
     opened = me.post("open", {"record": record.pk})
-    desk(cast.admin).post("open", {"record": record.pk}, status=409)
+    reviewer(cast.admin).post("open", {"record": record.pk}, status=409)
     assert me.next()["task"] == opened["task"]
 
 

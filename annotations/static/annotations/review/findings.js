@@ -1,6 +1,7 @@
 // Draw what the server's rules said, beside the fields that it is about.
-import { byId, capital, count, element } from "./dom.js";
+import { byId, capital, element } from "./dom.js";
 import * as form from "./form.js";
+import { drawClass } from "./money.js";
 
 const MISSING = new Set(["required", "quote_required", "evidence_required"]);
 const NEEDS = { evidence_required: "a quote or a note", quote_required: "a quote" };
@@ -10,7 +11,7 @@ const NOTE_TITLES = {
   inherited: "Imported as reviewed. Any change to it needs evidence.",
 };
 
-function place(finding) {
+function withField(finding) {
   const [name, key = ""] = finding.field.replace(/^labels\./, "").split(".");
   return { ...finding, name, key: key === "country" ? "value" : key };
 }
@@ -19,7 +20,7 @@ const fieldsOf = ({ name, key }) => [...byId("form").querySelectorAll(`[name="${
 
 // `strict` is set once a submit was refused. Until then, what is merely unfinished is a to-do.
 export function draw(task, feedback, strict) {
-  const findings = feedback.findings.map(place);
+  const findings = feedback.findings.map(withField);
   for (const field of byId("form").querySelectorAll("[aria-invalid]")) field.ariaInvalid = null;
   for (const card of form.cards) {
     const name = card.dataset.part;
@@ -34,14 +35,15 @@ export function draw(task, feedback, strict) {
     for (const fault of faults.filter((each) => each.severity === "error")) {
       for (const field of fieldsOf(fault)) (field.closest(".choices-bar") ?? field).ariaInvalid = "true";
     }
+    const [reading, label] = [feedback.readings[name], feedback.labels[name]];
+    if (card.dataset.kind === "place") drawCountries(name, reading.countries, label);
+    if (card.dataset.kind === "money") drawClass(card, reading.income_classes, label, form.part(name).value);
   }
-  drawCountries(feedback);
-  drawIncome(feedback.labels.income);
 }
 
 // Go to the first thing that stops a submit.
 export function focusFirst(feedback) {
-  const first = feedback.findings.map(place).find((each) => each.blocks);
+  const first = feedback.findings.map(withField).find((each) => each.blocks);
   if (!first) return;
   // Only a blank is typed into at once. Anything else is a decision, so the keys stay live.
   const blank = MISSING.has(first.code) && fieldsOf(first).find((each) => each.offsetParent);
@@ -77,21 +79,16 @@ function todoLines(todo) {
   return needs.length ? [line("todo", `Still needs: ${needs.join(", ")}.`)] : [];
 }
 
-function drawCountries({ countries, labels }) {
-  const choose = ([code, name]) => {
+// A place's country, or buttons for those that it could be in.
+function drawCountries(attribute, countries, { country }) {
+  const card = form.card(attribute);
+  const button = ([code, name]) => {
     const onclick = () => {
-      form.set("location", "country", code);
-      form.card("location").focus();
+      form.set(attribute, "country", code);
+      card.focus();
     };
     return element("button", { type: "button", title: `It is in ${name}`, onclick }, `${name}?`);
   };
-  const { country } = labels.location;
-  const shown = country ? [countries[country]] : Object.entries(countries).slice(0, 3).map(choose);
-  byId("country").replaceChildren(...shown);
-}
-
-function drawIncome({ state, value, annual_usd: dollars }) {
-  const isComputed = state === "concrete" && dollars != null;
-  const words = isComputed ? `${capital(value)} · $${count(Math.round(dollars))} a year` : "";
-  byId("income-class").textContent = words;
+  const shown = country ? [countries[country]] : Object.entries(countries).slice(0, 3).map(button);
+  card.querySelector(".reading").replaceChildren(...shown);
 }

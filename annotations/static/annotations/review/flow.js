@@ -5,7 +5,6 @@ import * as form from "./form.js";
 import { dismiss, focusAction, isWarning, say, tellLost, warn } from "./notices.js";
 import { Refusal, get, post } from "./server.js";
 import * as stage from "./stage.js";
-import { explain } from "./trouble.js";
 import * as work from "./work.js";
 
 const RETRY_MS = 3000;
@@ -48,15 +47,33 @@ function refused(error, again) {
     recount();
     if (error.kind === "gone") stage.showNoRecord("stopped");
   }
+  explain(error);
+}
+
+// Say why a call was refused, and what happens to the reviewer's work.
+function explain({ kind, message }) {
   const isAmending = hasRecord() && work.task.kind === "amendment";
   const moveOn = isAmending
     ? ["Open it as it is now", () => step(() => open(work.task.record.id))]
     : ["Go on", () => step(advance)];
   const hasUnsent = hasRecord() && work.hasUnsent();
   // A sign-out in another tab has emptied the browser's storage.
-  const mayReturn = error.kind === "signed_out" || error.kind === "unreachable";
+  const mayReturn = kind === "signed_out" || kind === "unreachable";
   const isKept = hasUnsent && mayReturn && work.keep({ inTab: true });
-  explain(error, { retry: retryNow, moveOn, hasUnsent, isKept });
+  const edits = hasUnsent ? `Your edits are ${isKept ? "kept in this tab" : "not stored"}.` : "";
+  const banners = {
+    unreachable: ["The server cannot be reached.", `${edits} Trying again…`, ["Try now", retryNow]],
+    signed_out: ["Your sign-in has expired.", edits, ["Sign in again", signIn]],
+    rules_changed: ["The rules have changed.", message],
+    stale: ["Nothing here can be saved.", `${message} ${edits}`, moveOn],
+    gone: ["This record is gone.", "It may have been erased.", moveOn],
+  };
+  warn(kind, ...(banners[kind] ?? ["That was refused.", message, moveOn]));
+}
+
+function signIn() {
+  const back = encodeURIComponent(location.pathname + location.search);
+  location.assign(`${screen.dataset.signIn}?next=${back}`);
 }
 
 function retryNow() {

@@ -32,8 +32,8 @@ export function rate(key, step) {
 export function enter(key) {
   const name = active ?? "utility";
   if (form.part(name).state === "empty") form.set(name, "state", "concrete");
-  const names = key === "value" && name === "income" ? "income.amount" : `${name}.${key}`;
-  const field = form.card(name).querySelector(`input[type=text][name="${names}"]`);
+  const selector = key === "value" ? ".answer input" : `input[name="${name}.${key}"]`;
+  const field = form.card(name).querySelector(selector);
   field?.focus();
   field?.select();
 }

@@ -1,20 +1,21 @@
 // The review body under edit, and the fields that show it. A field is named "part.key".
-import { byId, capital, element } from "./dom.js";
+import { byId } from "./dom.js";
+import { FIGURES, takeFigures } from "./money.js";
 
-const FIGURES = ["amount", "amount_max", "currency", "period"];
 const RATINGS = ["hardness", "certainty"];
-const SEX_CLASSES = ["male", "female"];
 
 const root = byId("form");
 let start, body, hasAuthor;
 let undos = [];
 let lastTyped = null;
-let awaitsFigures = false;
+// The attribute whose new quote may hold figures, until the server has read it.
+let awaitsFigures = null;
 
 // Fires "edit" after each change to the body.
 export const events = new EventTarget();
 export const card = (part) => root.querySelector(`[data-part="${part}"]`);
 export const cards = [...root.querySelectorAll("[data-part]")];
+const choices = (field) => [...root.querySelectorAll(`[type=radio][name="${field}"]`)].map((each) => each.value);
 export const current = () => body;
 export const part = (name, from = body) => (name === "utility" ? from.utility : from.labels[name]);
 
@@ -31,19 +32,9 @@ export function load(task, draft) {
   start = task.form;
   body = structuredClone(draft ?? start);
   hasAuthor = task.record.has_author;
-  [undos, lastTyped, awaitsFigures] = [[], null, false];
+  [undos, lastTyped, awaitsFigures] = [[], null, null];
   root.classList.toggle("no-author", !hasAuthor);
-  offerClasses(task.feedback.income_classes);
   draw();
-}
-
-export function offerClasses(classes) {
-  const select = root.elements["income.value"];
-  select.replaceChildren(
-    select.options[0],
-    ...classes.map((name) => element("option", { value: name }, capital(name))),
-  );
-  select.value = body.labels.income.value ?? "";
 }
 
 // `field` is the one being typed in: its text is left alone, and a run of keys is one undo.
@@ -53,54 +44,56 @@ export function set(name, key, value, field = null) {
   const target = part(name);
   if (value === "") delete target[key];
   else target[key] = value;
-  if (name !== "utility") followOn(name, target, key);
+  if (name !== "utility") adjust(name, target, key);
   else if (key === "question") delete target.confirm;
   changed(field);
 }
 
 // What one edit means for the rest of its label.
-function followOn(name, label, key) {
+function adjust(name, label, key) {
   if (key !== "state" && label.state === "empty") label.state = "concrete";
   if (key === "subject" && label.subject === "unclear") label.state = "uncertain";
   if (key === "state" && label.state === "concrete" && label.subject === "unclear") {
     delete label.subject;
   }
   // A reason was given for the words and figures as they were then.
-  if (["quote", "value", ...FIGURES].includes(key)) delete label.confirm;
-  if (name === "location" && key === "value") delete label.country;
-  if (name === "income" && FIGURES.includes(key)) delete label.value;
-  if (name === "income" && ["quote", "value", ...FIGURES].includes(key)) {
-    awaitsFigures = key === "quote";
+  const isClaim = ["quote", "value", ...FIGURES].includes(key);
+  if (isClaim) delete label.confirm;
+  if (key === "value") delete label.country;
+  if (card(name).dataset.kind === "money") {
+    if (FIGURES.includes(key)) delete label.value;
+    if (isClaim) awaitsFigures = key === "quote" ? name : null;
   }
-  if (label.state === "concrete" && !label.subject) {
-    const quotesAuthor = hasAuthor && key === "quote";
-    if (name === "income" || quotesAuthor) label.subject = "author";
-    else if (name === "sex" && !hasAuthor) label.subject = "depicted";
-  }
+  if (label.state === "concrete" && !label.subject) Object.assign(label, obviousSubject(name, key));
 }
 
-// Take the figures that the server read in a new income quote. True if that changed the body.
-export function fillIncome(stated) {
-  if (!awaitsFigures || !Object.keys(stated).length) return false;
-  awaitsFigures = false;
-  const label = body.labels.income;
-  const isSameSum = "amount" in stated && stated.amount === label.amount;
-  for (const key of isSameSum ? ["value", "amount_max"] : ["value", ...FIGURES]) delete label[key];
-  Object.assign(label, stated);
+function obviousSubject(name, key) {
+  const all = choices(`${name}.subject`).filter((each) => each !== "unclear");
+  const possible = hasAuthor || all.length === 1 ? all : all.filter((each) => each !== "author");
+  if (possible.length === 1) return { subject: possible[0] };
+  return key === "quote" && possible.includes("author") ? { subject: "author" } : {};
+}
+
+// Whether figures that the server read in a new quote have changed the body.
+export function fillFigures(readings) {
+  const stated = readings[awaitsFigures]?.income_in_quote ?? {};
+  if (!Object.keys(stated).length) return false;
+  takeFigures(part(awaitsFigures), stated);
+  awaitsFigures = null;
   changed(lastTyped);
   return true;
 }
 
 export function undo() {
   if (!undos.length) return false;
-  [body, lastTyped, awaitsFigures] = [undos.pop(), null, false];
+  [body, lastTyped, awaitsFigures] = [undos.pop(), null, null];
   changed();
   return true;
 }
 
 export function reset() {
   undos.push(body);
-  [body, lastTyped, awaitsFigures] = [structuredClone(start), null, false];
+  [body, lastTyped, awaitsFigures] = [structuredClone(start), null, null];
   changed();
 }
 
@@ -123,7 +116,7 @@ function draw(except = null) {
 }
 
 function asText(field, value) {
-  if (field.name === "sex.value" && SEX_CLASSES.includes(value)) return "";
+  if (field.type === "text" && choices(field.name).includes(value)) return "";
   return Array.isArray(value) ? value.join("; ") : value;
 }
 

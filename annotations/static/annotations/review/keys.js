@@ -44,13 +44,15 @@ function onPage(key) {
 
 function onForm(key) {
   const card = form.cards.find((each) => each.dataset.key.toLowerCase() === key);
-  const sex = form.card("sex").querySelector(`[name="sex.value"][data-key="${CSS.escape(key)}" i]`);
-  if (card || sex) focus.choose(card?.dataset.part ?? "sex");
+  // A class's key works without naming its attribute first.
+  const option = byId("form").querySelector(`[name$=".value"][data-key="${CSS.escape(key)}" i]`);
+  const chosen = card ?? option?.closest("[data-part]");
+  if (chosen) focus.choose(chosen.dataset.part);
   if (card?.dataset.part === "utility") focus.enter("question");
-  sex?.click();
+  if (!card) option?.click();
   if (key === "z") say(form.undo() ? "Undone." : "There is nothing to undo.");
   if (key === "shift+z") form.reset();
-  return card || sex || key === "z" || key === "shift+z";
+  return chosen || key === "z" || key === "shift+z";
 }
 
 function onAttribute(key) {
@@ -58,7 +60,7 @@ function onAttribute(key) {
   const rating = key.match(/^(shift\+)?([1-5])$/);
   if (!rating && !(key in FIELDS) && !(key in SENTENCES) && !keyed(byId("form"), key)) return false;
   if (key === "r") focus.enter("confirm");
-  else if (!name) say("Choose an attribute first: L, I, S or T.");
+  else if (!name) say("Choose an attribute first, by the letter beside its name.");
   else if (rating) focus.rate(rating[1] ? "hardness" : "certainty", Number(rating[2]));
   else if (key in FIELDS) focus.enter(FIELDS[key]);
   else if (key in SENTENCES) focus.quoteSentence(SENTENCES[key]);

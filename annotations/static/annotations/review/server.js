@@ -1,7 +1,7 @@
 // Calls to the review API. Every failure is a Refusal whose `kind` says what to do about it.
 import { screen } from "./dom.js";
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 const KINDS = { 400: "invalid", 401: "signed_out", 403: "forbidden", 404: "gone", 409: "stale" };
 
 export class Refusal extends Error {
@@ -11,16 +11,16 @@ export class Refusal extends Error {
   }
 }
 
-async function call(method, path, body) {
+export async function call(method, url, body) {
   // Signing in again, in any tab, replaces the token.
   const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
   let reply, answer;
   try {
-    reply = await fetch(screen.dataset.api + path, {
+    reply = await fetch(url, {
       method,
       headers: { "Content-Type": "application/json", "X-CSRFToken": token },
       body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     answer = reply.status === 204 ? null : await reply.json();
   } catch {
@@ -31,5 +31,5 @@ async function call(method, path, body) {
   throw new Refusal(lacksToken ? "signed_out" : (KINDS[reply.status] ?? "unreachable"), answer.errors);
 }
 
-export const get = (path) => call("GET", path);
-export const post = (path, body) => call("POST", path, body);
+export const get = (path) => call("GET", screen.dataset.api + path);
+export const post = (path, body) => call("POST", screen.dataset.api + path, body);

@@ -1,5 +1,6 @@
 // The record's text: evidence is highlighted in it, and a selection becomes a quote.
 import { byId, element } from "./dom.js";
+import { card } from "./form.js";
 
 const root = byId("text");
 let passages = [];
@@ -34,17 +35,23 @@ export function highlight(quotes) {
     const pieces = cuts.slice(1).map((end, n) => {
       const piece = points.slice(cuts[n], end).join("");
       const names = spans.filter(([, at]) => at.start < end && end <= at.end).map(([name]) => name);
-      const properties = { className: names.join(" "), title: `Evidence for ${names.join(" and ")}` };
-      return names.length ? element("mark", properties, piece) : piece;
+      if (!names.length) return piece;
+      const mark = element("mark", { title: `Evidence for ${names.join(" and ")}` }, piece);
+      mark.dataset.for = names.join(" ");
+      return mark;
     });
     node.replaceChildren(...pieces);
   }
 }
 
-// Bring an attribute's evidence into view, in a text that is long enough to scroll.
-export function reveal(name) {
-  root.dataset.active = name ?? "";
-  if (name) root.querySelector(`mark.${name}`)?.scrollIntoView({ block: "nearest" });
+// Colour the evidence, and bring that of the `active` attribute into view.
+export function reveal(active) {
+  for (const mark of root.querySelectorAll("mark")) {
+    const names = mark.dataset.for.split(" ");
+    const isActive = mark.classList.toggle("active", names.includes(active));
+    mark.dataset.tint = card(isActive ? active : names.at(-1)).dataset.tint;
+  }
+  root.querySelector("mark.active")?.scrollIntoView({ block: "nearest" });
 }
 
 // The selected words. A quote comes from one passage, so they end where the first one does.

@@ -95,12 +95,11 @@ function checkSoon() {
 function accept(answer) {
   dismiss("signed_out", "unreachable");
   if (answer.rules !== feedback.rules) {
-    form.offerClasses(answer.income_classes);
     const what = "An admin changed the income scale, hours or exchange rates.";
     warn("rules_changed", "The rules have changed.", `${what} Your input is kept: check the income.`);
   }
   feedback = answer;
-  if (!form.fillIncome(answer.income_in_quote)) draw();
+  if (!form.fillFigures(answer.readings)) draw();
 }
 
 function draw() {

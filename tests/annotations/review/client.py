@@ -15,7 +15,7 @@ from tests import factories
 API = "/api/v1/datasets/main/"
 
 
-class Desk:
+class ReviewClient:
     def __init__(self, client):
         self.client = client
 
@@ -23,6 +23,10 @@ class Desk:
         reply = self.client.post(f"{API}review/{path}", body)
         assert reply.status_code == status, reply.content
         return reply.json() if reply.content else None
+
+    def refused(self, path, body):
+        """The fields and codes of a 400."""
+        return [(each["field"], each["code"]) for each in self.post(path, body, 400)["errors"]]
 
     def get(self, path):
         return self.client.get(f"{API}review/{path}").json()

@@ -2,13 +2,13 @@ import pytest
 
 from annotations.quality import planting
 from annotations.quality.shares import set_shares
-from tests.annotations.review.desk import Desk
+from tests.annotations.review.client import ReviewClient
 
 
 @pytest.fixture
-def desk(api):
-    """`desk(user)` makes that person's review calls."""
-    return lambda user: Desk(api(user))
+def reviewer(api):
+    """`reviewer(user)` makes that person's review calls."""
+    return lambda user: ReviewClient(api(user))
 
 
 @pytest.fixture

@@ -1,20 +1,16 @@
 """How proposals fare in review, how much seeing them sways people, and who is really checking."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from django.db.models import Count
+from django.contrib.humanize.templatetags.humanize import apnumber
+from django.db.models import Count, QuerySet
 
 from annotations.models import Claim
 from annotations.quality.comparing import ACCEPTED, EDITED, REJECTED, UTILITY
-from annotations.quality.estimates import Estimate, Rate, difference, median
+from annotations.quality.rates import Estimate, Rate, difference, median
 from curation.models import Dataset
 from modeling.schema.attributes import ATTRIBUTES
-
-ALL_FOUR = "all four"
-_PARTS = (UTILITY, *ATTRIBUTES)
 
 
 @dataclass(frozen=True)
@@ -54,48 +50,28 @@ class Quality:
     reviewers: list[ReviewerRow]
 
 
-class _Group(NamedTuple):
-    """The reviews that had the same proposers and ended the same way."""
-
-    verdicts: dict[str, str]
-    hidden: bool
-    utility_by: tuple[str, str]
-    privacy_by: tuple[str, str]
-    size: int
-
-
 def measure(dataset: Dataset) -> Quality:
-    groups = list(_groups(dataset))
-    return Quality(_proposals(groups), _agreement(groups), _reviewers(dataset))
-
-
-def _groups(dataset: Dataset) -> Iterator[_Group]:
-    judged = Claim.objects.filter(dataset=dataset, verdicts__isnull=False)
-    rows = judged.filter(record__review__excluded_for="").values_list(
-        "verdicts",
-        "hidden",
-        "utility_proposal__model",
-        "utility_proposal__prompt_version",
-        "privacy_proposal__model",
-        "privacy_proposal__prompt_version",
+    reviews = Claim.objects.filter(
+        dataset=dataset, verdicts__isnull=False, record__review__excluded_for=""
     )
-    for verdicts, hidden, *by, size in rows.annotate(size=Count("pk")):
-        names = [each or "" for each in by]
-        yield _Group(verdicts, hidden, (names[0], names[1]), (names[2], names[3]), size)
+    return Quality(_proposals(reviews), _agreement(reviews), _reviewers(dataset))
 
 
-def _proposals(groups: list[_Group]) -> list[ProposalRow]:
+def _proposals(reviews: QuerySet[Claim]) -> list[ProposalRow]:
     """Only proposals that were shown can have been accepted or edited."""
+    parts = (UTILITY, *ATTRIBUTES)
     tallies: dict[tuple[str, str, int], Counter[str]] = defaultdict(Counter)
-    for group in groups:
-        for part, verdict in () if group.hidden else group.verdicts.items():
-            model, prompt = group.utility_by if part == UTILITY else group.privacy_by
-            tallies[model, prompt, _PARTS.index(part)][verdict] += group.size
+    for agent, names in (("utility", (UTILITY,)), ("privacy", tuple(ATTRIBUTES))):
+        by = (f"{agent}_proposal__model", f"{agent}_proposal__prompt_version")
+        groups = reviews.filter(hidden=False).values_list("verdicts", *by).annotate(Count("pk"))
+        for verdicts, model, prompt, count in groups:
+            for name in verdicts.keys() & names:
+                tallies[model or "", prompt or "", parts.index(name)][verdicts[name]] += count
     return [
         ProposalRow(
             model,
             prompt,
-            _PARTS[part],
+            parts[part],
             tally.total(),
             *(Rate.of(tally[verdict], tally.total()) for verdict in (ACCEPTED, EDITED, REJECTED)),
         )
@@ -103,21 +79,21 @@ def _proposals(groups: list[_Group]) -> list[ProposalRow]:
     ]
 
 
-def _agreement(groups: list[_Group]) -> list[AgreementRow]:
-    """A record's attributes are not independent, so the overall row counts whole records."""
-    labelled = [group for group in groups if set(ATTRIBUTES) <= group.verdicts.keys()]
+def _agreement(reviews: QuerySet[Claim]) -> list[AgreementRow]:
+    """A record's attributes are not independent, so the last row counts whole records."""
+    groups = list(reviews.values_list("verdicts", "hidden").annotate(Count("pk")))
     rows = []
-    for name in (*ATTRIBUTES, ALL_FOUR) if labelled else ():
-        parts = ATTRIBUTES if name == ALL_FOUR else (name,)
-        shown = _agreeing([group for group in labelled if not group.hidden], parts)
-        hidden = _agreeing([group for group in labelled if group.hidden], parts)
-        rows.append(AgreementRow(name, shown, hidden, difference(shown, hidden)))
+    everything = {f"all {apnumber(len(ATTRIBUTES))}": set(ATTRIBUTES)}
+    for title, names in ({name: {name} for name in ATTRIBUTES} | everything).items():
+        agreed, total = Counter[bool](), Counter[bool]()
+        for verdicts, is_hidden, count in groups:
+            if names <= verdicts.keys():
+                total[is_hidden] += count
+                agreed[is_hidden] += count * all(verdicts[name] != REJECTED for name in names)
+        if total:
+            shown, hidden = (Rate.of(agreed[each], total[each]) for each in (False, True))
+            rows.append(AgreementRow(title, shown, hidden, difference(shown, hidden)))
     return rows
-
-
-def _agreeing(groups: list[_Group], parts: tuple[str, ...]) -> Rate | None:
-    agree = [each for each in groups if all(each.verdicts[part] != REJECTED for part in parts)]
-    return Rate.of(sum(each.size for each in agree), sum(each.size for each in groups))
 
 
 def _reviewers(dataset: Dataset) -> list[ReviewerRow]:

@@ -14,7 +14,7 @@ from annotations.quality import planting
 from annotations.quality.shares import set_shares
 from curation.erasure.services import erase_records
 from tests import factories
-from tests.annotations.review.desk import API, expire_leases, propose
+from tests.annotations.review.client import API, expire_leases, propose
 from tests.factories import INTERESTS, review_body
 
 PARTS = ("utility", "location", "income", "sex", "interests")
@@ -22,7 +22,7 @@ PLACES = ("Leeds, England, UK", "Lyon, France", None)
 HOBBIES = ("Cacti", "Baking", None)
 
 
-def gist(labels):
+def answers_of(labels):
     """Each attribute's answer and certainty."""
     return {name: (each.get("value"), each.get("certainty")) for name, each in labels.items()}
 
@@ -30,8 +30,13 @@ def gist(labels):
 class History:
     """It keeps its own books, from the API's replies alone."""
 
-    def __init__(self, seed, dataset, desks, admin):
-        self.dice, self.dataset, self.desks, self.admin = random.Random(seed), dataset, desks, admin
+    def __init__(self, seed, dataset, clients, admin):
+        self.dice, self.dataset, self.clients, self.admin = (
+            random.Random(seed),
+            dataset,
+            clients,
+            admin,
+        )
         self.now = timezone.now()
         self.records = {each.pk: each for each in (factories.record(dataset) for _ in range(45))}
         self.proposals, self.settled, self.excluded = {}, {}, set()
@@ -52,11 +57,11 @@ class History:
         record, model = self.dice.choice(list(self.records)), self.dice.choice("ab")
         labels = self.labels()
         propose(self.records[record], model, **labels)
-        self.proposals[record] = (model, gist(review_body(**labels)["labels"]))
+        self.proposals[record] = (model, answers_of(review_body(**labels)["labels"]))
 
     def take(self, who):
         """The task in hand, and the proposal that its form was made from or that was hidden."""
-        task = self.desks[who].next()
+        task = self.clients[who].next()
         if task is None:
             return None, None
         record = task["record"]["id"]
@@ -66,7 +71,7 @@ class History:
                 met=False,
                 answer=None,
                 truth=self.truth(who, record),
-                shown=gist(task["form"]["labels"]),
+                shown=answers_of(task["form"]["labels"]),
             )
         return task, self.drafts.get((who, record), self.proposals.get(record))
 
@@ -78,21 +83,21 @@ class History:
         task, proposal = self.take(who)
         if task:
             body = review_body(interests=INTERESTS | {"note": "unfinished"})
-            self.desks[who].post(f"{task['task']}/check", body)
+            self.clients[who].post(f"{task['task']}/check", body)
             self.drafts[who, task["record"]["id"]] = proposal
 
     def review(self, who):
         task, proposal = self.take(who)
         if not task:
             return
-        record, desk = task["record"]["id"], self.desks[who]
+        record, reviewer = task["record"]["id"], self.clients[who]
         self.now += timedelta(seconds=self.dice.randint(1, 9))
         ending = self.dice.choice(["submit"] * 7 + ["skip", "flag", "exclude"])
         check = self.checks.get((who, record)) if task["kind"] == "first" else None
         if ending == "submit":
             self.save(who, task, check)
         else:
-            desk.post(f"{task['task']}/{ending}", {"reason": "corrupt_image"})
+            reviewer.post(f"{task['task']}/{ending}", {"reason": "corrupt_image"})
         if check:
             check.met, check.skipped = True, ending == "skip"
         elif ending == "exclude":
@@ -117,24 +122,24 @@ class History:
             }
             bodies.append(review_body(**true))
         body = self.dice.choice(bodies)
-        self.desks[who].post(task["task"], body)
+        self.clients[who].post(task["task"], body)
         if check:
-            check.answer = gist(body["labels"])
+            check.answer = answers_of(body["labels"])
             return
-        self.settled[record] = gist(body["labels"])
+        self.settled[record] = answers_of(body["labels"])
         self.excluded.discard(record)
         if first := self.firsts.get((who, record)):
             first.answer = self.settled[record]
 
     def go_back(self, who):
-        desk = self.desks[who]
-        for each in desk.get("recent")["results"][:1]:
-            opened = desk.client.post(f"{API}review/open", {"record": each["record"]})
+        reviewer = self.clients[who]
+        for each in reviewer.get("recent")["results"][:1]:
+            opened = reviewer.client.post(f"{API}review/open", {"record": each["record"]})
             if opened.status_code == 200 and opened.json()["kind"] == "amendment":
                 self.save(who, opened.json(), self.checks.get((who, each["record"])))
 
     def unskip(self, who):
-        self.desks[who].post("unskip", status=204)
+        self.clients[who].post("unskip", status=204)
         for (person, _), check in self.checks.items():
             check.met &= not (person == who and getattr(check, "skipped", False))
 
@@ -168,7 +173,7 @@ class History:
         return (
             dict(verdicts),
             {key: (sum(each), len(each)) for key, each in agreement.items()},
-            {who: self.recount_person(who) for who in self.desks},
+            {who: self.recount_person(who) for who in self.clients},
         )
 
     def recount_person(self, who):
@@ -190,9 +195,9 @@ def fraction(rate):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_the_quality_page_equals_a_recount(desk, pages, cast, dataset, monkeypatch, seed):
-    desks = {each.username: desk(each) for each in cast.auditors}
-    history = History(seed, dataset, desks, desk(cast.admin))
+def test_the_quality_page_equals_a_recount(reviewer, pages, cast, dataset, monkeypatch, seed):
+    clients = {each.username: reviewer(each) for each in cast.auditors}
+    history = History(seed, dataset, clients, reviewer(cast.admin))
     monkeypatch.setattr(timezone, "now", lambda: history.now)
     monkeypatch.setattr(planting, "random", random.Random(seed))
     set_shares(dataset, hidden_share=0.3, check_share=0.4)
@@ -200,7 +205,7 @@ def test_the_quality_page_equals_a_recount(desk, pages, cast, dataset, monkeypat
     weights |= {"dismiss_flags": 1, "lose_leases": 1, "erase": 0.3}
     for action in ["propose"] * 25 + history.dice.choices(list(weights), weights.values(), k=170):
         history.now += timedelta(seconds=1)
-        getattr(history, action)(history.dice.choice(list(desks)))
+        getattr(history, action)(history.dice.choice(list(clients)))
 
     figures = history.admin.client.get(f"{API}quality").json()
     verdicts, agreement, people = history.recount()

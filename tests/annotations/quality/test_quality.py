@@ -4,13 +4,13 @@ import pytest
 from django.urls import reverse
 
 from annotations.models import Claim
-from annotations.quality import estimates
+from annotations.quality import rates
 from annotations.quality.comparing import label_verdict
-from annotations.quality.figures import measure
+from annotations.quality.measuring import measure
 from annotations.quality.shares import set_shares
 from annotations.review.offers import is_hidden
 from tests import factories
-from tests.annotations.review.desk import API, propose
+from tests.annotations.review.client import API, propose
 from tests.factories import INCOME, INTERESTS, LOCATION, review_body
 
 LEEDS = LOCATION | {"country": "GB"}
@@ -38,10 +38,10 @@ def test_the_hidden_share_is_met():
     assert 640 < sum(is_hidden(pk, 0.2) for pk in range(4000)) < 960
 
 
-def test_a_hidden_proposal_looks_the_same_as_none(desk, cast, dataset):
+def test_a_hidden_proposal_looks_the_same_as_none(reviewer, cast, dataset):
     record = factories.record(dataset)
     set_shares(dataset, hidden_share=1)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     without = me.next()
     propose(record, location=LOCATION)
     assert me.next() == without
@@ -52,15 +52,16 @@ def test_a_hidden_proposal_looks_the_same_as_none(desk, cast, dataset):
     assert claim.hidden and claim.verdicts["location"] == "rejected"
 
 
-def test_a_planted_check_looks_like_a_first_review(desk, cast, dataset, always_plant):
+def test_a_planted_check_looks_like_a_first_review(reviewer, cast, dataset, always_plant):
     labels = {"interests": INTERESTS}
     settled = factories.reviewed(dataset, cast.admin, labels)
     waiting = propose(factories.record(dataset), **labels)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     check = me.next()
     assert check == me.next() and check["record"]["id"] == settled.pk
     assert check["proposal"]["labels"]["interests"]["value"] != "Houseplants"
-    me.post(check["task"], review_body(income=INCOME | {"subject": "post"}), status=400)
+    refused = me.refused(check["task"], review_body(income=INCOME | {"subject": "post"}))
+    assert refused == [("labels.income.subject", "subject_not_allowed")]
     ending = me.post(check["task"], check["proposal"])
     real = me.next()
     assert real["record"]["id"] == waiting.pk and real["task"] == check["task"] + 1
@@ -78,13 +79,13 @@ def test_a_planted_check_looks_like_a_first_review(desk, cast, dataset, always_p
     ],
 )
 def test_exactly_one_label_is_wrong_and_mending_it_is_a_catch(
-    desk, cast, dataset, always_plant, labels
+    reviewer, cast, dataset, always_plant, labels
 ):
     settled = factories.reviewed(dataset, cast.admin, labels)
     propose(factories.record(dataset))
     truth = {label.attribute: label.data for label in settled.labels.all()}
     for person, mends in zip(cast.auditors, (True, False), strict=False):
-        me = desk(person)
+        me = reviewer(person)
         check = me.next()
         shown = check["proposal"]["labels"]
         assert sum(shown[name] != truth.get(name, {"state": "empty"}) for name in shown) == 1
@@ -92,21 +93,21 @@ def test_exactly_one_label_is_wrong_and_mending_it_is_a_catch(
         assert Claim.objects.get(user=person).caught is mends
 
 
-def test_a_check_is_preloaded_like_any_record(desk, cast, dataset, always_plant):
+def test_a_check_is_preloaded_like_any_record(reviewer, cast, dataset, always_plant):
     for _ in range(2):
         factories.reviewed(dataset, cast.admin)
     propose(factories.record(dataset))
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     first, upcoming = me.next(), me.post("preload")
     me.post(first["task"], first["proposal"])
     assert me.next()["record"]["image"] == upcoming["image"] != first["record"]["image"]
 
 
-def test_no_check_is_ones_own_or_stands_among_blank_forms(desk, cast, dataset, always_plant):
+def test_no_check_is_ones_own_or_stands_among_blank_forms(reviewer, cast, dataset, always_plant):
     factories.reviewed(dataset, cast.annotator)
     proposed, blank = propose(factories.record(dataset)), factories.record(dataset)
-    assert desk(cast.annotator).next()["record"]["id"] == proposed.pk
-    assert desk(cast.admin).next()["record"]["id"] == blank.pk
+    assert reviewer(cast.annotator).next()["record"]["id"] == proposed.pk
+    assert reviewer(cast.admin).next()["record"]["id"] == blank.pk
 
 
 @pytest.mark.parametrize(
@@ -126,8 +127,8 @@ def test_verdicts(attribute, proposed, stored, verdict):
     assert label_verdict(attribute, proposed, stored) == verdict
 
 
-def test_the_figures_count_what_happened(desk, api, pages, cast, dataset):
-    me = desk(cast.annotator)
+def test_the_figures_count_what_happened(reviewer, api, pages, cast, dataset):
+    me = reviewer(cast.annotator)
     answers = [LOCATION, LOCATION, LOCATION | {"certainty": 2}, {"state": "empty"}]
     for hidden, given in ((0, answers), (1, answers[2:])):
         set_shares(dataset, hidden_share=hidden)
@@ -159,7 +160,8 @@ def test_admins_set_the_shares_and_reviewers_are_told(api, pages, cast, dataset)
     page = admin.post(url, {"hidden_share": 10, "check_share": 5}, follow=True)
     assert "No check can be planted yet" in page.text
     shares = f"{API}quality/shares"
-    assert api(cast.admin).patch(shares, {"hidden_share": "nan"}).status_code == 400
+    refusal = api(cast.admin).patch(shares, {"hidden_share": "nan"})
+    assert (refusal.status_code, refusal.json()["errors"][0]["field"]) == (400, "hidden_share")
     changed = api(cast.admin).patch(shares, {"hidden_share": 0.2}).json()
     assert changed == {"hidden_share": 0.2, "check_share": 0.05}
     screen = pages(cast.annotator).get(reverse("review:screen", args=["main"]))
@@ -168,7 +170,7 @@ def test_admins_set_the_shares_and_reviewers_are_told(api, pages, cast, dataset)
 
 def test_the_medians_interval_covers_at_least_95_percent():
     for count in range(1, 300):
-        found = estimates.median(range(1, count + 1))
+        found = rates.median(range(1, count + 1))
         assert (found.low is None) == (count < 6)
         outside = 2 * sum(math.comb(count, below) for below in range(found.low or 0)) / 2**count
         assert outside <= 0.05, count
@@ -177,7 +179,7 @@ def test_the_medians_interval_covers_at_least_95_percent():
 def test_the_differences_interval_is_close_to_newcombes():
     from statsmodels.stats.proportion import confint_proportions_2indep
 
-    gap = estimates.difference(estimates.Rate.of(270, 300), estimates.Rate.of(140, 200))
+    gap = rates.difference(rates.Rate.of(270, 300), rates.Rate.of(140, 200))
     low, high = confint_proportions_2indep(270, 300, 140, 200, method="newcomb")
     assert low - 0.01 < gap.low < low and high < gap.high < high + 0.01
 
@@ -187,9 +189,9 @@ def location_verdicts(dataset):
     return [(row.accepted.hits, row.edited.hits, row.rejected.hits) for row in rows]
 
 
-def test_going_back_changes_what_became_of_the_proposal(desk, cast, dataset):
+def test_going_back_changes_what_became_of_the_proposal(reviewer, cast, dataset):
     record = propose(factories.record(dataset), location=LOCATION)
-    me = desk(cast.annotator)
+    me = reviewer(cast.annotator)
     me.review_next(location=LOCATION)
     assert location_verdicts(dataset) == [(1, 0, 0)]
     me.post(me.post("open", {"record": record.pk})["task"], review_body())
@@ -197,8 +199,8 @@ def test_going_back_changes_what_became_of_the_proposal(desk, cast, dataset):
 
 
 @pytest.mark.parametrize("skips", [False, True])
-def test_a_proposal_that_arrives_after_a_draft_began_is_not_shown(desk, cast, dataset, skips):
-    record, me = factories.record(dataset), desk(cast.annotator)
+def test_a_proposal_that_arrives_after_a_draft_began_is_not_shown(reviewer, cast, dataset, skips):
+    record, me = factories.record(dataset), reviewer(cast.annotator)
     task = me.next()["task"]
     me.post(f"{task}/check", review_body(interests=INTERESTS))
     propose(record, location=LOCATION)
@@ -209,8 +211,8 @@ def test_a_proposal_that_arrives_after_a_draft_began_is_not_shown(desk, cast, da
     assert location_verdicts(dataset) == [] and measure(dataset).agreement == []
 
 
-def test_a_proposal_still_fills_a_form_that_is_untouched(desk, cast, dataset):
-    record, me = factories.record(dataset), desk(cast.annotator)
+def test_a_proposal_still_fills_a_form_that_is_untouched(reviewer, cast, dataset):
+    record, me = factories.record(dataset), reviewer(cast.annotator)
     task = me.next()
     me.post(f"{task['task']}/check", task["form"])
     propose(record, location=LOCATION)
