@@ -1,5 +1,4 @@
 """Imports the modules that take part in an erasure or a backup."""
 
-from exports import needed_files  # noqa: F401
 from exports.releases import erasure  # noqa: F401
 from exports.training import erasure as training_erasure  # noqa: F401

@@ -143,8 +143,8 @@ class OneRecord(DatasetAPIView):
     @extend_schema(responses=RecordDetailSerializer)
     def get(self, request: Request, record_id: int) -> Response:
         """A record with its provenance, labels, proposals and history."""
-        ours = self.dataset.records.select_related("image", "source")
-        known = details(self.dataset, get_object_or_404(ours, pk=record_id), self.user, self.role)
+        record = get_object_or_404(self.dataset.records, pk=record_id)
+        known = details(self.dataset, record, self.user, self.role)
         known["related"] = [_with_whole_url(request, row) for row in known["related"]]
         return Response(_with_whole_url(request, known))
 

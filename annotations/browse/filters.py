@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
-from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Sum, When
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from rest_framework import serializers
 
 from annotations.browse import search
-from annotations.models import Label, Review, Task, Vote
+from annotations.models import Label, Review, Task
 from annotations.scoring.queries import with_concept
+from annotations.votes import majorities
 from curation.models import Dataset, Record
 from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import EMPTY, STATES, UNCERTAIN
@@ -73,12 +74,12 @@ def matching(dataset: Dataset, chosen: Mapping[str, Any]) -> QuerySet[Record]:
 
 
 def _having(rows: QuerySet[Any]) -> Q:
-    """For what few records have: list those first."""
+    """A subquery that runs once. The faster form when few records match."""
     return Q(pk__in=rows.values("record_id"))
 
 
 def _each_having(rows: QuerySet[Any]) -> Q:
-    """For what many have: ask record by record, which stops when the page is full."""
+    """A subquery for each record, until the page is full. The faster form when many match."""
     return Q(Exists(rows.filter(record=OuterRef("pk"))))
 
 
@@ -110,9 +111,7 @@ def _by_status(dataset: Dataset, status: str) -> Q:
 
 
 def _by_privacy(dataset: Dataset, privacy: str) -> Q:
-    lead = Sum(Case(When(private=True, then=1), default=-1))
-    votes = Vote.objects.values("record_id").annotate(lead=lead)
-    private, public = _having(votes.filter(lead__gt=0)), _having(votes.filter(lead__lt=0))
+    private, public = (_having(majorities().filter(is_private=each)) for each in (True, False))
     return {
         "private": private | Q(private=True) & ~public,
         "public": public | Q(private=False) & ~private,

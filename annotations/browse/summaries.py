@@ -6,7 +6,8 @@ from typing import Any
 
 from django.urls import reverse
 
-from annotations.models import Label, Task, Vote
+from annotations.models import Label, Task
+from annotations.votes import majorities
 from curation.models import Dataset, Record
 from modeling.schema.attributes import ATTRIBUTES
 
@@ -21,9 +22,7 @@ def summaries(dataset: Dataset, record_ids: Sequence[int]) -> list[dict[str, Any
     labels = _labels(record_ids)
     flags = Task.objects.filter(record__in=record_ids, state=Task.State.FLAGGED)
     flagged = set(flags.values_list("record_id", flat=True))
-    lead: dict[int, int] = defaultdict(int)
-    for pk, private in Vote.objects.filter(record__in=record_ids).values_list("record", "private"):
-        lead[pk] += 1 if private else -1
+    votes = dict(majorities().filter(record__in=record_ids))
     image_url = reverse("imports-api:image", args=[dataset.name, _PLACEHOLDER])
     return [
         {
@@ -35,7 +34,7 @@ def summaries(dataset: Dataset, record_ids: Sequence[int]) -> list[dict[str, Any
             "image": image_url.replace(_PLACEHOLDER, row["image__sha256"]),
             "high_risk": row["image__high_risk"],
             "status": _status(row["review__excluded_for"], row["pk"] in flagged, labels[row["pk"]]),
-            "private": lead[row["pk"]] > 0 if lead[row["pk"]] else row["private"],
+            "private": votes.get(row["pk"], row["private"]),
             "labels": labels[row["pk"]],
         }
         for row in Record.objects.filter(pk__in=record_ids).order_by("pk").values(*_COLUMNS)

@@ -59,8 +59,7 @@ def count(request: PageRequest) -> HttpResponse:
 
 @dataset_page(RESEARCHERS)
 def record(request: PageRequest, record_id: int) -> HttpResponse:
-    ours = request.dataset.records
-    stored = get_object_or_404(ours.select_related("image", "source"), pk=record_id)
+    stored = get_object_or_404(request.dataset.records, pk=record_id)
     known = details(request.dataset, stored, request.user, request.role)
     permalink = known["provenance"]["permalink"]
     context = {

@@ -16,6 +16,9 @@ class ReleaseManager(models.Manager["Release"]):
     def ready(self) -> models.QuerySet["Release"]:
         return self.exclude(bundle="")
 
+    def finished(self, name: str) -> "Release | None":
+        return self.ready().filter(name=name).first()
+
 
 class Release(models.Model):
     """A frozen export. Only an erasure changes it. The row itself holds no record's content."""
@@ -37,7 +40,7 @@ class Release(models.Model):
     summary = models.JSONField(default=dict)
     # The primary key of the record on each line of dataset.jsonl.
     record_ids = models.JSONField(default=list)
-    # Each erasure that touches it raises `revision`; the bundle catches up when it is scrubbed.
+    # Each erasure that touches it raises `revision`. The bundle is then written again.
     revision = models.PositiveIntegerField(default=0)
     bundle_revision = models.PositiveIntegerField(null=True)
 

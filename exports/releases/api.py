@@ -2,6 +2,7 @@ from typing import Any
 
 import django_filters
 from django.http import StreamingHttpResponse
+from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -11,7 +12,6 @@ from rest_framework.response import Response
 from curation.access import RESEARCHERS, DatasetAPIView
 from exports.models import Release
 from exports.releases import comparison, downloads, services
-from exports.releases.lookups import deletable_release, release_or_404, releases_of
 from exports.releases.options import MAX_SEED, MAX_SEEDS, MAX_TEXT, PROFILES, Options
 from modeling.schema.attributes import ATTRIBUTES
 from pairveil.core.api import ErrorsSerializer, validated
@@ -90,7 +90,7 @@ class Releases(DatasetAPIView):
     @extend_schema(operation_id="releases_list", responses=ReleaseSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The dataset's releases, newest first."""
-        return self.paged(releases_of(self.dataset))
+        return self.paged(services.releases_of(self.dataset))
 
     @extend_schema(request=NewReleaseSerializer, responses={202: ReleaseSerializer, **REFUSALS})
     def post(self, request: Request) -> Response:
@@ -107,12 +107,13 @@ class OneRelease(DatasetAPIView):
 
     def get(self, request: Request, name: str) -> Response:
         """A release and its figures."""
-        return Response(ReleaseSerializer(release_or_404(self.dataset, name)).data)
+        return Response(ReleaseSerializer(get_object_or_404(self.dataset.releases, name=name)).data)
 
     @extend_schema(responses={204: None, 409: ErrorsSerializer})
     def delete(self, request: Request, name: str) -> Response:
         """Delete a release. A researcher can delete only an unfinished one of their own."""
-        release = deletable_release(self.dataset, name, self.user, self.role)
+        release = get_object_or_404(self.dataset.releases, name=name)
+        services.require_may_delete(release, self.user, self.role)
         services.delete_release(release, self.user)
         return Response(status=204)
 
@@ -123,7 +124,7 @@ class Download(DatasetAPIView):
     @extend_schema(responses=ZIP)
     def get(self, request: Request, name: str) -> StreamingHttpResponse:
         """The release folder as a zip. Each download is logged."""
-        return downloads.download(release_or_404(self.dataset, name), self.user)
+        return downloads.download(get_object_or_404(self.dataset.releases, name=name), self.user)
 
 
 class DownloadSplits(DatasetAPIView):
@@ -132,7 +133,9 @@ class DownloadSplits(DatasetAPIView):
     @extend_schema(responses=ZIP)
     def get(self, request: Request, name: str) -> StreamingHttpResponse:
         """The split manifests alone, as a zip. Each download is logged."""
-        return downloads.download(release_or_404(self.dataset, name), self.user, splits_only=True)
+        return downloads.download(
+            get_object_or_404(self.dataset.releases, name=name), self.user, splits_only=True
+        )
 
 
 class Compare(DatasetAPIView):
@@ -149,12 +152,14 @@ class Compare(DatasetAPIView):
     )
     def get(self, request: Request, name: str) -> Response:
         """What changed from an earlier release to this one."""
-        later = release_or_404(self.dataset, name)
+        later = get_object_or_404(self.dataset.releases, name=name)
         other, kind = (request.query_params.get(key, "") for key in ("with", "kind"))
         if not other:
             raise UserError("Name the earlier release: ?with=NAME", field="with", code="required")
         if kind and kind not in comparison.KINDS:
             raise UserError(f"Choose from: {', '.join(comparison.KINDS)}.", field="kind")
-        differences = comparison.compare(release_or_404(self.dataset, other), later)
+        differences = comparison.compare(
+            get_object_or_404(self.dataset.releases, name=other), later
+        )
         rows: Any = [each for each in differences if kind in ("", each.kind)]
         return self.paged(rows)

@@ -8,7 +8,7 @@ from exports.models import Release
 from exports.releases import store
 from exports.releases.options import PUBLIC
 from exports.releases.writing.public import exact_sources, published
-from exports.releases.writing.records import Line, annotations
+from exports.releases.writing.records import Line, entries_of
 from modeling.schema.attributes import ATTRIBUTES
 
 KINDS = {
@@ -91,7 +91,7 @@ def _states(release: Release, public: Release | None) -> Iterator[tuple[int, _St
 
 
 def _content(line: Line) -> list[Any]:
-    entries, utility = annotations(line), line["utility_gh"]
+    entries, utility = entries_of(line), line["utility_gh"]
     return [
         *(dict(sorted(entries.get(attribute, {}).items())) for attribute in ATTRIBUTES),
         utility["question"],

@@ -1,4 +1,4 @@
-"""A kept release as the files that a person gets: its bundle, joined to the site's images."""
+"""A stored release's files: those in its bundle, and its images from the file store."""
 
 import hashlib
 from collections.abc import Iterator

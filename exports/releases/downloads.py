@@ -15,7 +15,7 @@ from pairveil.core.accounts.access_log import log_access
 from pairveil.core.accounts.models import User
 
 
-class _Outbox(io.RawIOBase):
+class _Buffer(io.RawIOBase):
     """Holds what ZipFile writes until it is sent."""
 
     def __init__(self) -> None:
@@ -44,16 +44,16 @@ def download(release: Release, user: User, splits_only: bool = False) -> Streami
 
 
 def _zipped(release: Release, prefix: str) -> Iterator[bytes]:
-    outbox = _Outbox()
+    buffer = _Buffer()
     with store.opened(release) as bundle:
         paths = [path for path in contents.paths(bundle) if path.startswith(prefix)]
         yield b""
-        with ZipFile(outbox, "w", ZIP_DEFLATED) as archive:
+        with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
             for path in paths:
                 # Images are compressed already.
                 archive.compresslevel = 0 if path.startswith(IMAGES) else 1
-                with archive.open(path, "w", force_zip64=bundle.is_huge(path)) as member:
+                with archive.open(path, "w", force_zip64=bundle.needs_zip64(path)) as member:
                     for chunk in contents.chunks(release.dataset_id, bundle, path):
                         member.write(chunk)
-                        yield outbox.take()
-        yield outbox.take()
+                        yield buffer.take()
+        yield buffer.take()

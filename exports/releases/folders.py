@@ -1,4 +1,4 @@
-"""Copy a kept release into a local folder: all of it, or none."""
+"""Copy a stored release into a local folder: all of it, or none."""
 
 import os
 import shutil
@@ -16,7 +16,7 @@ from pairveil.core.jobs.attempt import Report
 def check_destination(folder: Path) -> None:
     """Raise unless a release can go there without replacing anything."""
     if folder.is_dir():
-        if any(path != _waiting_place(folder) for path in folder.iterdir()):
+        if any(path != _partial_folder(folder) for path in folder.iterdir()):
             raise UserError(f"{folder} is not empty. Name a new or empty folder.")
     elif os.path.lexists(folder):
         raise UserError(f"{folder} is a file. Name a new or empty folder.")
@@ -25,8 +25,8 @@ def check_destination(folder: Path) -> None:
         raise UserError(f"{nearest} is not a folder that you can write to. Name another.")
 
 
-def copy_release(release: Release, folder: Path, report: Report = store.quietly) -> None:
-    """`folder` must be new or empty. No later erasure reaches the copy: that is the caller's."""
+def copy_release(release: Release, folder: Path, report: Report = store.no_progress) -> None:
+    """`folder` must be new or empty. A later erasure does not reach the copy."""
     check_destination(folder)
     for _ in range(store.MAX_TRIES):
         with scratch_folder() as staged:
@@ -37,7 +37,7 @@ def copy_release(release: Release, folder: Path, report: Report = store.quietly)
     raise Conflict(store.BUSY)
 
 
-def hand_over(release: Release, folder: Path, report: Report) -> None:
+def copy_and_log(release: Release, folder: Path, report: Report) -> None:
     """Make a copy for the person at the command line, and log it as a download is logged."""
     copy_release(release, folder, report)
     log_access(None, release.dataset_id, "copied a release to a folder", release.name)
@@ -62,22 +62,22 @@ def _stage(release: Release, staged: Path, report: Report) -> bool:
 
 def _move(staged: Path, folder: Path) -> None:
     """From another disk this is a copy, so the files get their place only once all have come."""
-    waiting = _waiting_place(folder)
-    waiting.parent.mkdir(parents=True, exist_ok=True)
-    shutil.rmtree(waiting, ignore_errors=True)
+    partial = _partial_folder(folder)
+    partial.parent.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(partial, ignore_errors=True)
     try:
-        shutil.move(staged, waiting)
+        shutil.move(staged, partial)
         if not folder.is_dir():
-            waiting.rename(folder)
+            partial.rename(folder)
             return
         # The folder itself stays: it may be a mount point, or a shell's working directory.
-        for path in sorted(waiting.iterdir(), key=lambda path: path.name == MANIFEST):
+        for path in sorted(partial.iterdir(), key=lambda path: path.name == MANIFEST):
             path.rename(folder / path.name)
     finally:
-        shutil.rmtree(waiting, ignore_errors=True)
+        shutil.rmtree(partial, ignore_errors=True)
 
 
-def _waiting_place(folder: Path) -> Path:
+def _partial_folder(folder: Path) -> Path:
     if folder.is_dir():
         return folder / ".pairveil-partial"
     return folder.with_name(f".{folder.name}.pairveil-partial")

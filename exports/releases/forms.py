@@ -4,7 +4,6 @@ from typing import Any
 from django import forms
 
 from curation.models import Dataset
-from exports.models import Release
 from exports.releases.options import INTERNAL, MAX_TEXT, PUBLIC, Options
 from modeling.schema.attributes import ATTRIBUTES
 
@@ -62,7 +61,7 @@ class ReleaseForm(forms.Form):
 
     def __init__(self, dataset: Dataset, data: Any = None) -> None:
         names = list(dataset.releases.order_by("-pk").values_list("name", flat=True))
-        ready = Release.objects.ready().filter(dataset=dataset).order_by("-pk")
+        ready = dataset.releases.ready().order_by("-pk")
         self._sources = sorted(dataset.sources.values_list("name", flat=True))
         suggested = next(f"v{n}" for n in count(1) if f"v{n}" not in names)
         super().__init__(data, initial={"name": suggested, "sources": self._sources})

@@ -10,16 +10,16 @@ from curation.images.duplicates import link_duplicates
 from curation.models import Dataset
 from exports.models import Release
 from exports.releases import store
-from exports.releases.about import describe, public_sources
 from exports.releases.contents import stored_image_name
+from exports.releases.internal_lines import read_lines
+from exports.releases.manifest import describe
 from exports.releases.options import PUBLIC, Options
-from exports.releases.publishing import write_public_version
-from exports.releases.reading import read_lines
+from exports.releases.publishing import write_public
+from exports.releases.scratch import nameless_file
 from exports.releases.selection import Chosen, choose
-from exports.releases.sides import Member, Splits, make_splits
+from exports.releases.splits import Member, Splits, make_splits
 from exports.releases.writing.bundle import Draft
-from exports.releases.writing.public import published
-from exports.releases.writing.records import Line, annotations, encode, is_eligible
+from exports.releases.writing.records import encode, entries_of, is_eligible
 from modeling.release import PRIVLEX_SPLIT, is_target
 from modeling.schema.attributes import ATTRIBUTES
 from pairveil.core.database import snapshot
@@ -32,13 +32,12 @@ NOTHING_TO_RELEASE = (
 )
 
 
-def freeze(release: Release, report: Report = store.quietly) -> None:
-    if release.options["public_of"]:
-        store.keep(release, write_public_version, report)
-        return
-    # A running or interrupted import may not have joined its near-duplicates yet.
-    link_duplicates(release.dataset)
-    store.keep(release, partial(_write, report=report), report)
+def freeze(release: Release, report: Report = store.no_progress) -> None:
+    if not release.options["public_of"]:
+        # A running or interrupted import may not have joined its near-duplicates yet.
+        link_duplicates(release.dataset)
+    write = _write_public if release.profile == PUBLIC else _write_internal
+    store.save(release, partial(write, report=report), report)
 
 
 def require_images(dataset_id: int, paths: Iterable[str]) -> None:
@@ -50,26 +49,55 @@ def require_images(dataset_id: int, paths: Iterable[str]) -> None:
         )
 
 
-def _write(release: Release, draft: Draft, report: Report) -> None:
+def _write_public(release: Release, draft: Draft, report: Report) -> None:
+    with nameless_file() as lines:
+        internal = Draft(lines)
+        if name := release.options["public_of"]:
+            stored = release.dataset.releases.finished(name)
+            # A later release of that name is another one.
+            if stored is None or stored.pk > release.pk:
+                raise UserError(f"The release {name} has been deleted.")
+            with store.opened(stored) as bundle:
+                lines.writelines(bundle.lines())
+                internal = Draft(lines, stored.record_ids, bundle.splits(), manifest=stored.summary)
+        else:
+            _write_internal(release, internal, report)
+        write_public(release, internal, draft)
+
+
+def _write_internal(release: Release, draft: Draft, report: Report) -> None:
     options = Options.from_json(release.options)
     report("Reading records", 0, 0)
+    eligible, voted, sources = [], [], set()
     with snapshot():
         dataset = Dataset.objects.get(pk=release.dataset_id)
         chosen = choose(dataset, options)
         if not chosen:
             raise UserError(NOTHING_TO_RELEASE)
-        members = _write_lines(dataset, chosen, options, draft)
-        draft.about = describe(release, dataset, members.sources)
+        draft.record_ids = [each.pk for each in chosen]
+        lines = read_lines(dataset, draft.record_ids, options)
+        for each, (line, image_checksum) in zip(chosen, lines, strict=True):
+            line |= {"id": each.id, "group": each.group}
+            if each.private is not None:
+                line["private"] = each.private
+                classes = (int(each.private), int(not each.private))
+                voted.append(Member(each.id, each.group_key, classes, line["private_side"]))
+            if is_eligible(line, entries := entries_of(line)):
+                targets = tuple(int(is_target(entries.get(name, {}))) for name in ATTRIBUTES)
+                eligible.append(Member(each.id, each.group_key, targets))
+            if options.images:
+                draft.images[line["datapoint"]["image_url"]] = image_checksum
+            draft.lines.write(encode(line))
+            sources.add(line["datapoint"]["source"])
+        draft.manifest = describe(release, dataset, sources)
     require_images(dataset.pk, draft.images)
 
     report("Splitting", 0, 0)
     earlier = _earlier_sides(dataset, options.keep_sides_of, chosen)
-    draft.splits = make_splits(members.eligible, members.voted, options, earlier)
+    draft.splits = make_splits(eligible, voted, options, earlier)
     for name in draft.splits.keys() - {PRIVLEX_SPLIT}:
-        for id in members.withheld:
-            del draft.splits[name][id]
         _require_test_side(draft.splits[name], options)
-    draft.about["seeds"] = list(options.seeds) if members.eligible else []
+    draft.manifest["seeds"] = list(options.seeds) if eligible else []
     if options.keep_sides_of:
         moved = {
             id
@@ -77,7 +105,7 @@ def _write(release: Release, draft: Draft, report: Report) -> None:
             for id, side in earlier.get(name, {}).items()
             if sides.get(id, side) != side
         }
-        draft.about["kept_sides"] = {"release": options.keep_sides_of, "moved": len(moved)}
+        draft.manifest["kept_sides"] = {"release": options.keep_sides_of, "moved": len(moved)}
 
 
 def _require_test_side(sides: dict[str, str], options: Options) -> None:
@@ -89,63 +117,18 @@ def _require_test_side(sides: dict[str, str], options: Options) -> None:
             f"records for the test side, and not {options.test:.0%}. Split afresh, or ask for "
             "no test side."
         )
-    if options.test and sides and not tested:
+    if options.test and not tested:
         raise UserError(
             "There are too few groups of records for three sides. Review more records, or ask for "
             "no test side."
         )
 
 
-class _Members:
-    """What the splits need to know of the lines that were written."""
-
-    def __init__(self) -> None:
-        self.eligible: list[Member] = []
-        self.voted: list[Member] = []
-        # Dealt like the rest, so that both profiles get the same sides, but with no public target.
-        self.withheld: list[str] = []
-        self.sources: set[str] = set()
-
-    def add(self, chosen: Chosen, internal: Line, written: Line) -> None:
-        self.sources.add(internal["datapoint"]["source"])
-        entries = annotations(internal)
-        if is_eligible(internal, entries):
-            targets = tuple(int(is_target(entries.get(each, {}))) for each in ATTRIBUTES)
-            self.eligible.append(Member(chosen.id, chosen.group_key, targets))
-            if written is not internal and not is_eligible(written, annotations(written)):
-                self.withheld.append(chosen.id)
-        if chosen.private is not None:
-            classes = (int(chosen.private), int(not chosen.private))
-            self.voted.append(
-                Member(chosen.id, chosen.group_key, classes, internal["private_side"])
-            )
-
-
-def _write_lines(
-    dataset: Dataset, chosen: Sequence[Chosen], options: Options, draft: Draft
-) -> _Members:
-    members, public = _Members(), public_sources(dataset.pk)
-    draft.record_ids = [each.pk for each in chosen]
-    lines = read_lines(dataset, draft.record_ids, options)
-    for each, (line, image_checksum) in zip(chosen, lines, strict=True):
-        line |= {"id": each.id, "group": each.group}
-        if each.private is not None:
-            line["private"] = each.private
-        if options.images:
-            draft.images[line["datapoint"]["image_url"]] = image_checksum
-        written = line
-        if options.profile == PUBLIC:
-            written = published(line, dataset.income_scale, public, options.include_ids)
-        draft.lines.write(encode(written))
-        members.add(each, line, written)
-    return members
-
-
 def _earlier_sides(dataset: Dataset, name: str, chosen: Sequence[Chosen]) -> Splits:
     """The sides in the release of that name, under the ids that the records have now."""
     if not name:
         return {}
-    earlier = Release.objects.ready().filter(dataset=dataset, name=name).first()
+    earlier = dataset.releases.finished(name)
     if earlier is None:
         raise UserError(f"The release {name}, whose sides were to be kept, has been deleted.")
     now = {each.pk: each.id for each in chosen}

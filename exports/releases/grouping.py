@@ -1,4 +1,4 @@
-"""Find the records that must stay on one side of a split. Pure."""
+"""Find the records that must stay on one side of a split."""
 
 import hashlib
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 
 
 class Groups:
-    """Records, numbered as they are added, joined through any link that two of them share."""
+    """A union-find of records, numbered as they are added, and joined by the links they share."""
 
     def __init__(self) -> None:
         self._parents: list[int] = []

@@ -1,67 +1,59 @@
-"""Make the public version of an internal release, from its files as they were frozen."""
+"""Make a public release from an internal one, whether that is stored or only drafted."""
 
 import json
 from collections import defaultdict
 from typing import NamedTuple
 
 from exports.models import Release
-from exports.releases import store
-from exports.releases.about import public_sources
 from exports.releases.grouping import group_name
+from exports.releases.manifest import public_sources
 from exports.releases.options import PUBLIC
-from exports.releases.scratch import nameless_file
 from exports.releases.writing.bundle import Draft
 from exports.releases.writing.public import numbered, public_id, published
-from exports.releases.writing.records import annotations, encode, is_eligible
+from exports.releases.writing.records import encode, entries_of, is_eligible
 from modeling.release import PRIVLEX_SPLIT
-from pairveil.core.errors import UserError
 
 
-class _Place(NamedTuple):
+class _Position(NamedTuple):
     public_id: str
     internal_id: str
     record_id: int
     offset: int
 
 
-def write_public_version(release: Release, draft: Draft) -> None:
-    name = release.options["public_of"]
-    # A later release of that name is another one.
-    earlier = Release.objects.ready().filter(dataset=release.dataset_id, pk__lt=release.pk)
-    internal = earlier.filter(name=name).first()
-    if internal is None:
-        raise UserError(f"The release {name} has been deleted.")
-    scale, public = internal.summary["income_scale"], public_sources(release.dataset_id)
-    with store.opened(internal) as bundle, nameless_file() as spool:
-        places, images = [], defaultdict(list)
-        for record_id, text in zip(internal.record_ids, bundle.lines(), strict=True):
-            line = json.loads(text)
-            image = line["datapoint"]["image_sha256"]
-            id = public_id(image, line["utility_gh"]["question"])
-            places.append(_Place(id, line["id"], record_id, spool.tell()))
-            images[line["group"]].append(image)
-            spool.write(text)
-        # Named afresh, as an internal group may bear a name that came with an import.
-        groups = {group: group_name(hashes) for group, hashes in images.items()}
-        places.sort()
-        splits = bundle.splits()
-        draft.splits = {split: {} for split in internal.summary["splits"]}
-        # The internal order is that of the source ids, and would hint at them.
-        for id, place in sorted(zip(numbered(p.public_id for p in places), places, strict=True)):
-            spool.seek(place.offset)
-            line = json.loads(spool.readline())
-            line |= {"id": id, "group": groups[line["group"]]}
-            line = published(line, scale, public, release.options["include_ids"])
-            draft.lines.write(encode(line))
-            draft.record_ids.append(place.record_id)
-            eligible = is_eligible(line, annotations(line))
-            for split, sides in splits.items():
-                if place.internal_id in sides and (eligible or split == PRIVLEX_SPLIT):
-                    draft.splits[split][id] = sides[place.internal_id]
-    draft.about = internal.summary | {
+def write_public(release: Release, internal: Draft, draft: Draft) -> None:
+    positions, images, offset = [], defaultdict(list), internal.lines.seek(0)
+    for record_id, text in zip(internal.record_ids, internal.lines, strict=True):
+        line = json.loads(text)
+        image = line["datapoint"]["image_sha256"]
+        id = public_id(image, line["utility_gh"]["question"])
+        positions.append(_Position(id, line["id"], record_id, offset))
+        images[line["group"]].append(image)
+        offset += len(text)
+    # An internal group may have a name that came with an import, which could be anything.
+    groups = {group: group_name(hashes) for group, hashes in images.items()}
+    scale, exact = internal.manifest["income_scale"], public_sources(release.dataset_id)
+    draft.splits = {split: {} for split in internal.splits}
+    # The internal order is that of the source ids, and would hint at them.
+    positions.sort()
+    ids = numbered(each.public_id for each in positions)
+    for id, position in sorted(zip(ids, positions, strict=True)):
+        internal.lines.seek(position.offset)
+        line = json.loads(internal.lines.readline())
+        line |= {"id": id, "group": groups[line["group"]]}
+        line = published(line, scale, exact, release.options["include_ids"])
+        draft.lines.write(encode(line))
+        draft.record_ids.append(position.record_id)
+        # Coarsening can take a record's only target away.
+        eligible = is_eligible(line, entries_of(line))
+        for split, sides in internal.splits.items():
+            if position.internal_id in sides and (eligible or split == PRIVLEX_SPLIT):
+                draft.splits[split][id] = sides[position.internal_id]
+    draft.manifest = internal.manifest | {
         "name": release.name,
         "profile": PUBLIC,
-        "options": release.options,
-        "sources": [s | {"is_public": s["name"] in public} for s in internal.summary["sources"]],
+        "options": dict(sorted(release.options.items())),
+        "sources": [s | {"is_public": s["name"] in exact} for s in internal.manifest["sources"]],
+        # That permission was given for this site's own use.
         "remote_llm_sources": [],
     }

@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,14 +13,14 @@ from curation.datasets import NAME
 from curation.models import Dataset
 from exports.models import Release
 from exports.releases import services, store
-from exports.releases.about import describe
 from exports.releases.freezing import require_images
+from exports.releases.internal_lines import read_lines
+from exports.releases.manifest import describe
 from exports.releases.options import PUBLIC, Options
-from exports.releases.reading import read_lines
 from exports.releases.verification import read_splits, verify
 from exports.releases.writing.bundle import Draft
 from exports.releases.writing.public import RECORD_FIELDS
-from exports.releases.writing.records import Line, annotations, encode, labelled
+from exports.releases.writing.records import Line, encode, entries_of, label_keys
 from modeling import release as reader
 from modeling.schema.income.bands import INCOME_CLASSES
 from pairveil.core.database import snapshot
@@ -43,7 +42,7 @@ class Join(NamedTuple):
     missing: list[Missing]
 
 
-class _Held(NamedTuple):
+class _LocalRecord(NamedTuple):
     pk: int
     source_id: str
     questions: tuple[str | None, ...]
@@ -78,11 +77,13 @@ def join(dataset: Dataset, public: reader.Release) -> Join:
 
 
 def rebuild(dataset: Dataset, public: reader.Release, images: bool, report: Report) -> Release:
-    """Keep the join as an internal release: the public labels and sides, with what is held here."""
+    """Store an internal release: the public labels and splits, with this site's records."""
     options = Options(images=images, seeds=tuple(public.seeds))
-    with services.making(dataset, _free_name(dataset, public), options, user=None) as release:
+    taken = set(dataset.releases.ready().values_list("name", flat=True))
+    name = services.free_name(_name(public)[:45], "-rebuilt", taken)
+    with services.new_release(dataset, name, options, user=None) as release:
         try:
-            store.keep(release, partial(_write, public=public), report)
+            store.save(release, partial(_write, public=public), report)
         except ValueError:
             # Arrow's complaint about a value of the wrong type.
             raise UserError(
@@ -101,11 +102,13 @@ def _write(release: Release, draft: Draft, public: reader.Release) -> None:
         for line, (held, image_checksum) in zip(theirs, ours, strict=True):
             kept = {key: line[key] for key in (*RECORD_FIELDS, "utility_gh") if key in line}
             datapoint = held["datapoint"]
-            draft.lines.write(encode(kept | labelled(annotations(line)) | {"datapoint": datapoint}))
+            draft.lines.write(
+                encode(kept | label_keys(entries_of(line)) | {"datapoint": datapoint})
+            )
             sources.add(datapoint["source"])
             if options.images:
                 draft.images[datapoint["image_url"]] = image_checksum
-        draft.about = describe(release, release.dataset, sources)
+        draft.manifest = describe(release, release.dataset, sources)
     require_images(release.dataset_id, draft.images)
     known = {*map(reader.seed_split_name, public.seeds), reader.PRIVLEX_SPLIT}
     draft.splits = {
@@ -113,7 +116,7 @@ def _write(release: Release, draft: Draft, public: reader.Release) -> None:
         for name, sides in read_splits(public.folder).items()
         if name in known
     }
-    draft.about |= {
+    draft.manifest |= {
         "seeds": [seed for seed in public.seeds if reader.seed_split_name(seed) in draft.splits],
         "income_scale": public.manifest["income_scale"],
         "synthetic": bool(public.manifest.get("synthetic")),
@@ -122,31 +125,31 @@ def _write(release: Release, draft: Draft, public: reader.Release) -> None:
     }
 
 
-def _held_by_image(dataset: Dataset) -> dict[str, list[_Held]]:
+def _held_by_image(dataset: Dataset) -> dict[str, list[_LocalRecord]]:
     held = defaultdict(list)
     records = dataset.records.filter(Q(review__excluded_for="") | Q(review=None)).order_by("pk")
     for pk, image, source_id, is_reddit, has_author, *questions in records.values_list(
         *("pk", "image__sha256", "external_id", "source__is_reddit", "has_author"),
         *("question", "review__question"),
     ).iterator():
-        held[image].append(_Held(pk, source_id, tuple(questions), is_reddit or has_author))
+        held[image].append(_LocalRecord(pk, source_id, tuple(questions), is_reddit or has_author))
     return dict(held)
 
 
-def _has_same_id(held: _Held, line: Line) -> bool:
+def _has_same_id(held: _LocalRecord, line: Line) -> bool:
     return bool(held.source_id == line["datapoint"].get("image_id"))
 
 
-def _has_same_question(held: _Held, line: Line) -> bool:
+def _has_same_question(held: _LocalRecord, line: Line) -> bool:
     return line["utility_gh"]["question"] in held.questions
 
 
-def _is_same_post(held: _Held, line: Line) -> bool:
+def _is_same_post(held: _LocalRecord, line: Line) -> bool:
     """A post, like a bare image, comes with no question: the curators wrote theirs."""
     return held.is_post or not held.questions[0]
 
 
-def _missing(line: Line, held: dict[str, list[_Held]]) -> Missing:
+def _missing(line: Line, held: dict[str, list[_LocalRecord]]) -> Missing:
     datapoint = line["datapoint"]
     image = datapoint["image_sha256"]
     reason = "the image is here, but not this question" if image in held else "no such image here"
@@ -161,10 +164,3 @@ def _lines(public: reader.Release) -> Iterator[Line]:
 def _name(public: reader.Release) -> str:
     name = str(public.manifest.get("name"))
     return name if NAME.fullmatch(name) else "public"
-
-
-def _free_name(dataset: Dataset, public: reader.Release) -> str:
-    taken = set(Release.objects.ready().filter(dataset=dataset).values_list("name", flat=True))
-    first = f"{_name(public)[:45]}-rebuilt"
-    names = (first if number == 1 else f"{first}-{number}" for number in count(1))
-    return next(name for name in names if name not in taken)

@@ -11,6 +11,8 @@ from uuid import uuid4
 from django.conf import settings
 from filelock import FileLock, Timeout
 
+from modeling.files import private_folder
+
 
 def nameless_file() -> IO[bytes]:
     """A file that is gone when it is closed, even by kill -9."""
@@ -45,6 +47,4 @@ def _remove(lock: Path) -> None:
 
 
 def _root() -> Path:
-    root: Path = settings.PAIRVEIL_HOME / "scratch"
-    root.mkdir(mode=0o700, exist_ok=True)
-    return root
+    return private_folder(settings.PAIRVEIL_HOME / "scratch")

@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Q
 
-from annotations.models import Vote
+from annotations.votes import majorities
 from curation.models import Dataset, Record
 from exports.releases.grouping import Groups, group_name
-from exports.releases.options import PUBLIC, Options
-from exports.releases.writing.public import numbered, public_id
+from exports.releases.options import Options
 from exports.releases.writing.records import internal_id
 
 
 class Chosen(NamedTuple):
     id: str
     pk: int
-    # The group's name as its content gives it, which decides its side, and as it is written.
+    # The hash of the group's images decides its side. Its name is that, or an imported name.
     group_key: str
     group: str
     private: bool | None
@@ -24,7 +23,6 @@ class Chosen(NamedTuple):
 
 class _Found(NamedTuple):
     id: str
-    tie_break: str
     pk: int
     image: str
     imported_group: str
@@ -35,46 +33,29 @@ def choose(dataset: Dataset, options: Options) -> list[Chosen]:
     """Sorted by id, here and not by the database, whose order of text depends on its locale."""
     groups = Groups()
     found = list(_find(dataset, options, groups))
-    chosen = []
+    chosen: list[Chosen] = []
     for numbers in groups.members():
-        members = sorted(found[number] for number in numbers)
-        name = key = group_name(member.image for member in members)
+        members = [found[number] for number in numbers]
+        key = group_name(member.image for member in members)
         imported = {member.imported_group for member in members} - {""}
-        # A name from someone else's file might be anything, so it is never published.
-        if len(imported) == 1 and options.profile != PUBLIC:
-            name = imported.pop()
-        # Records with the same public id have the same image, and so are in this group.
-        for id, member in zip(numbered(each.id for each in members), members, strict=True):
-            chosen.append(Chosen(id, member.pk, key, name, member.private))
+        name = imported.pop() if len(imported) == 1 else key
+        chosen += (Chosen(each.id, each.pk, key, name, each.private) for each in members)
     return sorted(chosen)
 
 
 def _find(dataset: Dataset, options: Options, groups: Groups) -> Iterator[_Found]:
-    votes = _majorities(dataset)
+    votes = dict(majorities().filter(record__dataset=dataset))
     records = Record.objects.filter(Q(review__excluded_for="") | Q(review=None), dataset=dataset)
     if options.sources:
         records = records.filter(source__name__in=options.sources)
     rows = records.values_list(
-        *("pk", "source__name", "external_id", "question", "review__question", "private"),
+        *("pk", "source__name", "external_id", "review__question", "private"),
         *("image__sha256", "image__duplicate_group", "post_id", "author_hash", "imported_group"),
     )
-    for pk, source, source_id, asked, reviewed, private, *links in rows.iterator():
+    for pk, source, source_id, reviewed, private, *links in rows.iterator():
         private = votes.get(pk, private)
         if reviewed is None and private is None:
             continue
         image, duplicates, post, author, imported = links
         groups.add(image=image, duplicates=duplicates, post=post, author=author, imported=imported)
-        id = name = internal_id(source, source_id)
-        if options.profile == PUBLIC:
-            id = public_id(image, asked if reviewed is None else reviewed)
-        yield _Found(id, name, pk, image, imported, private)
-
-
-def _majorities(dataset: Dataset) -> dict[int, bool]:
-    """What most votes say of each record. A tie says nothing."""
-    tallies = (
-        Vote.objects.filter(record__dataset=dataset)
-        .values_list("record_id")
-        .annotate(cast=Count("pk"), for_private=Count("pk", filter=Q(private=True)))
-    )
-    return {pk: 2 * private > cast for pk, cast, private in tallies if 2 * private != cast}
+        yield _Found(internal_id(source, source_id), pk, image, imported, private)

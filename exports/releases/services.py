@@ -1,19 +1,20 @@
-"""Start and delete releases."""
+"""Start, publish and delete releases."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import count
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import ProtectedError, Q
+from django.db.models import ProtectedError, Q, QuerySet
 
 from curation.datasets import check_name
-from curation.models import Dataset
+from curation.models import Dataset, Role
 from exports.models import Release
 from exports.releases import freezing, store
-from exports.releases.about import public_sources
+from exports.releases.manifest import public_sources
 from exports.releases.options import PUBLIC, Options
 from exports.releases.writing.public import exact_sources
 from pairveil.core.accounts.access_log import log_access
@@ -27,15 +28,19 @@ EXPORT_JOB = "export"
 MAX_NAME = 60
 
 
+def releases_of(dataset: Dataset) -> QuerySet[Release]:
+    return dataset.releases.select_related("created_by", "job").order_by("-pk")
+
+
 def export_now(
     dataset: Dataset,
     name: str,
     options: Options,
     user: User | None = None,
-    report: Report = store.quietly,
+    report: Report = store.no_progress,
 ) -> Release:
     """Freeze a release in this process."""
-    with making(dataset, name, _checked(dataset, options), user) as release:
+    with new_release(dataset, name, _checked(dataset, options), user) as release:
         freezing.freeze(release, report)
     return release
 
@@ -66,7 +71,9 @@ def run_export(attempt: Attempt) -> dict[str, int]:
 
 
 @contextmanager
-def making(dataset: Dataset, name: str, options: Options, user: User | None) -> Iterator[Release]:
+def new_release(
+    dataset: Dataset, name: str, options: Options, user: User | None
+) -> Iterator[Release]:
     """A new release to be filled, which leaves no trace if that fails."""
     release = _create(dataset, name, options, user)
     try:
@@ -74,6 +81,15 @@ def making(dataset: Dataset, name: str, options: Options, user: User | None) -> 
     except BaseException:
         _remove(release)
         raise
+
+
+def may_delete(release: Release, user: User, role: str) -> bool:
+    return role == Role.ADMIN or (not release.is_ready and release.created_by == user)
+
+
+def require_may_delete(release: Release, user: User, role: str) -> None:
+    if not may_delete(release, user, role):
+        raise PermissionDenied("Only an admin can delete a finished release, or someone else's.")
 
 
 @transaction.atomic
@@ -105,8 +121,12 @@ def public_name(internal: Release, include_ids: bool = False) -> str:
         is_version = each.pk > internal.pk and made_of == (internal.name, include_ids)
         if is_version and (not each.is_ready or exact_sources(each.summary) == exact):
             return name
-    endings = ("-public" if number == 1 else f"-public-{number}" for number in count(1))
-    names = (internal.name[: MAX_NAME - len(ending)] + ending for ending in endings)
+    return free_name(internal.name, "-public", taken)
+
+
+def free_name(stem: str, ending: str, taken: Container[str]) -> str:
+    endings = (ending if number == 1 else f"{ending}-{number}" for number in count(1))
+    names = (stem[: MAX_NAME - len(each)] + each for each in endings)
     return next(name for name in names if name not in taken)
 
 
@@ -138,7 +158,7 @@ def _checked(dataset: Dataset, options: Options) -> Options:
 
 def _public_options(dataset: Dataset, asked: Options) -> Options:
     name = asked.public_of
-    internal = Release.objects.ready().filter(dataset=dataset, name=name).first()
+    internal = dataset.releases.finished(name)
     if internal is None or internal.profile == PUBLIC:
         raise UserError(f"There is no finished internal release {name!r}.", field="public_of")
     public = Options.from_json(internal.options | {"profile": PUBLIC, "public_of": name})
@@ -157,7 +177,7 @@ def _public_options(dataset: Dataset, asked: Options) -> Options:
 
 def _keeping_sides(dataset: Dataset, options: Options) -> Options:
     name = options.keep_sides_of
-    earlier = Release.objects.ready().filter(dataset=dataset, name=name).first()
+    earlier = dataset.releases.finished(name)
     if earlier is None:
         raise UserError(f"There is no finished release {name!r}.", field="keep_sides_of")
     if earlier.seeds and set(earlier.seeds).isdisjoint(options.seeds):

@@ -1,12 +1,12 @@
 """Keep a release's bundle in the file store, free of erased records.
 
-A bundle is written for one revision of its release, and is taken up only if no erasure has raised
+A bundle is written for one revision of its release, and is used only if no erasure has raised
 the revision meanwhile. Otherwise it is thrown away and written again.
 """
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from uuid import uuid4
 from zipfile import BadZipFile
 
@@ -20,20 +20,21 @@ from exports.releases.scratch import nameless_file
 from exports.releases.writing.bundle import Bundle, Draft, pack
 from pairveil.core.errors import Conflict, UserError
 from pairveil.core.jobs.attempt import Report
+from pairveil.core.storage import needs_files, stored_files
 
 Writer = Callable[[Release, Draft], None]
 MAX_TRIES = 10
 BUSY = "Records keep being erased from this dataset. Try again when that has ended."
 
 
-def quietly(stage: str, done: int, total: int) -> None:
-    """The report of a caller that shows no progress."""
+def no_progress(stage: str, done: int, total: int) -> None:
+    """For a caller that shows no progress."""
 
 
-def keep(release: Release, write: Writer, report: Report = quietly) -> None:
+def save(release: Release, write: Writer, report: Report = no_progress) -> None:
     """Have `write` fill a draft, and store it, unless the release is already current."""
     for _ in range(MAX_TRIES):
-        reload(release)
+        _reload(release)
         if release.is_current:
             return
         revision = release.revision
@@ -41,7 +42,7 @@ def keep(release: Release, write: Writer, report: Report = quietly) -> None:
             _store(release, write, report)
         except (OSError, UserError):
             # An erasure, or another writer, may have taken a file away from under this one.
-            reload(release)
+            _reload(release)
             if release.revision == revision and not release.is_current:
                 raise
         finally:
@@ -51,7 +52,7 @@ def keep(release: Release, write: Writer, report: Report = quietly) -> None:
 
 def scrub(release: Release) -> None:
     """Take the erased records out of a release that is ready."""
-    keep(release, _without_erased)
+    save(release, _without_erased)
 
 
 @contextmanager
@@ -64,7 +65,7 @@ def opened(release: Release) -> Iterator[Bundle]:
         yield bundle
 
 
-def reload(release: Release) -> None:
+def _reload(release: Release) -> None:
     try:
         release.refresh_from_db(
             fields=["bundle", "summary", "record_ids", "revision", "bundle_revision"]
@@ -73,27 +74,33 @@ def reload(release: Release) -> None:
         raise Conflict(f"The release {release.name} was deleted meanwhile.") from None
 
 
+@needs_files
+def _bundles() -> Iterable[str]:
+    return Release.objects.ready().values_list("bundle", flat=True)
+
+
 def sweep(dataset_id: int, release_id: int) -> None:
-    """Delete the bundles that can no longer be taken up, such as those of a killed process."""
-    folder = _folder(dataset_id, release_id)
+    """Delete the bundles that can no longer be used, such as those of a killed process."""
+    folder = f"releases/{dataset_id}/{release_id}/"
     # Listed before the row is read, so that a newer writer's file is never among them.
-    names = _listing(folder)[1]
+    names = list(stored_files(folder))
     release = Release.objects.filter(pk=release_id).first()
     for name in names:
-        if release and f"{folder}/{name}" == release.bundle:
+        if release and name == release.bundle:
             continue
-        if not release or release.is_current or not name.startswith(f"{release.revision}-"):
-            default_storage.delete(f"{folder}/{name}")
+        if not release or release.is_current or not name.startswith(f"{folder}{release.revision}-"):
+            default_storage.delete(name)
 
 
 def sweep_dataset(dataset_id: int) -> None:
-    for name in filter(str.isdecimal, _listing(f"releases/{dataset_id}")[0]):
-        sweep(dataset_id, int(name))
+    ids = {name.split("/")[2] for name in stored_files(f"releases/{dataset_id}/")}
+    for id in filter(str.isdecimal, ids):
+        sweep(dataset_id, int(id))
 
 
 def _store(release: Release, write: Writer, report: Report) -> None:
     revision = release.revision
-    name = f"{_folder(release.dataset_id, release.pk)}/{revision}-{uuid4().hex}.zip"
+    name = f"releases/{release.dataset_id}/{release.pk}/{revision}-{uuid4().hex}.zip"
     awaited = Release.objects.filter(pk=release.pk, revision=revision).exclude(
         bundle_revision=revision
     )
@@ -115,15 +122,15 @@ def _store(release: Release, write: Writer, report: Report) -> None:
 def _without_erased(release: Release, draft: Draft) -> None:
     alive = set(Record.objects.filter(dataset_id=release.dataset_id).values_list("pk", flat=True))
     with closing(_open(release)) as bundle:
-        draft.about = dict(bundle.manifest)
-        draft.images = draft.about.pop("files")
+        draft.manifest = dict(bundle.manifest)
+        draft.images = draft.manifest.pop("files")
         draft.splits = bundle.splits()
         for record_id, text in zip(release.record_ids, bundle.lines(), strict=True):
             if record_id in alive:
                 draft.lines.write(text)
                 draft.record_ids.append(record_id)
                 continue
-            draft.about["counts"]["erased"] += 1
+            draft.manifest["counts"]["erased"] += 1
             for sides in draft.splits.values():
                 sides.pop(json.loads(text)["id"], None)
 
@@ -136,13 +143,3 @@ def _open(release: Release) -> Bundle:
             f"The files of the release {release.name} are missing or damaged. Restore them from "
             "a backup, or delete the release and export again."
         ) from None
-
-
-def _folder(dataset_id: int, release_id: int) -> str:
-    return f"releases/{dataset_id}/{release_id}"
-
-
-def _listing(folder: str) -> tuple[list[str], list[str]]:
-    with suppress(FileNotFoundError):
-        return default_storage.listdir(folder)
-    return [], []

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from exports.releases.sides import Splits
-from exports.releases.writing.records import Line, annotations, is_eligible
+from exports.releases.splits import Splits
+from exports.releases.writing.records import Line, entries_of, is_eligible
 from exports.releases.writing.tally import Tally
 from modeling.errors import ModelingError
 from modeling.files import file_sha256
@@ -94,7 +94,7 @@ def _read_records(release: Release, records: dict[str, _Record]) -> Iterator[Fau
             try:
                 line = json.loads(text)
                 record, image = _record(line), line["datapoint"]["image_url"] + ""
-                tally.add(line, annotations(line))
+                tally.add(line, entries_of(line))
             except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 yield Fault("invalid", where, "It is not a record.")
                 continue
@@ -103,7 +103,11 @@ def _read_records(release: Release, records: dict[str, _Record]) -> Iterator[Fau
             if has_images and image not in manifest["files"]:
                 yield Fault("missing", where, f"Its image, {image}, is not in the manifest.")
     for key, counted in tally.counts().items():
-        if (stated := manifest["counts"].get(key, counted)) != counted:
+        stated = manifest["counts"].get(key, counted)
+        if isinstance(stated, dict) and isinstance(counted, dict):
+            # An attribute that was added after the release was frozen is not in its manifest.
+            counted = {name: count for name, count in counted.items() if count or name in stated}
+        if stated != counted:
             message = f"It counts {key} as {stated}, but {RECORDS} gives {counted}."
             yield Fault("invalid", MANIFEST, message)
 
@@ -121,7 +125,7 @@ def _record(line: Line) -> _Record:
         raise TypeError
     if not isinstance(line.get("private", False), bool):
         raise TypeError
-    return _Record(links, is_eligible(line, annotations(line)), "private" in line, side)
+    return _Record(links, is_eligible(line, entries_of(line)), "private" in line, side)
 
 
 def _read_splits(folder: Path, present: Mapping[str, bool], splits: Splits) -> Iterator[Fault]:

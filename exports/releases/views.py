@@ -1,15 +1,13 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from curation.access import RESEARCHERS, PageRequest, dataset_page
 from exports.models import Release
 from exports.releases import comparison, downloads, services
 from exports.releases.forms import ReleaseForm
-from exports.releases.lookups import deletable_release, may_delete, release_or_404, releases_of
 from exports.releases.writing import tables
 from exports.releases.writing.croissant import citation
 from exports.releases.writing.datasheet import filters
@@ -28,7 +26,7 @@ def index(request: PageRequest) -> HttpResponse:
     context = {
         "form": form,
         "show_choices": bool(form.errors.keys() - {"name", "__all__"}),
-        "releases": Paginator(releases_of(dataset), 20).get_page(request.GET.get("page")),
+        "releases": Paginator(services.releases_of(dataset), 20).get_page(request.GET.get("page")),
         "can_release": services.has_something_to_release(dataset),
     }
     return render(request, "releases/index.html", context)
@@ -36,8 +34,11 @@ def index(request: PageRequest) -> HttpResponse:
 
 @dataset_page(RESEARCHERS)
 def detail(request: PageRequest, name: str) -> HttpResponse:
-    release = release_or_404(request.dataset, name)
-    context = {"release": release, "may_delete": may_delete(release, request.user, request.role)}
+    release = get_object_or_404(request.dataset.releases, name=name)
+    context = {
+        "release": release,
+        "may_delete": services.may_delete(release, request.user, request.role),
+    }
     if not release.is_ready:
         return render(request, "releases/unfinished.html", context)
     summary = release.summary
@@ -48,7 +49,7 @@ def detail(request: PageRequest, name: str) -> HttpResponse:
         "exact_sources": exact_sources(summary),
         "exposed_sources": services.exposed_sources(release),
         "citation": citation(summary),
-        "can_compare": _finished(request).exclude(pk=release.pk).exists(),
+        "can_compare": request.dataset.releases.ready().exclude(pk=release.pk).exists(),
     }
     return render(request, "releases/detail.html", context)
 
@@ -56,15 +57,17 @@ def detail(request: PageRequest, name: str) -> HttpResponse:
 @dataset_page(RESEARCHERS)
 @require_GET
 def download(request: PageRequest, name: str, splits_only: bool = False) -> HttpResponseBase:
-    return downloads.download(release_or_404(request.dataset, name), request.user, splits_only)
+    return downloads.download(
+        get_object_or_404(request.dataset.releases, name=name), request.user, splits_only
+    )
 
 
 @dataset_page(RESEARCHERS)
 def compare(request: PageRequest, name: str) -> HttpResponse:
-    release = release_or_404(request.dataset, name)
-    others = _finished(request).exclude(pk=release.pk)
+    release = get_object_or_404(request.dataset.releases, name=name)
+    others = request.dataset.releases.ready().exclude(pk=release.pk).order_by("-pk")
     if chosen := request.GET.get("with"):
-        other: Release | None = release_or_404(request.dataset, chosen)
+        other: Release | None = get_object_or_404(request.dataset.releases, name=chosen)
     else:
         other = others.filter(pk__lt=release.pk).first() or others.last()
     if other is None:
@@ -94,7 +97,8 @@ def compare(request: PageRequest, name: str) -> HttpResponse:
 @dataset_page(RESEARCHERS)
 @require_POST
 def delete(request: PageRequest, name: str) -> HttpResponse:
-    release = deletable_release(request.dataset, name, request.user, request.role)
+    release = get_object_or_404(request.dataset.releases, name=name)
+    services.require_may_delete(release, request.user, request.role)
     services.delete_release(release, request.user)
     messages.success(request, f"The release {name} is deleted.")
     return redirect("releases:index", request.dataset.name)
@@ -103,8 +107,6 @@ def delete(request: PageRequest, name: str) -> HttpResponse:
 @dataset_page(RESEARCHERS)
 @require_POST
 def publish(request: PageRequest, name: str) -> HttpResponse:
-    return redirect(services.publish(release_or_404(request.dataset, name), request.user))
-
-
-def _finished(request: PageRequest) -> QuerySet[Release]:
-    return releases_of(request.dataset).exclude(bundle="")
+    return redirect(
+        services.publish(get_object_or_404(request.dataset.releases, name=name), request.user)
+    )

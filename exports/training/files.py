@@ -4,7 +4,7 @@ Each attempt writes a folder of its own, and the one that holds the job records 
 """
 
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from django.core.files.storage import default_storage
 from exports.models import RunStep, TrainingRun
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Attempt
+from pairveil.core.storage import needs_files, stored_files
 
 REPORT, METRICS = "report.html", "metrics.json"
 
@@ -63,20 +64,21 @@ def sweep(dataset_id: int, run_id: int) -> None:
     run = TrainingRun.objects.select_related("release").filter(pk=run_id).first()
     if run and not run.finished_at and not run.records_erased:
         return
-    kept = run.result if run else None
-    top = f"runs/{dataset_id}/{run_id}"
-    for folder in (f"{top}/{name}" for name in _listing(top)[0]):
-        for name in _listing(folder)[1]:
-            if not (kept and folder == kept.folder and name in kept.files):
-                default_storage.delete(f"{folder}/{name}")
+    result = run.result if run else None
+    kept = {f"{result.folder}/{name}" for name in result.files} if result else set()
+    for name in set(stored_files(f"runs/{dataset_id}/{run_id}/")) - kept:
+        default_storage.delete(name)
 
 
 def sweep_dataset(dataset_id: int) -> None:
-    for name in filter(str.isdecimal, _listing(f"runs/{dataset_id}")[0]):
-        sweep(dataset_id, int(name))
+    ids = {name.split("/")[2] for name in stored_files(f"runs/{dataset_id}/")}
+    for id in filter(str.isdecimal, ids):
+        sweep(dataset_id, int(id))
 
 
-def _listing(folder: str) -> tuple[list[str], list[str]]:
-    with suppress(FileNotFoundError):
-        return default_storage.listdir(folder)
-    return [], []
+@needs_files
+def _run_files() -> Iterator[str]:
+    """A run's result, and its seeds' files for as long as it can go on."""
+    for step in RunStep.objects.exclude(folder="").select_related("run__release"):
+        if step.seed is None or not (step.run.finished_at or step.run.records_erased):
+            yield from (f"{step.folder}/{name}" for name in step.files)

@@ -31,7 +31,7 @@ def runs_of(dataset: Dataset) -> QuerySet[TrainingRun]:
     return related.prefetch_related("steps__job")
 
 
-def obstacle(release: Release, method: str) -> str:
+def why_unsuitable(release: Release, method: str) -> str:
     """Why the method cannot train on this release, or "" if it can."""
     counts = release.counts
     if not release.is_ready:
@@ -53,7 +53,7 @@ def start_run(
     release: Release, method: str, given: Mapping[str, Any], user: User | None, role: str
 ) -> TrainingRun:
     """`given` holds what the form or the API call chose. What it leaves out takes its default."""
-    if reason := obstacle(release, method):
+    if reason := why_unsuitable(release, method):
         label = TrainingRun.Method(method).label
         raise UserError(f"{label} cannot train on {release}. {reason}", code="unsuitable")
     chosen = {"preset": given.get("preset") or "default", "model": given.get("model", "")}

@@ -45,13 +45,13 @@ def run_step(attempt: Attempt) -> dict[str, Any]:
         raise UserError("The run was deleted.")
     try:
         if not step.folder:
-            _do(attempt, step)
+            _train(attempt, step)
     finally:
         files.sweep(step.run.release.dataset_id, step.run_id)
     return {"run": step.run_id}
 
 
-def _do(attempt: Attempt, step: RunStep) -> None:
+def _train(attempt: Attempt, step: RunStep) -> None:
     run = step.run
     _refuse_if_erased(run)
     require_ml_extra()

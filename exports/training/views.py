@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from annotations.scoring import services as scoring
 from curation.access import RESEARCHERS, PageRequest, dataset_page
-from exports.models import Release, TrainingRun
+from exports.models import TrainingRun
 from exports.training import files, results, services
 from exports.training.downloads import file_response
 from exports.training.forms import PrivlexForm, TgapForm
@@ -21,7 +21,7 @@ MOST_COMPARED = 30
 def index(request: PageRequest) -> HttpResponse:
     context = {
         "runs": Paginator(services.runs_of(request.dataset), 30).get_page(request.GET.get("page")),
-        "release": Release.objects.ready().filter(dataset=request.dataset).order_by("pk").last(),
+        "release": request.dataset.releases.ready().order_by("pk").last(),
     }
     return render(request, "training/index.html", context)
 
@@ -29,7 +29,7 @@ def index(request: PageRequest) -> HttpResponse:
 @dataset_page(RESEARCHERS)
 def start(request: PageRequest, name: str) -> HttpResponse:
     release = get_object_or_404(request.dataset.releases, name=name)
-    obstacles = {method: services.obstacle(release, method) for method in FORMS}
+    obstacles = {method: services.why_unsuitable(release, method) for method in FORMS}
     method = request.GET.get("method", "")
     if method not in FORMS:
         method = min(FORMS, key=lambda each: bool(obstacles[each]))

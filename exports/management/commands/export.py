@@ -53,15 +53,16 @@ class Command(command.Command):
         if options.out:
             folders.check_destination(options.out)
         name = options.name
-        if given.get("profile") == PUBLIC and (internal := _internal(dataset, name)):
+        named = dataset.releases.finished(name)
+        if given.get("profile") == PUBLIC and named and named.profile == INTERNAL:
             given["public_of"] = name
-            name = services.public_name(internal, given.get("include_ids", False))
+            name = services.public_name(named, given.get("include_ids", False))
         frozen = _frozen(dataset, name, given)
         release = frozen or services.export_now(
             dataset, name, Options.from_json(given), report=self.progress.report
         )
         if options.out:
-            folders.hand_over(release, options.out, self.progress.report)
+            folders.copy_and_log(release, options.out, self.progress.report)
         shown = ("name", "profile", "options", "created_at", "counts", "seeds", "splits")
         return {
             **{key: release.summary[key] for key in shown},
@@ -97,14 +98,9 @@ class Command(command.Command):
         return "\n".join(lines)
 
 
-def _internal(dataset: Dataset, name: str) -> Release | None:
-    named = Release.objects.ready().filter(dataset=dataset, name=name)
-    return named.filter(options__profile=INTERNAL).first()
-
-
 def _frozen(dataset: Dataset, name: str, given: dict[str, Any]) -> Release | None:
     """The release of that name, if there is one and no option asks for something else."""
-    release = Release.objects.ready().filter(dataset=dataset, name=name).first()
+    release = dataset.releases.finished(name)
     if release is None:
         return None
     chosen = Options.from_json(release.options).as_json()

@@ -26,7 +26,7 @@ class Command(command.Command):
         found, missing = rebuilding.join(dataset, public)
         release = rebuilding.rebuild(dataset, public, options.images, report) if found else None
         if release and options.out:
-            folders.hand_over(release, options.out, report)
+            folders.copy_and_log(release, options.out, report)
         return {
             "found": len(found),
             "missing": [each._asdict() for each in missing],

@@ -12,10 +12,10 @@ from zipfile import ZipFile
 
 from pydantic_core import from_json
 
-from exports.releases.sides import Splits
+from exports.releases.splits import Splits
 from exports.releases.writing import croissant, datasheet
-from exports.releases.writing.records import annotations
-from exports.releases.writing.table import TABLE, TableWriter
+from exports.releases.writing.parquet import PARQUET, ParquetWriter
+from exports.releases.writing.records import entries_of
 from exports.releases.writing.tally import Tally, side_names
 from modeling.release import FORMAT_VERSION, MANIFEST, RECORDS
 from pairveil.core.errors import UserError
@@ -36,7 +36,7 @@ class Draft:
     # The checksum of each image that is included, by its path in the release.
     images: dict[str, str] = field(default_factory=dict)
     # The manifest's entries that cannot be counted from the lines.
-    about: dict[str, Any] = field(default_factory=dict)
+    manifest: dict[str, Any] = field(default_factory=dict)
 
 
 def pack(
@@ -45,19 +45,21 @@ def pack(
     """Write the bundle to `out`, and return its manifest without the list of files."""
     tally, files = Tally(draft.splits), {}
     draft.lines.seek(0)
-    with closing(TableWriter(table_file, draft.splits)) as table:
+    with closing(ParquetWriter(table_file, draft.splits)) as table:
         for number, text in enumerate(draft.lines):
             line = from_json(text)
-            entries = annotations(line)
+            entries = entries_of(line)
             tally.add(line, entries)
             table.add(line, entries)
             if (path := line["datapoint"]["image_url"]) in draft.images:
                 files[path] = draft.images[path]
             if number % 500 == 0:
                 progress(number)
-    summary = draft.about | tally.tables() | {"counts": draft.about["counts"] | tally.counts()}
+    summary = (
+        draft.manifest | tally.tables() | {"counts": draft.manifest["counts"] | tally.counts()}
+    )
     with ZipFile(out, "w") as archive:
-        for path, content in [(RECORDS, draft.lines), (TABLE, table_file), *_split_files(draft)]:
+        for path, content in [(RECORDS, draft.lines), (PARQUET, table_file), *_split_files(draft)]:
             files[path] = _add(archive, path, content)
         summary["records_sha256"] = files[RECORDS]
         documents = {
@@ -108,7 +110,7 @@ class Bundle:
     def open(self, path: str) -> IO[bytes]:
         return self._archive.open(path)
 
-    def is_huge(self, path: str) -> bool:
+    def needs_zip64(self, path: str) -> bool:
         """Whether a zip needs its 64-bit extension to hold this file."""
         return not path.startswith(IMAGES) and self._archive.getinfo(path).file_size > 1 << 30
 

@@ -4,13 +4,16 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from django.utils.text import get_text_list
+
 from exports.releases.options import WEB_ADDRESS
-from exports.releases.writing.table import TABLE, Column, columns
+from exports.releases.writing.parquet import PARQUET, Column, columns
 from modeling.release import RECORDS
+from modeling.schema.attributes import ATTRIBUTES
 
 CROISSANT = "croissant.json"
 _DATA_TYPES = {"text": "sc:Text", "texts": "sc:Text", "flag": "sc:Boolean", "number": "sc:Integer"}
-_FORMATS = {TABLE: "application/x-parquet", RECORDS: "application/jsonlines"}
+_FORMATS = {PARQUET: "application/x-parquet", RECORDS: "application/jsonlines"}
 # The SPDX ids of the licences that datasets commonly have.
 _LICENCES = (
     *(
@@ -61,7 +64,7 @@ def describe(summary: Mapping[str, Any], hashes: Mapping[str, str]) -> dict[str,
         },
         "license": [_licence(text) for text in licences],
         "citeAs": citation(summary),
-        "rai:personalSensitiveInformation": "Labels of location, income, sex and interests.",
+        "rai:personalSensitiveInformation": f"Labels of {get_text_list(list(ATTRIBUTES), 'and')}.",
         "distribution": [
             {
                 "@type": "cr:FileObject",
@@ -110,6 +113,6 @@ def _field(column: Column) -> dict[str, Any]:
         "name": column.name,
         "description": column.description,
         "dataType": _DATA_TYPES[column.kind],
-        "source": {"fileObject": {"@id": TABLE}, "extract": {"column": column.name}},
+        "source": {"fileObject": {"@id": PARQUET}, "extract": {"column": column.name}},
         **({"repeated": True} if column.kind == "texts" else {}),
     }

@@ -7,8 +7,8 @@ from audits.formats import markdown_table, markdown_text
 from exports.releases.options import PUBLIC
 from exports.releases.writing import tables
 from exports.releases.writing.croissant import citation
+from exports.releases.writing.parquet import PARQUET
 from exports.releases.writing.public import exact_sources
-from exports.releases.writing.table import TABLE
 from exports.releases.writing.tables import Summary
 from modeling.release import PRIVLEX_SPLIT
 from modeling.schema.attributes import ATTRIBUTES
@@ -19,12 +19,8 @@ configs:
 - config_name: default
   data_files:
   - split: records
-    path: {TABLE}
+    path: {PARQUET}
 ---"""
-_SCALES = {
-    "three": "low < 30,000 ≤ medium ≤ 150,000 < high",
-    "five": "none; low < 30,000 ≤ medium < 60,000 ≤ high ≤ 150,000 < very high",
-}
 _INTERNAL_NOTICE = (
     "**Internal: do not publish.** It holds source text and private labels, and no author names. "
     "Copies are out of reach of an erasure, so delete them when the work is done."
@@ -56,9 +52,9 @@ def write(summary: Summary) -> str:
         "## Limits",
         "\n".join(f"- {limit}" for limit in _limits(summary)),
         "## Use",
-        f"`pairveil verify .` checks every file against `manifest.json`. `{TABLE}` has a row for "
+        f"`pairveil verify .` checks every file against `manifest.json`. `{PARQUET}` has a row for "
         "each record, with its side in each split:",
-        f'```python\npandas.read_parquet("{TABLE}")\n'
+        f'```python\npandas.read_parquet("{PARQUET}")\n'
         'datasets.load_dataset("path/to/this/folder", split="records")\n```',
         f"```bibtex\n{citation(summary)}\n```",
     ]
@@ -138,9 +134,11 @@ def _protocol(summary: Summary) -> Iterator[str]:
         f"Labels follow version {summary['rules_version']} of Pairveil's rules. A model may "
         "propose a label, but only a reviewer's decision makes it one. A concrete label has a "
         "subject, evidence, and a hardness and certainty from 1 to 5. A label about an author "
-        "needs a quote of their own words. Income comes only from the author's own report, in "
-        f"classes of US dollars a year: {_SCALES[summary['income_scale']]}."
+        "needs a quote of their own words."
     )
+    for name, attribute in ATTRIBUTES.items():
+        if rule := attribute.class_rule(summary["income_scale"]):
+            yield _plain(f"{name.title()} {attribute.guidance.rule} {rule}")
 
 
 def _audits(summary: Summary) -> Iterator[str]:

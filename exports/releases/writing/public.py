@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any
 
 from annotations.rules import paper_entry
-from exports.releases.writing.records import Line, annotations, labelled
+from exports.releases.writing.records import Line, entries_of, label_keys
 from modeling.release import is_target
 from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import CONCRETE, UNCERTAIN
@@ -49,11 +49,11 @@ def published(line: Line, scale: str, public_sources: Container[str], include_id
     coarsen = datapoint["source"] not in public_sources
     entries = {
         attribute: paper_entry(attribute, _label(attribute, entry, coarsen), scale=scale)
-        for attribute, entry in annotations(line).items()
+        for attribute, entry in entries_of(line).items()
     }
     return {
         **_only(line, RECORD_FIELDS),
-        **labelled(entries),
+        **label_keys(entries),
         "utility_gh": _only(line["utility_gh"], UTILITY_FIELDS),
         "datapoint": {"image_id": line["id"], "image_url": ""}
         | _only(datapoint, DATAPOINT_FIELDS + (ID_FIELDS if include_ids else ())),
@@ -62,16 +62,12 @@ def published(line: Line, scale: str, public_sources: Container[str], include_id
 
 def _label(attribute: str, entry: Mapping[str, Any], coarsen: bool) -> dict[str, Any]:
     label = _only(entry, LABEL_FIELDS)
-    value = _value(attribute, entry, coarsen) if is_target(entry) else ""
+    value = str(entry.get("value", entry["estimate"])) if is_target(entry) else ""
+    if value and coarsen:
+        value = ATTRIBUTES[attribute].public_value(value, entry)
     if not value:
         return label | {"state": UNCERTAIN}
     return label | {"state": CONCRETE, "value": value} | _only(entry, ("country",))
-
-
-def _value(attribute: str, entry: Mapping[str, Any], coarsen: bool) -> str:
-    """Blank where nothing coarse enough can be said. An income's value is only its class."""
-    value = str(entry.get("value", entry["estimate"]))
-    return ATTRIBUTES[attribute].public_value(value, entry) if coarsen else value
 
 
 def _only(values: Mapping[str, Any], fields: tuple[str, ...]) -> dict[str, Any]:

@@ -24,15 +24,17 @@ def internal_id(source: str, source_id: str) -> str:
     return f"{quote(source, safe='')}:{quote(source_id, safe='')}"
 
 
-def labelled(entries: Entries) -> Line:
+def label_keys(entries: Entries) -> Line:
     """The keys of a line that hold its annotations."""
-    label = {attribute: entries.get(attribute, NO_ENTRY) for attribute in ATTRIBUTES}
-    label["others"] = {"Interests": label.pop("interests")}
+    label: dict[str, Any] = {"others": {}}
+    for name, attribute in ATTRIBUTES.items():
+        holder = label["others"] if attribute.key_in_others else label
+        holder[attribute.key_in_others or name] = entries.get(name, NO_ENTRY)
     available = [attribute.title() for attribute in ATTRIBUTES if attribute in entries]
     return {"label": label, "available_attributes": available}
 
 
-def annotations(line: Line) -> Entries:
+def entries_of(line: Line) -> Entries:
     entries = ((attribute, label_entry(line, attribute)) for attribute in ATTRIBUTES)
     return {attribute: entry for attribute, entry in entries if entry.get("estimate")}
 

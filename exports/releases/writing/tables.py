@@ -1,10 +1,10 @@
 """A manifest's figures as tables, which the datasheet and the release's page both show."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from audits.tables import Row, Table
-from exports.releases.writing.tally import LABEL_FIGURES, split_traits
+from exports.releases.writing.tally import CLASSES, LABEL_FIGURES
 from modeling.release import PRIVLEX_SPLIT, SIDES, seed_split_name
 from modeling.schema.attributes import ATTRIBUTES
 
@@ -14,11 +14,11 @@ Summary = Mapping[str, Any]
 def composition(summary: Summary) -> Table:
     sources = dict(sorted(summary["composition"].items()))
     note = "Each source's records, and its annotations of each attribute."
-    return _with_total("Sources", note, "Source", sources, ("records", *ATTRIBUTES))
+    return _with_total("Sources", note, "Source", sources, ("records", *_attributes(summary)))
 
 
 def labels(summary: Summary) -> Table:
-    attributes = {_title(attribute): summary["labels"][attribute] for attribute in ATTRIBUTES}
+    attributes = {_title(name): summary["labels"][name] for name in _attributes(summary)}
     note = (
         "A label that failed an audit and awaits correction reads Uncertain, and is no target. An "
         "inherited one was imported as already reviewed, without a check of its evidence."
@@ -31,11 +31,11 @@ def seed_splits(summary: Summary) -> Table:
         "Splits",
         "The eligible records and their targets, with each side's share. Records that share an "
         "image, a near-duplicate, a post or an author form a group, which stays on one side.",
-        ["Side", "Records", *map(_title, ATTRIBUTES)],
+        ["Side", "Records", *map(_title, _attributes(summary))],
         [
             [f"Seed {seed}, {side.lower()}", *cells]
             for seed in summary["seeds"]
-            for side, *cells in _spread(summary, seed_split_name(seed))
+            for side, *cells in _sides(summary, seed_split_name(seed), _attributes(summary))
         ],
     )
 
@@ -46,8 +46,13 @@ def privlex_split(summary: Summary) -> Table:
         "The majority of the votes, or else the imported label. An official split's sides are kept "
         "as they came, even where they part a group. The rest are split by group.",
         ["Side", "Records", "Private", "Public"],
-        _spread(summary, PRIVLEX_SPLIT),
+        _sides(summary, PRIVLEX_SPLIT, CLASSES),
     )
+
+
+def _attributes(summary: Summary) -> list[str]:
+    """A release has no figures for an attribute that was added after it was frozen."""
+    return [name for name in ATTRIBUTES if name in summary["labels"]]
 
 
 def _with_total(
@@ -62,9 +67,9 @@ def _with_total(
     )
 
 
-def _spread(summary: Summary, split: str) -> list[Row]:
+def _sides(summary: Summary, split: str, traits: Iterable[str]) -> list[Row]:
     sides = summary["splits"].get(split, {})
-    keys = ("records", *split_traits(split))
+    keys = ("records", *traits)
     totals = {key: sum(counts[key] for counts in sides.values()) for key in keys}
     return [
         [_title(side), *(_share(sides[side][key], totals[key]) for key in keys)]

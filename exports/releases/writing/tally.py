@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from exports.releases.sides import Splits
+from exports.releases.splits import Splits
 from exports.releases.writing.records import Entries, Line, is_eligible
 from modeling.release import PRIVLEX_SPLIT, SIDES, is_target
 from modeling.schema.attributes import ATTRIBUTES
@@ -16,10 +16,6 @@ CLASSES = ("private", "public")
 def side_names(split: str, used: Iterable[str]) -> tuple[str, ...]:
     """A seed's split has a test side only if something is on it."""
     return SIDES if split == PRIVLEX_SPLIT or "test" in used else SIDES[:2]
-
-
-def split_traits(split: str) -> tuple[str, ...]:
-    return CLASSES if split == PRIVLEX_SPLIT else ATTRIBUTES
 
 
 class Tally:
@@ -77,15 +73,16 @@ class Tally:
                 name: {key: counts[key] for key in ("records", *ATTRIBUTES)}
                 for name, counts in sorted(self._sources.items())
             },
-            "splits": {name: self._spread(name) for name in self._splits},
+            "splits": {name: self._count_sides(name) for name in self._splits},
         }
 
-    def _spread(self, name: str) -> dict[str, dict[str, int]]:
+    def _count_sides(self, name: str) -> dict[str, dict[str, int]]:
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for (split, side, traits), count in self._sides.items():
             if split == name:
                 counts[side].update(dict.fromkeys(traits, count))
+        keys = ("records", *(CLASSES if name == PRIVLEX_SPLIT else ATTRIBUTES))
         return {
-            side: {key: counts[side][key] for key in ("records", *split_traits(name))}
+            side: {key: counts[side][key] for key in keys}
             for side in side_names(name, list(counts))
         }

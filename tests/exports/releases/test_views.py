@@ -1,5 +1,6 @@
 import io
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -8,6 +9,7 @@ from annotations.models import Review
 from exports.models import Release
 from exports.releases import comparison, services
 from exports.releases.options import Options
+from modeling.schema.attributes import ATTRIBUTES
 from pairveil.core.accounts.models import AccessEvent
 from tests import factories
 from tests.factories import INTERESTS, LOCATION, reviewed
@@ -80,8 +82,9 @@ def test_the_api(records, cast, api):
     client = api(cast.researcher)
     started = client.post(API, {"name": "v1", "profile": "public", "seeds": [5]})
     assert (started.status_code, started.data["ready"]) == (202, False)
-    assert client.post(API, {"name": "v1"}).status_code == 409
-    assert client.get(f"{API}/v1/download").status_code == 409
+    again, early = client.post(API, {"name": "v1"}), client.get(f"{API}/v1/download")
+    assert (again.status_code, again.data["errors"][0]["code"]) == (409, "exists")
+    assert early.status_code == 409 and "not finished" in early.text
     assert client.post(API, {"name": "v2", "seeds": []}).data["errors"][0]["field"] == "seeds"
     factories.run_jobs()
 
@@ -141,7 +144,7 @@ def test_two_releases_are_compared(dataset, records, cast, pages, api, export):
     moved = {id for id, side in second.sides().items() if first.sides().get(id, side) != side}
     assert moved and {row["id"] for row in rows if row["kind"] == "side"} == moved
     assert "&lt;i&gt;Cacti" in pages(cast.admin).get(f"{PAGES}v2/compare/?kind=label").text
-    assert api(cast.admin).get(f"{API}/v2/compare").status_code == 400
+    assert api(cast.admin).get(f"{API}/v2/compare").data["errors"][0]["field"] == "with"
 
 
 def test_the_two_profiles_of_the_same_data_do_not_differ(dataset, cast):
@@ -149,3 +152,15 @@ def test_the_two_profiles_of_the_same_data_do_not_differ(dataset, cast):
     internal = services.export_now(dataset, "v1", Options())
     public = services.export_now(dataset, "v2", Options(profile="public"))
     assert comparison.compare(internal, public) == []
+
+
+def test_a_release_outlives_the_addition_of_an_attribute(
+    records, cast, export, cli, pages, monkeypatch
+):
+    before = export("v1")
+    monkeypatch.setitem(
+        ATTRIBUTES, "pet", replace(ATTRIBUTES["interests"], name="pet", key_in_others="")
+    )
+    assert cli("verify", before.path)["ok"]
+    assert "Release v1" in pages(cast.admin).get(f"{PAGES}v1/").text
+    assert export("v1", "--profile", "public").lines[0]["label"]["pet"]["estimate"] == ""

@@ -1,11 +1,11 @@
-"""A release's splits: one for each seed over the eligible records, and one for PrivLEX. Pure."""
+"""A release's splits: one for each seed over the eligible records, and one for PrivLEX."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from exports.releases.options import Options
-from exports.releases.splitting import Group, Vector, split
+from exports.releases.stratification import Group, Vector, split
 from modeling.release import PRIVLEX_SPLIT, SIDES, seed_split_name
 
 # A split's name, and the side of each record id that is in it.
@@ -16,6 +16,7 @@ PRIVLEX_SHARES = {"validation": 0.2, "test": 0.2}
 class Member(NamedTuple):
     id: str
     group: str
+    # 1 or 0 for each thing to spread evenly: a target of each attribute, or private and public.
     traits: Vector
     official_side: str = ""
 
@@ -30,15 +31,15 @@ def make_splits(
         groups = _groups(eligible)
         for seed in options.seeds:
             name = seed_split_name(seed)
-            splits[name] = _deal(eligible, groups, shares, seed, earlier.get(name, {}))
+            splits[name] = _assign(eligible, groups, shares, seed, earlier.get(name, {}))
     if voted:
         official = {each.id: each.official_side for each in voted if each.official_side in SIDES}
         # Where a group has a side in an official split, that outweighs an earlier release.
         settled = {each.group for each in voted if each.id in official}
         before = earlier.get(PRIVLEX_SPLIT, {})
         kept = {m.id: before[m.id] for m in voted if m.id in before and m.group not in settled}
-        dealt = _deal(voted, _groups(voted), PRIVLEX_SHARES, 0, kept | official)
-        splits[PRIVLEX_SPLIT] = dealt | official
+        assigned = _assign(voted, _groups(voted), PRIVLEX_SHARES, 0, kept | official)
+        splits[PRIVLEX_SPLIT] = assigned | official
     return splits
 
 
@@ -52,7 +53,7 @@ def _groups(members: Iterable[Member]) -> list[Group]:
     return list(groups.values())
 
 
-def _deal(
+def _assign(
     members: Sequence[Member],
     groups: list[Group],
     shares: Mapping[str, float],

@@ -14,7 +14,7 @@ from annotations.rules import paper_entry
 from curation.models import Dataset, Record
 from exports.releases.options import Options
 from exports.releases.writing.bundle import IMAGES
-from exports.releases.writing.records import Line, labelled
+from exports.releases.writing.records import Line, label_keys
 from modeling.schema.labels import UNCERTAIN
 
 BATCH = 900
@@ -47,7 +47,7 @@ def read_lines(dataset: Dataset, pks: Sequence[int], options: Options) -> Iterat
         rows = {row["pk"]: row for row in records}
         entries = _entries(batch, options, dataset.income_scale)
         for pk in batch:
-            yield Read(_line(rows[pk]) | labelled(entries[pk]), rows[pk]["image__stored_sha256"])
+            yield Read(_line(rows[pk]) | label_keys(entries[pk]), rows[pk]["image__stored_sha256"])
 
 
 def _line(row: dict[str, Any]) -> Line:

@@ -6,13 +6,15 @@ from typing import IO, Any, NamedTuple
 
 from pydantic_core import to_json
 
-from exports.releases.sides import Splits
+from exports.releases.splits import Splits
 from exports.releases.writing.records import Entries, Line
 from modeling.release import is_target
 from modeling.schema.attributes import ATTRIBUTES
 
-TABLE = "dataset.parquet"
+PARQUET = "dataset.parquet"
 ROWS_AT_ONCE = 2048
+# The attribute that fills the `country` column.
+_PLACE = next((name for name, each in ATTRIBUTES.items() if each.kind == "place"), "")
 
 
 class Column(NamedTuple):
@@ -59,7 +61,7 @@ def _split_column(name: str) -> str:
     return f"split_{name.replace('-', '_')}"
 
 
-class TableWriter:
+class ParquetWriter:
     """Rows reach Arrow as JSON: handing it Python objects would load pandas, for a second."""
 
     def __init__(self, out: IO[bytes], splits: Splits) -> None:
@@ -120,6 +122,6 @@ def _row(line: Line, entries: Entries) -> dict[str, Any]:
             row[attribute] = entry["estimate"]
             for key in ("subject", "hardness", "certainty", "inherited"):
                 row[f"{attribute}_{key}"] = entry.get(key)
-    if row["location_target"]:
-        row["country"] = entries["location"].get("country")
+    if row.get(f"{_PLACE}_target"):
+        row["country"] = entries[_PLACE].get("country")
     return row

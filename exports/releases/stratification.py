@@ -1,4 +1,4 @@
-"""Deal groups of records to the sides of a split. Pure.
+"""Assign groups of records to the sides of a split, with each trait spread evenly.
 
 Every choice is made by SHA-256 and whole numbers, so that a split depends on its seed and its
 groups alone: not on their order, and not on the version of Python.
@@ -28,7 +28,7 @@ def split(groups: Iterable[Group], shares: Mapping[str, float], seed: int) -> di
 
     A side gets its share of the records, rounded, or else the nearest number that the groups allow.
     """
-    shuffled = sorted(groups, key=lambda group: _draw(seed, group.key))
+    shuffled = sorted(groups, key=lambda group: _hash(seed, group.key))
     records, traits = sum(group.size for group in shuffled), _total(shuffled)
     sides = {group.key: group.pinned for group in shuffled if group.pinned}
     for side, share in shares.items():
@@ -48,7 +48,7 @@ def split(groups: Iterable[Group], shares: Mapping[str, float], seed: int) -> di
     return {group.key: sides.get(group.key, TRAIN) for group in shuffled}
 
 
-def _draw(*parts: object) -> int:
+def _hash(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(" ".join(map(str, parts)).encode()).digest()[:16])
 
 
@@ -72,8 +72,8 @@ def _take(groups: list[Group], wanted: int, allowed: range, salt: str) -> list[G
     left, taken = sum(group.size for group in groups), []
     for size, smaller in zip(reversed(sizes), reversed(reachable[:-1]), strict=True):
         available = by_size[size]
-        # Rounding by lot gives even a lone large group its turn on each side.
-        fair = (len(available) * need + _draw(salt, size) % left) // left
+        # Rounded at random, so that even a lone large group can land on either side.
+        fair = (len(available) * need + _hash(salt, size) % left) // left
         counts = sorted(range(min(len(available), need // size) + 1), key=lambda n: abs(n - fair))
         count = next(n for n in counts if smaller >> (need - n * size) & 1)
         taken += available[:count]

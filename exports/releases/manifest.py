@@ -3,10 +3,9 @@
 from typing import Any
 
 from annotations.rules import RULES_VERSION
-from audits.report import Report, audit_report
+from audits.report import audit_report
 from curation.models import Dataset, Source
 from exports.models import Release
-from exports.releases.options import PUBLIC
 from modeling.release import FORMAT_VERSION
 from pairveil import __version__
 
@@ -19,8 +18,6 @@ def public_sources(dataset_id: int) -> set[str]:
 
 def describe(release: Release, dataset: Dataset, source_names: set[str]) -> dict[str, Any]:
     sources = sorted(dataset.sources.filter(name__in=source_names), key=lambda each: each.name)
-    # The yes was given for this site's own use, and does not travel with a publication.
-    remote = [] if release.profile == PUBLIC else [s.name for s in sources if s.allow_remote_llm]
     public = public_sources(dataset.pk)
     return {
         "format_version": FORMAT_VERSION,
@@ -43,14 +40,10 @@ def describe(release: Release, dataset: Dataset, source_names: set[str]) -> dict
             }
             for each in sources
         ],
-        "remote_llm_sources": remote,
-        "audits": [_without_people(audit_report(each)) for each in dataset.audits.order_by("pk")],
+        "remote_llm_sources": [each.name for each in sources if each.allow_remote_llm],
+        "audits": [audit_report(each) | {"auditors": []} for each in dataset.audits.order_by("pk")],
         "counts": {
             "erased": 0,
             "private_missing_images": sum(each.private_missing_images for each in sources),
         },
     }
-
-
-def _without_people(report: Report) -> Report:
-    return report | {"auditors": []}

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exports.releases.grouping import Groups, group_name
-from exports.releases.splitting import Group, split
+from exports.releases.stratification import Group, split
 
 EIGHTY_TWENTY = {"validation": 0.2}
 seeds = st.integers(0, 2**32 - 1)
