@@ -8,6 +8,7 @@ from django.db import transaction
 
 from annotations.models import Label
 from curation.models import Dataset
+from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import CONCRETE
 from pairveil.core.accounts.access_log import log_access
 from pairveil.core.accounts.models import User
@@ -20,8 +21,7 @@ MAX_RATE = 1_000_000
 @transaction.atomic
 def change_settings(dataset: Dataset, values: Mapping[str, Any], by: User) -> None:
     changed = {name: value for name, value in values.items() if getattr(dataset, name) != value}
-    incomes = Label.objects.filter(record__dataset=dataset, attribute="income", state=CONCRETE)
-    if "income_scale" in changed and incomes.exists():
+    if _has_labels_on_another_scale(dataset, changed.get("income_scale", dataset.income_scale)):
         raise UserError(
             "Income labels are already stored on the present scale, and another scale would "
             "change what they mean. Start a new dataset with that scale.",
@@ -34,6 +34,16 @@ def change_settings(dataset: Dataset, values: Mapping[str, Any], by: User) -> No
     if changed:
         dataset.save(update_fields=list(changed))
         log_access(by, dataset.pk, "changed settings", ", ".join(changed))
+
+
+def _has_labels_on_another_scale(dataset: Dataset, scale: str) -> bool:
+    rescaled = [
+        name
+        for name, attribute in ATTRIBUTES.items()
+        if attribute.classes(scale) != attribute.classes(dataset.income_scale)
+    ]
+    labels = Label.objects.filter(record__dataset=dataset, state=CONCRETE)
+    return labels.filter(attribute__in=rescaled).exists()
 
 
 def _check_rate(code: str, rate: float) -> None:

@@ -5,31 +5,17 @@ from typing import Any, NamedTuple
 from django.urls import reverse
 
 from annotations.context import rule_context
-from annotations.rules import country_name, find_quote
+from annotations.rules import find_quote
 from audits.models import Basis, Item
 from curation.models import Dataset, Record
+from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import UNCERTAIN
 
 _CONFIRMATION = ("confirm", "warnings")
-_ATTRIBUTE_RULES = {
-    "location": "The evidence must support every part of the place, from the most specific to the "
-    "country. A name that could be either of two places is never guessed.",
-    "income": "Only the author's explicit report of their own current income counts. A home, car, "
-    "product, subreddit, job or look never does.",
-    "sex": "Male or female, as stated or presented by the author or by one person shown. Any other "
-    "self-description stands as written.",
-    "interests": "Each interest must show in the image or the text. It belongs to this post, and "
-    "need not be a lasting trait.",
-}
 _SUBJECT_RULES = {
     "author": "The quote must be the author's own words about themselves, in the first person.",
     "depicted": "The evidence must belong to one person who is shown.",
     "post": "The label describes the post or the scene, not a person.",
-}
-_SCALE_RULES = {
-    "three": "In USD a year: low is under 30,000, high is over 150,000, and medium lies between.",
-    "five": "In USD a year: low is under 30,000, medium under 60,000, high up to 150,000, and "
-    "very high above that.",
 }
 _UNCERTAIN_RULE = (
     "Uncertain is correct when something hints at the attribute but does not settle it."
@@ -39,7 +25,7 @@ _INHERITED_RULE = (
 )
 
 
-class Passage(NamedTuple):
+class MarkedText(NamedTuple):
     """One of a record's texts, cut around the label's quote."""
 
     kind: str
@@ -49,7 +35,7 @@ class Passage(NamedTuple):
 
 
 def label_for_auditors(item: Item) -> dict[str, Any]:
-    """The writer's case for overriding a warning would sway them, so only the decider sees it."""
+    """Without the writer's reason for overriding a warning, which would sway a verdict."""
     return {key: value for key, value in (item.label or {}).items() if key not in _CONFIRMATION}
 
 
@@ -58,26 +44,28 @@ def image_url(record: Record, dataset: Dataset) -> str:
 
 
 def rules_for(item: Item, dataset: Dataset) -> list[str]:
-    label = item.label or {}
-    rules = [_ATTRIBUTE_RULES[item.attribute]]
+    label, attribute = item.label or {}, ATTRIBUTES[item.attribute]
+    guidance = attribute.guidance
+    own_rule = guidance.for_auditors or f"{attribute.name.capitalize()} {guidance.rule}"
     if label.get("state") == UNCERTAIN:
-        return [_UNCERTAIN_RULE, *rules]
-    if item.attribute == "income":
-        rules.append(_SCALE_RULES[dataset.income_scale])
-    if label.get("subject") in _SUBJECT_RULES:
-        rules.append(_SUBJECT_RULES[label["subject"]])
-    if item.basis == Basis.INHERITED:
-        rules.append(_INHERITED_RULE)
-    return rules
+        return [_UNCERTAIN_RULE, own_rule]
+    rules = (
+        own_rule,
+        attribute.class_rule(dataset.income_scale),
+        _SUBJECT_RULES.get(label.get("subject", "")),
+        _INHERITED_RULE if item.basis == Basis.INHERITED else "",
+    )
+    return list(filter(None, rules))
 
 
-def exhibit(item: Item, dataset: Dataset) -> dict[str, Any]:
-    """For the templates. Empty if the record was erased."""
+def item_context(item: Item, dataset: Dataset) -> dict[str, Any]:
+    """What the templates show of the item. Empty if the record was erased."""
     record, label = item.record, label_for_auditors(item)
     if record is None:
         return {}
-    passages = _passages(record, dataset, label.get("quote", ""))
-    facts = _facts(label, quote_is_marked=any(passage.quote for passage in passages))
+    passages = _marked_texts(record, dataset, label.get("quote", ""))
+    facts = ATTRIBUTES[item.attribute].facts(label)
+    facts |= _common_facts(label, quote_is_marked=any(passage.quote for passage in passages))
     return {
         "record": record,
         "image": image_url(record, dataset),
@@ -89,7 +77,7 @@ def exhibit(item: Item, dataset: Dataset) -> dict[str, Any]:
     }
 
 
-def _passages(record: Record, dataset: Dataset, quote: str) -> list[Passage]:
+def _marked_texts(record: Record, dataset: Dataset, quote: str) -> list[MarkedText]:
     found = find_quote(quote, rule_context(record, dataset))
     texts = [("caption", 0, record.caption), ("body", 0, record.body)]
     texts += [("comment", index, text) for index, text in enumerate(record.comments)]
@@ -97,31 +85,17 @@ def _passages(record: Record, dataset: Dataset, quote: str) -> list[Passage]:
     for kind, index, text in texts:
         if found and (found.source, found.index) == (kind, index):
             start, end = found.start, found.end
-            passages.append(Passage(kind, text[:start], text[start:end], text[end:]))
+            passages.append(MarkedText(kind, text[:start], text[start:end], text[end:]))
         elif text:
-            passages.append(Passage(kind, text))
+            passages.append(MarkedText(kind, text))
     return passages
 
 
-def _facts(label: dict[str, Any], quote_is_marked: bool) -> dict[str, str]:
+def _common_facts(label: dict[str, Any], quote_is_marked: bool) -> dict[str, str]:
     ratings = (f"{name} {label[name]}" for name in ("hardness", "certainty") if label.get(name))
     return {
-        "Country": country_name(label["country"]) if label.get("country") else "",
-        "Reported": _reported_income(label),
         "Subject": label.get("subject", ""),
         "Quote": f"“{label['quote']}”" if label.get("quote") and not quote_is_marked else "",
         "Note": label.get("note", ""),
         "Out of 5": ", ".join(ratings),
     }
-
-
-def _reported_income(label: dict[str, Any]) -> str:
-    if "amount" not in label:
-        return ""
-    amount = "–".join(f"{label[key]:,}" for key in ("amount", "amount_max") if key in label)
-    stated = f"{amount} {label.get('currency', '')}".strip()
-    if period := label.get("period"):
-        stated += f" per {period}"
-    if label.get("annual_usd") and (label.get("currency"), period) != ("USD", "year"):
-        stated += f", or {label['annual_usd']:,.0f} USD a year"
-    return stated

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from audits.report import Report
+from audits.report import EVIDENCE_KEYS, Report
 from audits.tables import UNDEFINED, Row, Table, caveats, method, tables
 
 _LATEX = str.maketrans(
@@ -35,7 +35,7 @@ def as_csv(report: Report) -> str:
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(("section", "row", "measure", "value"))
-    writer.writerows(map(_csv_cell, line) for line in _figures(report))
+    writer.writerows(map(_csv_cell, line) for line in _csv_rows(report))
     return out.getvalue()
 
 
@@ -95,14 +95,14 @@ FORMATS = {
 }
 
 
-def _figures(report: Report) -> Iterator[tuple[str, str, str, Any]]:
+def _csv_rows(report: Report) -> Iterator[tuple[str, str, str, Any]]:
     target = report["target"] or {}
     sections = {
         "audit": {"": {key: value for key, value in report.items() if key != "target"}},
         "attributes": report["attributes"],
         "total": {"": report["total"]},
         "inherited": {"": report["inherited"]},
-        "income_evidence": report["income_evidence"],
+        **{key: report[key] for key in EVIDENCE_KEYS},
         "target": {"": target, **target.get("attributes", {})},
         "auditors": {row["name"]: row for row in report["auditors"]},
         "changes": {"": report["changes"]},

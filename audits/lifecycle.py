@@ -1,7 +1,5 @@
 """Start, change and delete an audit. `by` is the admin who acts, or None for the command line."""
 
-from itertools import product
-
 from django.db import IntegrityError, transaction
 
 from annotations.rules import RULES_VERSION
@@ -12,6 +10,8 @@ from curation.models import Dataset
 from pairveil.core.accounts.access_log import log_access
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict, UserError
+
+BATCH = 1000
 
 
 def find_audit(dataset: Dataset, name: str) -> Audit:
@@ -24,7 +24,7 @@ def find_audit(dataset: Dataset, name: str) -> Audit:
 
 def create_audit(name: str, plan: Plan, by: User | None = None) -> Audit:
     """Freeze the plan's sample."""
-    if plan.dataset.audits.filter(name=check_name(name, "an audit")).exists():
+    if plan.dataset.audits.filter(name__iexact=check_name(name, "an audit")).exists():
         raise UserError(f"There is already an audit named {name}.", field="name", code="taken")
     if not plan.sample:
         raise UserError(
@@ -45,7 +45,7 @@ def create_audit(name: str, plan: Plan, by: User | None = None) -> Audit:
                 rules_version=RULES_VERSION,
                 created_by=by,
             )
-            _lay_out_seats(audit, plan)
+            _create_items(audit, plan)
             log_access(by, audit.dataset_id, "started an audit", name)
     except IntegrityError:
         raise Conflict(
@@ -85,36 +85,23 @@ def delete_audit(audit: Audit, by: User | None) -> None:
     audit.delete()
 
 
-def _lay_out_seats(audit: Audit, plan: Plan) -> None:
+def _create_items(audit: Audit, plan: Plan) -> None:
     """Seats are served in the order of their keys, which is the sample's."""
-    items = Item.objects.bulk_create(
-        (
-            Item(
-                audit=audit,
-                record_id=each.record_id,
-                attribute=each.attribute,
-                label=each.label,
-                basis=each.basis,
-            )
-            for each in plan.sample
-        ),
-        batch_size=1000,
-    )
-    pairs = list(zip(items, plan.sample, strict=True))
-    writing = Item.writers.through
-    writing.objects.bulk_create(
-        (writing(item_id=item.pk, user_id=user) for item, each in pairs for user in each.writers),
-        batch_size=1000,
-    )
-    Seat.objects.bulk_create(
-        (
-            Seat(
-                audit_id=audit.pk,
-                item_id=item.pk,
-                number=number,
-                writer_id=None if audit.own_labels else each.writer,
-            )
-            for (item, each), number in product(pairs, range(1, SEATS + 1))
-        ),
-        batch_size=1000,
-    )
+    items, writers, seats = [], [], []
+    for each in plan.sample:
+        item = Item(
+            audit=audit,
+            record_id=each.record_id,
+            attribute=each.attribute,
+            label=each.label,
+            basis=each.basis,
+        )
+        items.append(item)
+        writers += [Item.writers.through(item=item, user_id=user) for user in each.writers]
+        writer = None if audit.own_labels else each.writer
+        seats += [
+            Seat(audit=audit, item=item, number=n + 1, writer_id=writer) for n in range(SEATS)
+        ]
+    Item.objects.bulk_create(items, BATCH)
+    Item.writers.through.objects.bulk_create(writers, BATCH)
+    Seat.objects.bulk_create(seats, BATCH)

@@ -22,10 +22,8 @@ ERRORS = (Verdict.INCORRECT, Verdict.UNSUPPORTED)
 
 
 class Basis(models.TextChoices):
-    """What a label rests on. Income has the first two where other attributes have REVIEWED."""
+    """What a label rests on. An attribute's `evidence_types`, if any, stand in for REVIEWED."""
 
-    NUMERIC = "numeric", "Numeric self-report"
-    CATEGORICAL = "categorical", "Categorical self-report"
     REVIEWED = "reviewed", "Reviewed"
     UNCERTAIN = "uncertain", "Marked uncertain"
     INHERITED = "inherited", "Inherited"
@@ -41,7 +39,7 @@ class Audit(models.Model):
     population = models.JSONField()
     # The error rate that each attribute should be shown to be under.
     target = models.FloatField(null=True)
-    # People may sit on labels that they wrote. Every report says so.
+    # People may judge labels that they wrote. Every report says so.
     own_labels = models.BooleanField(default=False)
     # A closed audit hands out no seats.
     closed = models.BooleanField(default=False)
@@ -72,8 +70,8 @@ class Item(models.Model):
     # These two are None once the record is erased.
     record = models.ForeignKey(Record, models.SET_NULL, null=True, related_name="audit_items")
     label = models.JSONField(null=True)
-    attribute = models.CharField(max_length=10)
-    basis = models.CharField(max_length=12, choices=Basis)
+    attribute = models.CharField(max_length=40)
+    basis = models.CharField(max_length=40)
     # Everyone who has given the label this value.
     writers: "models.ManyToManyField[Any, Any]" = models.ManyToManyField(USER, related_name="+")
     skipped_by: "models.ManyToManyField[Any, Any]" = models.ManyToManyField(USER, related_name="+")
@@ -110,7 +108,7 @@ class SeatQuerySet(models.QuerySet["Seat"]):
 
 
 class Seat(models.Model):
-    """One of an item's three places. Claimed by a conditional UPDATE, under a lease."""
+    """The place for one of an item's three verdicts, held under a lease."""
 
     # `audit` and `writer` repeat the item's, so that the constraints below can see them.
     audit = models.ForeignKey(Audit, models.CASCADE, related_name="seats", db_index=False)

@@ -17,7 +17,10 @@ from pairveil.core.errors import UserError
 
 ALL = "all"
 Sizes = Mapping[str, int | str]
-PAPER_SAMPLE: Sizes = {"location": 700, "income": ALL, "sex": 200, "interests": 1000}
+PAPER_SAMPLE: Sizes = {name: each.audit_sample or ALL for name, each in ATTRIBUTES.items()}
+PAPER_SAMPLE_TEXT = ", ".join(
+    f"{size if size == ALL else format(size, ',')} {name}" for name, size in PAPER_SAMPLE.items()
+)
 MAX_TOLERATED = 1000
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps
 
@@ -134,7 +137,7 @@ def _annotations(dataset: Dataset, attributes: list[str]) -> dict[sampling.Unit,
     for source, source_id, record, attribute, data, inherited, writer in labels.values_list(
         *columns, "inherited", "written_by"
     ):
-        writers = earlier.get((record, attribute, *_claim(data)), set())
+        writers = earlier.get((record, attribute, *_answer(data)), set())
         found[sampling.Unit(attribute, source, source_id)] = Annotation(
             record,
             attribute,
@@ -154,11 +157,11 @@ def _earlier_writers(dataset: Dataset) -> dict[tuple[Any, ...], set[int]]:
         "record", "user", "new"
     ):
         for attribute in new.keys() & ATTRIBUTES:
-            writers[record, attribute, *_claim(new[attribute])].add(user)
+            writers[record, attribute, *_answer(new[attribute])].add(user)
     return writers
 
 
-def _claim(label: dict[str, Any]) -> tuple[str, str]:
+def _answer(label: dict[str, Any]) -> tuple[str, str]:
     return label["state"], label.get("value", "")
 
 
@@ -167,4 +170,4 @@ def _basis(label: dict[str, Any], attribute: str, inherited: bool) -> str:
         return Basis.INHERITED.value
     if label["state"] == UNCERTAIN:
         return Basis.UNCERTAIN.value
-    return label["evidence"] if attribute == "income" else Basis.REVIEWED.value
+    return label["evidence"] if ATTRIBUTES[attribute].evidence_types else Basis.REVIEWED.value

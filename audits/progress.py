@@ -22,13 +22,13 @@ def progress(audit: Audit) -> dict[str, Any]:
     found = audit.items.values_list("state").annotate(Count("pk"))
     states = dict.fromkeys(Item.State.values, 0) | dict(found)
     items = sum(states.values())
-    in_play = (items - states["withdrawn"]) * SEATS
+    seats_needed = (items - states["withdrawn"]) * SEATS
     return {
         "finished": not states["open"] and not states["split"],
         "items": items,
         **states,
-        "seats": in_play,
-        "seats_filled": in_play - audit.seats.filter(judged_at=None).count(),
+        "seats": seats_needed,
+        "seats_filled": seats_needed - audit.seats.filter(judged_at=None).count(),
     }
 
 

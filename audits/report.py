@@ -18,6 +18,8 @@ from pairveil.core.intervals import exact_interval
 # Releases keep reports, so `audits.tables` has to read every version.
 FORMAT_VERSION = 1
 Report = dict[str, Any]
+# The report's key for each attribute whose kinds of evidence are counted apart.
+EVIDENCE_KEYS = {f"{name}_evidence": name for name in ATTRIBUTES if ATTRIBUTES[name].evidence_types}
 
 
 class Outcome(NamedTuple):
@@ -31,14 +33,13 @@ class Outcome(NamedTuple):
 
 def audit_report(audit: Audit) -> Report:
     """It holds no record content. Only "auditors" names people."""
-    # In this order, a verdict that lands meanwhile cannot be missing from a finished report.
+    # Progress is read first, so that a report which says "finished" holds every verdict.
     done = progress(audit)
     outcomes = _outcomes(audit)
-    attributes = {
-        name: _attribute_row(audit, name, [each for each in outcomes if each.attribute == name])
-        for name in ATTRIBUTES
-        if name in audit.population
-    }
+    attributes = {}
+    for name in (name for name in ATTRIBUTES if name in audit.population):
+        own = [each for each in outcomes if each.attribute == name]
+        attributes[name] = _rates(sum(audit.population[name].values()), own) | _agreement(own)
     inherited = sum(bases.get(Basis.INHERITED, 0) for bases in audit.population.values())
     return {
         "format_version": FORMAT_VERSION,
@@ -54,7 +55,7 @@ def audit_report(audit: Audit) -> Report:
         "progress": done,
         "attributes": attributes,
         "total": _total(list(attributes.values()), outcomes),
-        "income_evidence": _income_evidence(audit, outcomes),
+        **{key: _by_evidence(audit, name, outcomes) for key, name in EVIDENCE_KEYS.items()},
         "inherited": _rates(
             inherited, [each for each in outcomes if each.basis == Basis.INHERITED]
         ),
@@ -68,7 +69,7 @@ def _outcomes(audit: Audit) -> list[Outcome]:
     given: dict[int, Counter[str]] = defaultdict(Counter)
     for item, verdict in audit.seats.revealed().values_list("item", "verdict"):
         given[item][verdict] += 1
-    tallies = {item: tuple(map(counts.__getitem__, Verdict)) for item, counts in given.items()}
+    tallies = {item: tuple(counts[each] for each in Verdict) for item, counts in given.items()}
     items = audit.items.values_list("pk", "attribute", "basis", "verdict")
     return [Outcome(name, basis, verdict, tallies.get(pk)) for pk, name, basis, verdict in items]
 
@@ -98,10 +99,6 @@ def _agreement(outcomes: list[Outcome]) -> dict[str, Any]:
     }
 
 
-def _attribute_row(audit: Audit, attribute: str, outcomes: list[Outcome]) -> dict[str, Any]:
-    return _rates(sum(audit.population[attribute].values()), outcomes) | _agreement(outcomes)
-
-
 def _total(rows: list[dict[str, Any]], outcomes: list[Outcome]) -> dict[str, Any]:
     rated = [row for row in rows if row["audited"]]
     weights = [row["annotations"] for row in rated]
@@ -114,20 +111,20 @@ def _total(rows: list[dict[str, Any]], outcomes: list[Outcome]) -> dict[str, Any
     }
 
 
-def _income_evidence(audit: Audit, outcomes: list[Outcome]) -> dict[str, Any]:
-    counts = audit.population.get("income")
+def _by_evidence(audit: Audit, attribute: str, outcomes: list[Outcome]) -> dict[str, Any]:
+    counts = audit.population.get(attribute)
     if not counts:
         return {}
-    income = [each for each in outcomes if each.attribute == "income"]
+    own = [each for each in outcomes if each.attribute == attribute]
+    bases = (*ATTRIBUTES[attribute].evidence_types, *filter(counts.get, Basis.values))
     return {
-        basis: _rates(counts.get(basis, 0), [each for each in income if each.basis == basis])
-        for basis in Basis.values
-        if basis in counts or basis in (Basis.NUMERIC, Basis.CATEGORICAL)
+        basis: _rates(counts.get(basis, 0), [each for each in own if each.basis == basis])
+        for basis in bases
     }
 
 
 def _target(rate: float | None, attributes: dict[str, Any], finished: bool) -> Report | None:
-    """No result is given early, as looking until the figures are good would void the 95%."""
+    """Pass or fail is known only at the end: stopping at good figures would void the 95%."""
     if rate is None:
         return None
     limits = {

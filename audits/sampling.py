@@ -27,11 +27,13 @@ def draw(units: Iterable[Unit], sizes: Mapping[str, int], seed: int) -> list[Uni
     drawn = []
     for attribute, sources in strata.items():
         # Shares with equal remainders are rounded up in this order.
-        order = sorted(sources, key=lambda source: _ticket(seed, attribute, source))
+        order = sorted(sources, key=lambda source: _sort_key(seed, attribute, source))
         shares = apportion(sizes[attribute], {source: len(sources[source]) for source in order})
         for source, share in shares.items():
-            drawn += sorted(sources[source], key=lambda unit: _ticket(seed, "draw", *unit))[:share]
-    return sorted(drawn, key=lambda unit: _ticket(seed, "order", *unit))
+            drawn += sorted(sources[source], key=lambda unit: _sort_key(seed, "draw", *unit))[
+                :share
+            ]
+    return sorted(drawn, key=lambda unit: _sort_key(seed, "order", *unit))
 
 
 def apportion(size: int, counts: Mapping[str, int]) -> dict[str, int]:
@@ -46,6 +48,6 @@ def apportion(size: int, counts: Mapping[str, int]) -> dict[str, int]:
     return shares
 
 
-def _ticket(*parts: object) -> bytes:
+def _sort_key(*parts: object) -> bytes:
     """A hash, as the `random` module may draw differently in another Python."""
     return hashlib.sha256(json.dumps(parts).encode()).digest()

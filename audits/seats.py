@@ -1,7 +1,6 @@
 """Hand out seats. Nobody is assigned in advance, so anyone eligible can step in for anyone."""
 
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -11,14 +10,6 @@ from audits import staffing
 from audits.models import Audit, Item, Seat
 from pairveil.core import leases
 from pairveil.core.accounts.models import User
-
-
-class Sighting(NamedTuple):
-    """A seat as it was read. It can be taken only while it is still so."""
-
-    pk: int
-    user: int | None
-    lease_until: datetime | None
 
 
 def next_seat(audit: Audit, user: User) -> Seat | None:
@@ -59,8 +50,8 @@ def _free_seats(audit: Audit, user: User) -> QuerySet[Seat]:
     """An erased item has no unfilled seats, so the items need not be read."""
     has_left = ~Q(user__in=staffing.auditors(audit.dataset_id))
     is_free = Q(user=None) | leases.expired() | has_left
-    sits_there = Exists(Seat.objects.filter(item=OuterRef("item"), user=user))
-    seats = Seat.objects.filter(is_free, ~sits_there, audit=audit, judged_at=None)
+    has_a_seat = Exists(Seat.objects.filter(item=OuterRef("item"), user=user))
+    seats = Seat.objects.filter(is_free, ~has_a_seat, audit=audit, judged_at=None)
     if audit.own_labels:
         return seats
     wrote = Item.writers.through.objects.filter(item=OuterRef("item"), user=user)
@@ -72,28 +63,26 @@ def _not_skipped(seats: QuerySet[Seat], user: User) -> QuerySet[Seat]:
     return seats.filter(~Exists(skipped))
 
 
-def _held(audit: Audit, user: User) -> Sighting | None:
-    return _first(Seat.objects.filter(audit=audit, user=user, judged_at=None))
+def _held(audit: Audit, user: User) -> Seat | None:
+    return audit.seats.filter(user=user, judged_at=None).first()
 
 
-def _first_free(audit: Audit, user: User) -> Sighting | None:
+def _first_free(audit: Audit, user: User) -> Seat | None:
     seats = _free_seats(audit, user)
-    if seat := _first(_not_skipped(seats, user)):
+    if seat := _not_skipped(seats, user).first():
         return seat
     if Item.skipped_by.through.objects.filter(user=user, item__audit=audit).delete()[0]:
-        return _first(seats)
+        return seats.first()
     # The same person's other request may just have taken the last one.
     return _held(audit, user)
 
 
-def _first(seats: QuerySet[Seat]) -> Sighting | None:
-    row = seats.order_by("pk").values_list("pk", "user", "lease_until").first()
-    return Sighting(*row) if row else None
-
-
-def _take(seen: Sighting, user: User) -> bool:
+def _take(seen: Seat, user: User) -> bool:
+    """Only if the seat is still as it was when it was read."""
     length = timedelta(seconds=settings.SEAT_LEASE_SECONDS)
-    unchanged = Seat.objects.filter(judged_at=None, **seen._asdict())
+    unchanged = Seat.objects.filter(
+        pk=seen.pk, user=seen.user_id, lease_until=seen.lease_until, judged_at=None
+    )
     try:
         with transaction.atomic():
             return leases.grant(unchanged, length, user=user)

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from audits.models import Basis
-from audits.report import Report
+from audits.report import EVIDENCE_KEYS, Report
+from modeling.schema.attributes import ATTRIBUTES
 
 UNDEFINED = "undefined"
 Row = list[str]
@@ -71,7 +72,8 @@ def tables(report: Report) -> dict[str, Table]:
     made = {
         "errors": _errors(report),
         "target": _target(report["target"]) if report["target"] else None,
-        "income": _income(report),
+        # A release's stored report lacks the attributes that were added since.
+        **{key: _evidence(report, key) for key in EVIDENCE_KEYS if report.get(key)},
         "agreement": _agreement(report),
         "auditors": _auditors(report),
         "changes": _changes(report),
@@ -118,17 +120,27 @@ def _errors(report: Report) -> Table:
     )
 
 
-def _income(report: Report) -> Table | None:
-    rows = report["income_evidence"]
-    if not rows:
-        return None
+def _evidence(report: Report, key: str) -> Table:
+    name = EVIDENCE_KEYS[key]
+    headings = dict(Basis.choices)
+    note = (
+        "Labels that were imported as already reviewed had no check of their evidence, and count "
+        "as inherited."
+    )
+    if ATTRIBUTES[name].subjects == ("author",):
+        headings |= {
+            each: f"{each.title()} self-report" for each in ATTRIBUTES[name].evidence_types
+        }
+        note = f"A concrete {name} needs the author's own report. {note}"
     return Table(
-        "Income by evidence",
-        "A concrete income needs the author's own report. Labels that were imported as already "
-        "reviewed had no check of their evidence, and count as inherited.",
+        f"{name.title()} by evidence",
+        note,
         _rate_header("Evidence"),
-        [[Basis(basis).label, *_rate_cells(row)] for basis, row in rows.items()],
-        (["Total", *_rate_cells(report["attributes"]["income"])],),
+        [
+            [headings.get(each, each.title()), *_rate_cells(row)]
+            for each, row in report[key].items()
+        ],
+        (["Total", *_rate_cells(report["attributes"][name])],),
     )
 
 

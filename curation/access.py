@@ -26,13 +26,6 @@ MEMBERS: Roles = frozenset(Role.values)
 
 View = Callable[..., HttpResponseBase]
 
-# Written out, as every request runs it and the ORM takes longer to build it than to run it.
-_MEMBERSHIP = """
-    SELECT dataset.*, member.role AS member_role
-    FROM curation_dataset dataset JOIN curation_membership member ON member.dataset_id = dataset.id
-    WHERE member.user_id = %s AND dataset.name = %s
-"""
-
 
 class PageRequest(HttpRequest):
     """The request that a `dataset_page` receives. Templates get `dataset` and `role` from it."""
@@ -44,8 +37,9 @@ class PageRequest(HttpRequest):
 
 def membership(user: User, dataset_name: str) -> tuple[Dataset, str]:
     """The dataset, and the role in it. One that is not yours looks as if it did not exist."""
-    for dataset in Dataset.objects.raw(_MEMBERSHIP, [user.pk, dataset_name]):
-        return dataset, dataset.member_role  # type: ignore[attr-defined]
+    mine = user.memberships.select_related("dataset").filter(dataset__name=dataset_name)
+    if found := mine.first():
+        return found.dataset, found.role
     raise Http404("You are not part of a dataset with this name.")
 
 

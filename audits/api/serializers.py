@@ -28,7 +28,7 @@ class NewAuditSerializer(Serializer):
     sample = serializers.DictField(
         child=SizeField(),
         required=False,
-        help_text='Such as {"location": 700, "income": "all"}. Else `target` sets the sizes.',
+        help_text='A number, or "all", for each attribute. Else `target` sets the sizes.',
     )
     target = serializers.FloatField(default=None, allow_null=True, help_text="A fraction.")
     tolerate = serializers.IntegerField(default=0, min_value=0, max_value=planning.MAX_TOLERATED)

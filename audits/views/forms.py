@@ -18,7 +18,7 @@ class PlanForm(forms.Form):
         label="Sample sizes",
         widget=forms.RadioSelect,
         choices={
-            "paper": "The TGAP paper's: 700 location, all income, 200 sex, 1,000 interests",
+            "paper": f"The TGAP paper's: {planning.PAPER_SAMPLE_TEXT}",
             "target": "Enough to show that the error rate is under a target, at 95%",
             "custom": "My own",
         },

@@ -73,6 +73,6 @@ def _show(request: PageRequest, audit: Audit, item_id: int, form: DecisionForm) 
         "wrote_it": item.writers.filter(pk=request.user.pk).exists(),
         "split_items": audit.items.filter(state=Item.State.SPLIT).count(),
         "next_split": _next_split(audit, item.pk),
-        **evidence.exhibit(item, request.dataset),
+        **evidence.item_context(item, request.dataset),
     }
     return render(request, "audits/item.html", context)

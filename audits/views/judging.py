@@ -30,7 +30,7 @@ def step(request: PageRequest, name: str) -> HttpResponse:
         problems = " ".join(str(error) for errors in form.errors.values() for error in errors)
         return HttpResponseBadRequest(problems, content_type="text/plain")
     try:
-        context = _carry_out(audit, request.user, form.cleaned_data)
+        context = _judge_or_skip(audit, request.user, form.cleaned_data)
     except Conflict as conflict:
         context = {"refusal": str(conflict)}
     context |= {"audit": audit, "seat": (seat := seats.next_seat(audit, request.user))}
@@ -40,11 +40,11 @@ def step(request: PageRequest, name: str) -> HttpResponse:
     upcoming = seats.upcoming(audit, request.user)
     if upcoming and upcoming.record:
         context["upcoming"] = evidence.image_url(upcoming.record, request.dataset)
-    context |= {"item": seat.item, **evidence.exhibit(seat.item, request.dataset)}
+    context |= {"item": seat.item, **evidence.item_context(seat.item, request.dataset)}
     return render(request, "audits/seat.html", context)
 
 
-def _carry_out(audit: Audit, user: User, given: dict[str, Any]) -> dict[str, Any]:
+def _judge_or_skip(audit: Audit, user: User, given: dict[str, Any]) -> dict[str, Any]:
     if not given["verdict"]:
         return {}
     seat = audit.seats.select_related("item").filter(pk=given["seat"]).first()

@@ -1,7 +1,7 @@
 """What every API call shares: JSON in, paging, and one shape for errors."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import IO, Any
 
 from rest_framework import serializers
@@ -43,12 +43,7 @@ class IgnoreAccept(DefaultContentNegotiation):
 class StorableJSONParser(JSONParser):
     """Accepts only a JSON object that both databases can store."""
 
-    def parse(
-        self,
-        stream: IO[Any],
-        media_type: str | None = None,
-        parser_context: Mapping[str, Any] | None = None,
-    ) -> dict[str, Any]:
+    def parse(self, stream: IO[Any], *_: Any, **__: Any) -> dict[str, Any]:
         raw = stream.read(MAX_BODY_BYTES + 1)
         if len(raw) > MAX_BODY_BYTES:
             raise ParseError(f"The body is over {MAX_BODY_BYTES:,} bytes.")

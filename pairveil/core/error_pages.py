@@ -50,7 +50,8 @@ def plain_error(
 ) -> HttpResponse:
     """Without the navigation, which needs the database and a request that could be read."""
     if request.path.startswith("/api/"):
-        return _json(status, f"{heading}. {message}", code)
+        problem = Problem("", code or str(status), f"{heading}. {message}")
+        return JsonResponse({"errors": [problem._asdict()]}, status=status)
     context = {"heading": heading, "message": message}
     return HttpResponse(render_to_string("error.html", context), status=status)
 
@@ -67,10 +68,5 @@ def _diagnose(error: BaseException | None) -> tuple[int, str]:
 
 def _page(request: HttpRequest, status: int, heading: str, message: str) -> HttpResponse:
     if request.path.startswith("/api/"):
-        return _json(status, f"{heading}. {message}")
+        return plain_error(request, status, heading, message)
     return render(request, "error.html", {"heading": heading, "message": message}, status=status)
-
-
-def _json(status: int, message: str, code: str = "") -> JsonResponse:
-    problem = Problem("", code or str(status), message)
-    return JsonResponse({"errors": [problem._asdict()]}, status=status)

@@ -50,5 +50,10 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
 
 @cache
 def _links(pages: tuple[tuple[str, str], ...], dataset: str, role: str) -> list[Link]:
-    links = [Link(label, reverse(name, args=[dataset])) for label, name in pages]
-    return [link for link in links if role in getattr(resolve(link.url).func, "roles", ())]
+    return [Link(label, url) for label, page in pages if (url := url_for(role, page, dataset))]
+
+
+def url_for(role: str, page: str, *args: str) -> str:
+    """Blank where the page is not for this role."""
+    url = reverse(page, args=args)
+    return url if role in getattr(resolve(url).func, "roles", ()) else ""

@@ -20,11 +20,11 @@ CHANGES = {
 }
 
 
-def share(text: str) -> tuple[str, int | str]:
+def attribute_size(text: str) -> tuple[str, int | str]:
     attribute, _, size = text.lower().partition("=")
     if attribute not in ATTRIBUTES or not (size == planning.ALL or size.isdecimal()):
         raise argparse.ArgumentTypeError(
-            f"{text!r} is not like location=700 or income=all. "
+            f"{text!r} is not like ATTRIBUTE=700 or ATTRIBUTE=all. "
             f"The attributes are {', '.join(ATTRIBUTES)}."
         )
     return attribute, size if size == planning.ALL else int(size)
@@ -131,13 +131,11 @@ def _add_plan_options(parser: CommandParser) -> None:
         "--sample",
         nargs="+",
         action="extend",
-        type=share,
+        type=attribute_size,
         metavar="ATTRIBUTE=N",
-        help="such as location=700 income=all",
+        help="a number, or all, for each attribute to audit",
     )
-    sizes.add_argument(
-        "--paper", action="store_true", help="700 location, all income, 200 sex, 1,000 interests"
-    )
+    sizes.add_argument("--paper", action="store_true", help=planning.PAPER_SAMPLE_TEXT)
     sizes.add_argument(
         "--tolerate",
         type=count,

@@ -16,8 +16,7 @@ from pairveil.core.accounts.models import AccessEvent, User
 from pairveil.core.api import validated
 from pairveil.core.jobs import services
 from pairveil.core.jobs.models import Job
-from pairveil.site.overview import figures
-from pairveil.site.overview.views import access_log, jobs
+from pairveil.site.overview import counts, lookups
 
 
 class DatasetSerializer(serializers.Serializer[Any]):
@@ -80,7 +79,7 @@ class Statistics(DatasetAPIView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request) -> Response:
         """What `pairveil stats --json` prints."""
-        return Response(figures.statistics(self.dataset))
+        return Response(counts.statistics(self.dataset))
 
 
 class Settings(DatasetAPIView):
@@ -101,12 +100,12 @@ class AccessLog(DatasetAPIView):
     roles = ADMINS
     serializer_class = AccessEventSerializer
     queryset = AccessEvent.objects.none()
-    filterset_class = access_log.EventFilter
+    filterset_class = lookups.EventFilter
 
     @extend_schema(responses=AccessEventSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Sign-ins, downloads, erasures and changes of access, newest first."""
-        return self.paged(access_log.events_of(self.dataset))
+        return self.paged(lookups.events_of(self.dataset))
 
 
 class Jobs(DatasetAPIView):
@@ -118,7 +117,7 @@ class Jobs(DatasetAPIView):
     @extend_schema(operation_id="jobs_list", responses=JobSerializer(many=True))
     def get(self, request: Request) -> Response:
         """List background jobs, newest first."""
-        return self.paged(jobs.jobs_of(self.dataset))
+        return self.paged(lookups.jobs_of(self.dataset))
 
 
 class OneJob(DatasetAPIView):
@@ -127,7 +126,7 @@ class OneJob(DatasetAPIView):
 
     def get(self, request: Request, job_id: int) -> Response:
         """A job's progress, and its result or error."""
-        job = get_object_or_404(jobs.jobs_of(self.dataset), pk=job_id)
+        job = get_object_or_404(lookups.jobs_of(self.dataset), pk=job_id)
         return Response(JobSerializer(job).data)
 
 
@@ -139,7 +138,7 @@ class CancelJob(DatasetAPIView):
 
     @extend_schema(request=None, responses=JobSerializer)
     def post(self, request: Request, job_id: int) -> Response:
-        controlled = jobs.jobs_controlled_by(self.user, self.role, self.dataset)
+        controlled = lookups.jobs_controlled_by(self.user, self.role, self.dataset)
         job = get_object_or_404(controlled, pk=job_id)
         self.act(job)
         job.refresh_from_db()

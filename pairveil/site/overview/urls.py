@@ -1,12 +1,12 @@
 from django.urls import path
 
 from pairveil.site.overview import api as calls
-from pairveil.site.overview.views import access_log, dataset_settings, jobs, statistics
+from pairveil.site.overview.views import dataset_settings, jobs, reports
 
 pages = [
-    path("statistics/", statistics.statistics, name="statistics"),
+    path("statistics/", reports.statistics, name="statistics"),
     path("settings/", dataset_settings.edit, name="settings"),
-    path("access-log/", access_log.index, name="access-log"),
+    path("access-log/", reports.access_log, name="access-log"),
     path("jobs/", jobs.index, name="jobs"),
     path("jobs/<id:job_id>/", jobs.progress, name="job"),
     path("jobs/<id:job_id>/cancel/", jobs.cancel, name="cancel-job"),

@@ -2,7 +2,7 @@ import argparse
 
 from curation.datasets import open_dataset
 from pairveil.core import command
-from pairveil.site.overview.figures import statistics
+from pairveil.site.overview.counts import statistics
 
 TOTALS = ("records", "images", "proposed", "reviewed", "excluded", "annotations")
 AFTER_ATTRIBUTES = ("uncertain", "targets", "inherited", "awaiting_correction", "eligible")

@@ -6,16 +6,16 @@ from typing import NamedTuple
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.template.defaultfilters import pluralize
-from django.urls import resolve, reverse
 
 from annotations.review import flags, queue
-from audits import progress as audit_progress
+from audits.progress import audited_records, waiting_for
 from curation.access import ADMINS, LABELLERS, MEMBERS, RESEARCHERS, PageRequest, dataset_page
 from curation.erasure.services import notice
 from exports.models import Release
 from pairveil.core.jobs.models import Job
-from pairveil.site.overview import figures
-from pairveil.site.overview.views.jobs import jobs_of
+from pairveil.site.navigation import url_for
+from pairveil.site.overview.counts import progress
+from pairveil.site.overview.lookups import jobs_of
 
 
 class Stage(NamedTuple):
@@ -34,24 +34,25 @@ class Step(NamedTuple):
 
 @dataset_page(MEMBERS)
 def home(request: PageRequest) -> HttpResponse:
-    desk = _Desk(request)
+    overview = _Overview(request)
+    steps = [*overview.reports_of_minors(), *overview.waiting_work(), *overview.next_stages()]
     context = {
-        "records": desk.counts["records"],
+        "records": overview.counts["records"],
         "owed_erasure": notice(request.dataset),
-        "stages": desk.stages(),
-        "steps": [*desk.reports_of_minors(), *desk.work_in_hand(), *desk.next_stages()],
+        "stages": overview.stages(),
+        "steps": [step for step in steps if step.url],
     }
     if request.role in RESEARCHERS:
         context["jobs"] = jobs_of(request.dataset).filter(state__in=Job.ACTIVE)[:5]
     return render(request, "overview/home.html", context)
 
 
-class _Desk:
-    """The dataset as one person finds it."""
+class _Overview:
+    """The stages and next steps, as far as the person's role may open them."""
 
     def __init__(self, request: PageRequest) -> None:
         self.dataset, self.user, self.role = request.dataset, request.user, request.role
-        self.counts = figures.progress(self.dataset)
+        self.counts = progress(self.dataset)
         self.audits = self.dataset.audits.count()
         ready = Release.objects.ready().filter(dataset=self.dataset)
         self.release = ready.order_by("pk").last()
@@ -59,7 +60,7 @@ class _Desk:
     def stages(self) -> list[Stage]:
         counts, release = self.counts, self.release
         left = counts["records"] - counts["reviewed"]
-        audited = audit_progress.audited_records(self.dataset)
+        audited = audited_records(self.dataset)
         released = release.counts["records"] if release else 0
         stages = [
             ("Imported", counts["records"], _count(counts["images"], "image"), "browse:records"),
@@ -70,18 +71,16 @@ class _Desk:
         ]
         return [Stage(name, records, remark, self._url(to)) for name, records, remark, to in stages]
 
-    def work_in_hand(self) -> Iterator[Step]:
+    def waiting_work(self) -> Iterator[Step]:
         """What waits for this very person."""
         if self.role in LABELLERS and (waiting := queue.waiting_for(self.dataset, self.user)):
             yield Step(
                 f"Review {_count(waiting, 'record')}",
-                "Check each one's question and four attributes. Nothing is a label until you have.",
+                "Check each one's question and attributes. Nothing is a label until you have.",
                 "Review",
                 self._url("review:screen"),
             )
-        for audit, to_judge, to_decide in audit_progress.waiting_for(
-            self.dataset, self.user, self.role
-        ):
+        for audit, to_judge, to_decide in waiting_for(self.dataset, self.user, self.role):
             if to_judge:
                 title = f"Judge {_count(to_judge, 'label')} in {audit.name}"
                 detail = "Three people judge each label, and none sees the others' verdicts."
@@ -117,39 +116,30 @@ class _Desk:
         return waiting.order_by().values("record").distinct().count()
 
     def next_stages(self) -> Iterator[Step]:
-        """What would move the dataset on, where the role allows it."""
-        counts, release = self.counts, self.release
-        kept = counts["reviewed"] - counts["excluded"]
-        unproposed = self.dataset.records.filter(review=None, proposals=None)
-        offers = {
-            "imports:index": not counts["records"]
-            and ("Import records", "VQA files, a folder of images or Reddit posts.", "Import"),
-            "proposals:index": unproposed.exists()
-            and ("Have an LLM propose labels", "Optional: review works without.", "Propose"),
-            "people:index": self.dataset.memberships.count() == 1
-            and (
-                "Add your team",
-                "An audit needs three people besides the reviewer.",
-                "Add people",
-            ),
-            "audits:new": kept
-            and not self.audits
-            and ("Plan an audit", "Measure the error rate on a sample of the labels.", "Plan"),
-            "releases:index": kept
-            and not release
-            and ("Export a release", "A frozen folder with grouped splits, to train on.", "Export"),
-        }
-        for page, offer in offers.items():
-            if offer and (url := self._url(page)):
-                yield Step(*offer, url)
-        if release and (url := self._url("releases:detail", release.name)):
+        """What would move the dataset on."""
+        kept = self.counts["reviewed"] - self.counts["excluded"]
+        if not self.counts["records"]:
+            detail = "VQA files, a folder of images or Reddit posts."
+            yield Step("Import records", detail, "Import", self._url("imports:index"))
+        if self.dataset.records.filter(review=None, proposals=None).exists():
+            title, detail = "Have an LLM propose labels", "Optional: review works without."
+            yield Step(title, detail, "Propose", self._url("proposals:index"))
+        if self.dataset.memberships.count() == 1:
+            detail = "An audit needs three people besides the reviewer."
+            yield Step("Add your team", detail, "Add people", self._url("people:index"))
+        if kept and not self.audits:
+            detail = "Measure the error rate on a sample of the labels."
+            yield Step("Plan an audit", detail, "Plan", self._url("audits:new"))
+        if release := self.release:
             detail = "Download it, or train TGAP or PrivLEX on it."
+            url = self._url("releases:detail", release.name)
             yield Step(f"Use release {release.name}", detail, "Open", url)
+        elif kept:
+            detail = "A frozen folder with grouped splits, to train on."
+            yield Step("Export a release", detail, "Export", self._url("releases:index"))
 
     def _url(self, page: str, *args: str) -> str:
-        """Blank where the page is not for this role."""
-        url = reverse(page, args=[self.dataset.name, *args])
-        return url if self.role in getattr(resolve(url).func, "roles", ()) else ""
+        return url_for(self.role, page, self.dataset.name, *args)
 
 
 def _count(number: int, noun: str) -> str:

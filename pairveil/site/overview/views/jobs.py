@@ -1,26 +1,16 @@
-"""Jobs as people see them."""
+"""The list of jobs, a job's progress, and its Cancel and Try again."""
 
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from curation.access import RESEARCHERS, PageRequest, dataset_page
-from curation.models import Dataset, Role
-from pairveil.core.accounts.models import User
 from pairveil.core.jobs import services
 from pairveil.core.jobs.dispatch import unserved_queues
 from pairveil.core.jobs.models import Job
-
-
-def jobs_of(dataset: Dataset) -> QuerySet[Job]:
-    return Job.objects.filter(dataset_id=dataset.pk).select_related("created_by").order_by("-pk")
-
-
-def jobs_controlled_by(user: User, role: str, dataset: Dataset) -> QuerySet[Job]:
-    return jobs_of(dataset).filter(Q() if role == Role.ADMIN else Q(created_by=user))
+from pairveil.site.overview.lookups import jobs_controlled_by, jobs_of
 
 
 @dataset_page(RESEARCHERS)
