@@ -11,8 +11,8 @@ from audits.formats import FORMATS
 from audits.models import Seat
 from exports.releases.options import Options
 from exports.releases.services import export_now
-from tests.audits import bench
-from tests.audits.bench import API, PAGES
+from tests.audits import auditing
+from tests.audits.auditing import API, PAGES
 from tests.routes import routes
 
 MARKER = "PLANTED-IN-A-VERDICT"
@@ -21,10 +21,10 @@ MARKER = "PLANTED-IN-A-VERDICT"
 @pytest.fixture
 def item(dataset, cast):
     """It has two of its verdicts. The audit's other items are settled, split and untouched."""
-    audit = bench.audit_of(dataset, cast.annotator, records=5, target=0.5)
-    for given in (bench.WRONG, bench.SPLIT):
-        bench.judge(audit, cast.auditors, given)
-    return bench.judge(audit, cast.auditors, ["incorrect", "incorrect"], MARKER)
+    audit = auditing.audit_of(dataset, cast.annotator, records=5, target=0.5)
+    for given in (auditing.WRONG, auditing.SPLIT):
+        auditing.judge(audit, cast.auditors, given)
+    return auditing.judge(audit, cast.auditors, ["incorrect", "incorrect"], MARKER)
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_a_marker_is_on_no_route_until_the_last_seat_is_filled(crawl, dataset, c
     assert "This audit is unfinished" in seen["researcher", "/d/main/releases/first/download/"]
 
     # The same crawl does find it once it may be seen.
-    bench.judge(item.audit, [cast.admin], ["incorrect"])
+    auditing.judge(item.audit, [cast.admin], ["incorrect"])
     seen = crawl(lambda route: route.name.startswith("audits"))
     assert MARKER in seen["admin", item.get_absolute_url()]
 

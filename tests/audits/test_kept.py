@@ -8,7 +8,7 @@ from audits import tables
 from audits.report import audit_report
 from curation.models import Membership
 from tests.annotations.review.client import ReviewClient
-from tests.audits import bench
+from tests.audits import auditing
 from tests.factories import INTERESTS, review_body
 
 SAME = review_body(interests=INTERESTS)
@@ -17,8 +17,8 @@ BAKING = review_body(interests=INTERESTS | {"value": "Baking"})
 
 @pytest.fixture
 def audit(dataset, cast):
-    made = bench.audit_of(dataset, cast.annotator)
-    bench.judge(made, cast.auditors, bench.WRONG)
+    made = auditing.audit_of(dataset, cast.annotator)
+    auditing.judge(made, cast.auditors, auditing.WRONG)
     return made
 
 
@@ -65,8 +65,8 @@ def test_correcting_it_and_changing_it_back_is_keeping_it(audit, writer):
 
 
 def test_with_nobody_else_left_the_admin_is_told(api, pages, dataset, cast):
-    audit = bench.audit_of(dataset, cast.admin)
-    bench.judge(audit, cast.auditors, bench.WRONG)
+    audit = auditing.audit_of(dataset, cast.admin)
+    auditing.judge(audit, cast.auditors, auditing.WRONG)
     admin, home = ReviewClient(api(cast.admin)), reverse("home", args=["main"])
     admin.review_next(interests=INTERESTS)
     assert "second reviewer" not in pages(cast.admin).get(home).text

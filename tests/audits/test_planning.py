@@ -7,8 +7,8 @@ from annotations.labelling import exclude
 from audits import planning
 from audits.models import Audit
 from tests import factories
-from tests.audits import bench
-from tests.audits.bench import API, PAGES, code
+from tests.audits import auditing
+from tests.audits.auditing import API, PAGES, code
 
 BOTH = {"location": factories.LOCATION, "income": factories.INCOME}
 PLAN = {"name": "first", "method": "paper", "seed": 0}
@@ -44,7 +44,7 @@ def test_the_same_content_gives_the_same_sample_on_another_site(cast):
 def test_uncertain_labels_are_sampled_and_excluded_records_are_not(dataset, cast, labelled):
     factories.reviewed(dataset, cast.annotator, {"income": {"state": "uncertain"}})
     exclude(labelled[0], cast.annotator, "minor")
-    assert bench.start(dataset).population["income"] == {"numeric": 3, "uncertain": 1}
+    assert auditing.start(dataset).population["income"] == {"numeric": 3, "uncertain": 1}
 
 
 def test_asking_for_more_than_there_is_takes_all_and_says_so(cli, labelled):
@@ -151,17 +151,20 @@ def test_the_api_plans_and_creates(api, cast, labelled):
     assert client.post(API, body | {"dry_run": True}).json()["items"] == 7
     assert api(cast.annotator).post(API, body).status_code == 403
     for bad in ({"age": 1}, {"sex": -1}, {"sex": True}, {"sex": "7"}, {}):
-        assert client.post(API, body | {"sample": bad}).status_code == 400
-    assert client.post(API, {"name": "first"}).status_code == 400
+        [error] = client.post(API, body | {"sample": bad}).json()["errors"]
+        assert error["field"] == ("sample.sex" if "sex" in bad else "sample")
+    [error] = client.post(API, {"name": "first"}).json()["errors"]
+    assert error["message"] == "Give a sample, a target or both."
     assert client.get(API).json()["count"] == 0
     assert client.post(API, body).status_code == 201
+    assert auditing.code(client.post(API, body | {"name": "FIRST"})) == (400, "taken")
     assert client.post(API, {"name": "second", "target": 0.02}).json()["items"] == 8
     assert client.get(f"{API}/first").json()["progress"]["seats"] == 21
 
 
 def test_an_audit_with_a_verdict_can_be_closed_but_not_deleted(api, cli, dataset, cast, labelled):
-    audit, client = bench.start(dataset), api(cast.admin)
-    bench.judge(audit, cast.auditors, ["correct"])
+    audit, client = auditing.start(dataset), api(cast.admin)
+    auditing.judge(audit, cast.auditors, ["correct"])
     held = client.post(f"{API}/first/next").json()["seat"]
     assert api(cast.annotator).delete(f"{API}/first").status_code == 403
     assert api(cast.annotator).patch(f"{API}/first", {"closed": True}).status_code == 403
@@ -172,7 +175,7 @@ def test_an_audit_with_a_verdict_can_be_closed_but_not_deleted(api, cli, dataset
     cli("audit", "reopen", "first")
     assert client.post(f"{API}/first/next").json()["seat"] == held
 
-    bench.start(dataset, "mistake")
+    auditing.start(dataset, "mistake")
     cli("audit", "delete", "mistake")
     assert dataset.audits.get() == audit
 

@@ -6,8 +6,8 @@ from annotations.models import Change
 from audits.report import audit_report
 from tests import factories
 from tests.annotations.review.client import at_once
-from tests.audits import bench
-from tests.audits.bench import API
+from tests.audits import auditing
+from tests.audits.auditing import API
 
 pytestmark = pytest.mark.django_db(transaction=True)
 NEXT = f"{API}/first/next"
@@ -23,20 +23,20 @@ def eight(api, dataset):
 
 
 def test_eight_claims_never_share_a_seat(dataset, cast, eight):
-    bench.audit_of(dataset, cast.annotator, records=2)
+    auditing.audit_of(dataset, cast.annotator, records=2)
     replies = posts(*((client, NEXT) for client in eight))
     assert sorted(reply.status_code for reply in replies) == [200] * 6 + [204] * 2
     assert len({reply.json()["seat"] for reply in replies if reply.status_code == 200}) == 6
 
 
 def test_one_persons_eight_claims_are_one_seat(api, dataset, cast):
-    audit = bench.audit_of(dataset, cast.annotator, records=4)
+    audit = auditing.audit_of(dataset, cast.annotator, records=4)
     replies = posts(*((api(cast.admin), NEXT) for _ in range(8)))
     assert {reply.json()["seat"] for reply in replies} == {audit.seats.get(user=cast.admin).pk}
 
 
 def test_three_last_verdicts_each_sent_three_times_settle_the_item_once(api, dataset, cast):
-    audit = bench.audit_of(dataset, cast.annotator)
+    audit = auditing.audit_of(dataset, cast.annotator)
     held = {person: api(person).post(NEXT).json()["seat"] for person in cast.auditors}
     requests = [
         (api(person), f"{API}/first/seats/{seat}", {"verdict": "incorrect"})
@@ -48,9 +48,9 @@ def test_three_last_verdicts_each_sent_three_times_settle_the_item_once(api, dat
 
 
 def test_of_two_opposite_decisions_one_stands(api, dataset, cast):
-    item = bench.judge(bench.audit_of(dataset, cast.annotator), cast.auditors, bench.SPLIT)
+    item = auditing.judge(auditing.audit_of(dataset, cast.annotator), cast.auditors, auditing.SPLIT)
     url = f"{API}/first/items/{item.pk}/decision"
-    replies = posts(*((api(cast.admin), url, {"verdict": each}) for each in bench.SPLIT[:2]))
+    replies = posts(*((api(cast.admin), url, {"verdict": each}) for each in auditing.SPLIT[:2]))
     won, lost = sorted(replies, key=lambda reply: reply.status_code)
     item.refresh_from_db()
     assert (won.json()["verdict"], lost.status_code) == (item.verdict, 409)
@@ -58,7 +58,7 @@ def test_of_two_opposite_decisions_one_stands(api, dataset, cast):
 
 
 def test_eight_people_work_through_an_audit_together(dataset, cast, eight):
-    audit = bench.audit_of(dataset, cast.annotator, records=12)
+    audit = auditing.audit_of(dataset, cast.annotator, records=12)
 
     def work(client):
         done = 0

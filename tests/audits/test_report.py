@@ -11,8 +11,8 @@ from audits.report import audit_report
 from audits.verdicts import decide
 from pairveil.core.accounts.models import AccessEvent
 from tests import factories
-from tests.audits import bench
-from tests.audits.bench import API, PAGES
+from tests.audits import auditing
+from tests.audits.auditing import API, PAGES
 
 HOSTILE = r"=1+1 <b>*x*</b> | [y](z) \input{a} 50% $_#&~^--"
 
@@ -20,14 +20,14 @@ HOSTILE = r"=1+1 <b>*x*</b> | [y](z) \input{a} 50% $_#&~^--"
 @pytest.fixture
 def audit(dataset, cast):
     """Finished: one error that all found, one that a single auditor found, one false alarm."""
-    audit = bench.audit_of(dataset, cast.annotator, records=5, target=0.5)
-    for given in (bench.AGREED, bench.AGREED, bench.WRONG):
-        bench.judge(audit, cast.auditors, given)
+    audit = auditing.audit_of(dataset, cast.annotator, records=5, target=0.5)
+    for given in (auditing.AGREED, auditing.AGREED, auditing.WRONG):
+        auditing.judge(audit, cast.auditors, given)
     for given, final in (
-        (bench.SPLIT, "unsupported"),
+        (auditing.SPLIT, "unsupported"),
         (("correct", "correct", "unsupported"), "correct"),
     ):
-        decide(bench.judge(audit, cast.auditors, given), cast.admin, final)
+        decide(auditing.judge(audit, cast.auditors, given), cast.admin, final)
     return audit
 
 
@@ -65,10 +65,10 @@ def test_income_has_a_row_for_each_kind_of_evidence(dataset, cast):
         factories.reviewed(dataset, cast.annotator, {"income": factories.INCOME}) for _ in range(3)
     ]
     Label.objects.filter(record=records[0]).update(inherited=True, written_by=None)
-    audit = bench.start(dataset)
+    audit = auditing.start(dataset)
     for item in audit.items.order_by("pk"):
-        bench.judge(
-            audit, cast.auditors, bench.WRONG if item.basis == "categorical" else bench.AGREED
+        auditing.judge(
+            audit, cast.auditors, auditing.WRONG if item.basis == "categorical" else auditing.AGREED
         )
     report = audit_report(audit)
     assert {
@@ -83,11 +83,11 @@ def test_income_has_a_row_for_each_kind_of_evidence(dataset, cast):
     assert report["inherited"]["audited"] == 1
 
 
-@pytest.mark.parametrize("judged", [[], [bench.SPLIT], [bench.AGREED]])
+@pytest.mark.parametrize("judged", [[], [auditing.SPLIT], [auditing.AGREED]])
 def test_an_unfinished_audit_says_so_and_is_never_nan(pages, dataset, cast, judged):
-    audit = bench.audit_of(dataset, cast.annotator, records=2, target=0.9)
+    audit = auditing.audit_of(dataset, cast.annotator, records=2, target=0.9)
     for given in judged:
-        bench.judge(audit, cast.auditors, given)
+        auditing.judge(audit, cast.auditors, given)
     report = audit_report(audit)
     assert report["target"]["passed"] is None
     assert json.loads(formats.as_json(report))["finished"] is False
@@ -134,7 +134,7 @@ def test_researchers_download_it_and_each_download_is_logged(api, cli, audit, ca
         assert reply["Content-Disposition"].endswith(f'"audit-first.{kind.extension}"')
         assert "auditor-1" in reply.text
     assert AccessEvent.objects.filter(action="downloaded an audit report").count() == 4
-    assert client.get(url, {"format": "pdf"}).status_code == 400
+    assert client.get(url, {"format": "pdf"}).json()["errors"][0]["field"] == "format"
     assert api(cast.annotator).get(url).status_code == 403
 
 

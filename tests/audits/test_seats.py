@@ -12,8 +12,8 @@ from audits.report import audit_report
 from audits.tables import caveats
 from curation.people.services import remove_person
 from tests import factories
-from tests.audits import bench
-from tests.audits.bench import API, PAGES, code
+from tests.audits import auditing
+from tests.audits.auditing import API, PAGES, code
 
 NEXT = f"{API}/first/next"
 CORRECT = {"verdict": "correct"}
@@ -28,7 +28,7 @@ def expire():
 
 
 def test_next_gives_the_same_seat_until_it_is_judged(api, dataset, cast):
-    bench.audit_of(dataset, cast.annotator, labels={"location": factories.LOCATION})
+    auditing.audit_of(dataset, cast.annotator, labels={"location": factories.LOCATION})
     client = api(cast.auditors[0])
     reply = client.post(NEXT).json()
     assert (reply["attribute"], reply["label"]["value"]) == ("location", "Leeds, England, UK")
@@ -40,7 +40,7 @@ def test_next_gives_the_same_seat_until_it_is_judged(api, dataset, cast):
 
 
 def test_an_item_takes_three_people_and_never_its_writer(api, dataset, cast):
-    bench.audit_of(dataset, cast.annotator)
+    auditing.audit_of(dataset, cast.annotator)
     assert api(cast.annotator).post(NEXT).status_code == 204
     assert len({api(person).post(NEXT).json()["seat"] for person in cast.auditors}) == 3
     assert api(cast.admin).post(NEXT).status_code == 204
@@ -51,15 +51,15 @@ def test_a_label_stays_its_writers_until_someone_changes_its_value(dataset, cast
     for record, change in zip(records, ({"hardness": 3}, {"value": "Baking"}), strict=True):
         label = factories.INTERESTS | change
         save_review(record, cast.admin, factories.review_body(interests=label))
-    audit = bench.start(dataset)
+    audit = auditing.start(dataset)
     assert seats.next_seat(audit, cast.admin) is None
     assert seats.items_left(audit, cast.annotator) == 1
     assert seats.next_seat(audit, cast.annotator).item.record == records[1]
 
 
 def test_the_database_itself_refuses_a_bad_seat(dataset, cast):
-    audit = bench.audit_of(dataset, cast.annotator)
-    bench.judge(audit, cast.auditors, ["correct"])
+    audit = auditing.audit_of(dataset, cast.annotator)
+    auditing.judge(audit, cast.auditors, ["correct"])
     free = audit.seats.filter(number=3)
     for change in (
         {"user": cast.auditors[0]},
@@ -74,19 +74,19 @@ def test_the_database_itself_refuses_a_bad_seat(dataset, cast):
 
 def test_a_team_of_three_can_be_let_audit_its_own_labels(api, pages, dataset):
     team = [factories.person(dataset, name, "admin") for name in ("ada", "bo", "cy")]
-    audit = bench.audit_of(dataset, team[0])
-    bench.judge(audit, team[1:], bench.AGREED)
+    audit = auditing.audit_of(dataset, team[0])
+    auditing.judge(audit, team[1:], auditing.AGREED)
     client = pages(team[0])
     assert "Too few people" in client.get(f"{PAGES}/first/").text
     client.post(f"{PAGES}/first/change/", {"action": "allow-own-labels"})
     audit.refresh_from_db()
-    assert bench.judge(audit, team, ["correct"]).state == "settled"
+    assert auditing.judge(audit, team, ["correct"]).state == "settled"
     assert caveats(audit_report(audit)) == ["People were allowed to audit labels that they wrote."]
     assert api(team[0]).patch(f"{API}/first", {"own_labels": False}).status_code == 409
 
 
 def test_an_expired_seat_returns_and_its_late_verdict_is_refused(api, dataset, cast):
-    audit = bench.audit_of(dataset, cast.annotator)
+    audit = auditing.audit_of(dataset, cast.annotator)
     late, stand_in = api(cast.auditors[0]), api(cast.admin)
     held = [api(person).post(NEXT).json() for person in cast.auditors]
     assert stand_in.post(NEXT).status_code == 204
@@ -101,11 +101,11 @@ def test_an_expired_seat_returns_and_its_late_verdict_is_refused(api, dataset, c
 
 
 def test_someone_who_leaves_is_replaced_at_once_and_their_verdicts_stay(dataset, cast):
-    audit = bench.audit_of(dataset, cast.admin, records=2)
+    audit = auditing.audit_of(dataset, cast.admin, records=2)
     leaver, *stayers = cast.auditors
-    bench.judge(audit, cast.auditors, bench.AGREED)
+    auditing.judge(audit, cast.auditors, auditing.AGREED)
     held = seats.next_seat(audit, leaver)
-    bench.judge(audit, stayers, bench.AGREED)
+    auditing.judge(audit, stayers, auditing.AGREED)
     for person in (leaver, cast.annotator):
         remove_person(dataset, person, by=None)
     assert "three seats of 1 item." in staffing.shortage_of(audit)
@@ -113,13 +113,13 @@ def test_someone_who_leaves_is_replaced_at_once_and_their_verdicts_stay(dataset,
     newcomer = factories.person(dataset, "newcomer", "annotator")
     assert staffing.shortage_of(audit) == ""
     assert seats.next_seat(audit, newcomer) == held
-    bench.judge(audit, [newcomer], ["correct"])
+    auditing.judge(audit, [newcomer], ["correct"])
     report = audit_report(audit)
     assert report["finished"] and leaver.username in [row["name"] for row in report["auditors"]]
 
 
 def test_a_skipped_item_comes_back_last(api, dataset, cast):
-    bench.audit_of(dataset, cast.annotator, records=2)
+    auditing.audit_of(dataset, cast.annotator, records=2)
     client = api(cast.auditors[0])
     first = client.post(NEXT).json()
     assert client.post(f"{seat_url(first)}/skip").status_code == 200
@@ -131,15 +131,15 @@ def test_a_skipped_item_comes_back_last(api, dataset, cast):
 
 
 def test_preloading_claims_nothing(dataset, cast):
-    audit = bench.audit_of(dataset, cast.annotator, records=2)
+    audit = auditing.audit_of(dataset, cast.annotator, records=2)
     held = seats.next_seat(audit, cast.admin)
     assert seats.upcoming(audit, cast.admin) == audit.items.exclude(pk=held.item_id).get()
     assert audit.seats.exclude(user=None).get() == held
 
 
 def test_what_waits_for_each_person(dataset, cast):
-    audit = bench.audit_of(dataset, cast.annotator, records=3)
-    bench.judge(audit, cast.auditors, bench.SPLIT)
+    audit = auditing.audit_of(dataset, cast.annotator, records=3)
+    auditing.judge(audit, cast.auditors, auditing.SPLIT)
     seats.next_seat(audit, cast.admin)
     assert waiting_for(dataset, cast.admin, "admin") == [(audit, 2, 1)]
     assert waiting_for(dataset, cast.auditors[0], "annotator") == [(audit, 2, 0)]
@@ -148,7 +148,7 @@ def test_what_waits_for_each_person(dataset, cast):
 
 
 def test_a_claim_and_a_verdict_take_few_queries(api, dataset, cast, django_assert_max_num_queries):
-    bench.audit_of(dataset, cast.annotator, records=3)
+    auditing.audit_of(dataset, cast.annotator, records=3)
     client = api(cast.auditors[0])
     with django_assert_max_num_queries(22):
         client.post(seat_url(client.post(NEXT).json()), CORRECT)

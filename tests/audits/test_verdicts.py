@@ -7,15 +7,15 @@ from audits.report import audit_report
 from audits.verdicts import decide
 from curation.erasure.services import erase_records
 from tests import factories
-from tests.audits import bench
-from tests.audits.bench import API, PAGES, code
+from tests.audits import auditing
+from tests.audits.auditing import API, PAGES, code
 
 BAKING = factories.review_body(interests=factories.INTERESTS | {"value": "Baking"})
 
 
 @pytest.fixture
 def audit(dataset, cast):
-    return bench.audit_of(dataset, cast.annotator)
+    return auditing.audit_of(dataset, cast.annotator)
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_only_its_author_revises_a_verdict_and_only_while_it_is_hidden(api, audi
     client.post(seat, {"verdict": "incorrect"})
     assert api(cast.admin).post(seat, revised).status_code == 409
     assert client.post(seat, revised).status_code == 200
-    assert bench.judge(audit, cast.auditors[1:], bench.AGREED).verdict == "correct"
+    assert auditing.judge(audit, cast.auditors[1:], auditing.AGREED).verdict == "correct"
     assert code(client.post(seat, revised | {"verdict": "unsupported"})) == (409, "final")
     assert client.post(seat, revised).status_code == 200
 
@@ -58,7 +58,7 @@ def test_a_bad_verdict_is_refused_with_its_field(api, cast, seat, body):
 
 
 def test_seats_and_items_are_found_only_through_their_own_audit(api, dataset, audit, cast, seat):
-    bench.start(dataset, "second")
+    auditing.start(dataset, "second")
     client, body = api(cast.auditors[0]), {"verdict": "correct"}
     assert client.post(seat.replace("first", "second"), body).status_code == 404
     assert client.get(f"{API}/second/items/{audit.items.get().pk}").status_code == 404
@@ -67,9 +67,9 @@ def test_seats_and_items_are_found_only_through_their_own_audit(api, dataset, au
 
 def test_an_admin_decides_a_split_item_once(api, audit, cast):
     url, admin = f"{API}/first/items/{audit.items.get().pk}/decision", api(cast.admin)
-    bench.judge(audit, cast.auditors, ["incorrect", "unsupported"])
+    auditing.judge(audit, cast.auditors, ["incorrect", "unsupported"])
     assert code(admin.post(url, {"verdict": "correct"})) == (409, "open")
-    item = bench.judge(audit, cast.auditors[2:], ["incorrect"])
+    item = auditing.judge(audit, cast.auditors[2:], ["incorrect"])
     assert (item.state, item.verdict) == ("split", "")
     assert admin.get(f"{API}/first/items?state=split").json()["results"][0]["id"] == item.pk
     assert api(cast.auditors[0]).post(url, {"verdict": "correct"}).status_code == 403
@@ -87,7 +87,7 @@ def test_an_admin_decides_a_split_item_once(api, audit, cast):
 
 
 def test_an_error_goes_back_to_review_and_the_figures_stay(api, pages, dataset, audit, cast):
-    item = bench.judge(audit, cast.auditors, bench.WRONG, "Those are plastic.")
+    item = auditing.judge(audit, cast.auditors, auditing.WRONG, "Those are plastic.")
     assert not Label.objects.targets(dataset.pk).exists()
     assert changes(audit) == {"awaiting_correction": 1}
     before = audit_report(audit)["attributes"]
@@ -105,7 +105,7 @@ def test_an_error_goes_back_to_review_and_the_figures_stay(api, pages, dataset, 
 def test_an_error_in_an_excluded_record_is_no_target_once_it_is_restored(dataset, audit, cast):
     record = audit.items.get().record
     exclude(record, cast.admin, "minor")
-    assert bench.judge(audit, cast.auditors, bench.WRONG).sent_back
+    assert auditing.judge(audit, cast.auditors, auditing.WRONG).sent_back
     assert not Task.objects.filter(state="open").exists() and changes(audit) == {"excluded": 1}
     save_review(record, cast.annotator, factories.review_body(interests=factories.INTERESTS))
     assert not Label.objects.targets(dataset.pk).exists()
@@ -117,7 +117,7 @@ def test_a_changed_label_is_judged_as_sampled_and_not_sent_back(api, audit, cast
     save_review(record, cast.annotator, BAKING if change == "edited" else factories.review_body())
     shown = api(cast.auditors[0]).post(f"{API}/first/next").json()
     assert shown["label"]["value"] == "Houseplants"
-    assert not bench.judge(audit, cast.auditors, bench.WRONG).sent_back
+    assert not auditing.judge(audit, cast.auditors, auditing.WRONG).sent_back
     assert not Task.objects.filter(state="open").exists()
     assert audit_report(audit)["total"]["errors"] == 1
     assert changes(audit) == {"edited": 1}
@@ -125,12 +125,15 @@ def test_a_changed_label_is_judged_as_sampled_and_not_sent_back(api, audit, cast
 
 def test_erasure_empties_items_in_every_state_and_the_report_counts_them(api, pages, dataset, cast):
     marked = {"interests": factories.INTERESTS | {"value": "MARKER", "note": "MARKER"}}
-    audit = bench.audit_of(dataset, cast.annotator, records=4, labels=marked)
+    audit = auditing.audit_of(dataset, cast.annotator, records=4, labels=marked)
     decide(
-        bench.judge(audit, cast.auditors, bench.SPLIT, "MARKER"), cast.admin, "incorrect", "MARKER"
+        auditing.judge(audit, cast.auditors, auditing.SPLIT, "MARKER"),
+        cast.admin,
+        "incorrect",
+        "MARKER",
     )
-    split = bench.judge(audit, cast.auditors, bench.SPLIT, "MARKER")
-    bench.judge(audit, cast.auditors[:1], ["incorrect"], "MARKER")
+    split = auditing.judge(audit, cast.auditors, auditing.SPLIT, "MARKER")
+    auditing.judge(audit, cast.auditors[:1], ["incorrect"], "MARKER")
     admin = api(cast.admin)
     held = admin.post(f"{API}/first/next").json()["seat"]
 
@@ -156,7 +159,7 @@ def test_erasure_empties_items_in_every_state_and_the_report_counts_them(api, pa
 def test_a_confirmed_warning_is_shown_to_the_decider_and_not_to_auditors(api, pages, dataset, cast):
     label = factories.INCOME | {"quote": "my dad makes $45k a year", "confirm": "I am the dad."}
     factories.reviewed(dataset, cast.annotator, {"income": label}, caption=label["quote"])
-    audit, admin = bench.start(dataset), pages(cast.admin)
+    audit, admin = auditing.start(dataset), pages(cast.admin)
     page = audit.items.get().get_absolute_url()
     for reply in (
         api(cast.auditors[0]).post(f"{API}/first/next"),
@@ -164,14 +167,14 @@ def test_a_confirmed_warning_is_shown_to_the_decider_and_not_to_auditors(api, pa
         admin.get(page),
     ):
         assert "my dad makes" in reply.text and "I am the dad." not in reply.text
-    item = bench.judge(audit, cast.auditors, bench.SPLIT)
+    item = auditing.judge(audit, cast.auditors, auditing.SPLIT)
     assert "I am the dad." in admin.get(page).text
     assert "I am the dad." in api(cast.admin).get(f"{API}/first/items/{item.pk}").text
 
 
 def test_the_decision_page_moves_on_and_tells_a_second_admin(pages, dataset, cast):
-    audit = bench.audit_of(dataset, cast.annotator, records=2)
-    first, second = (bench.judge(audit, cast.auditors, bench.SPLIT) for _ in range(2))
+    audit = auditing.audit_of(dataset, cast.annotator, records=2)
+    first, second = (auditing.judge(audit, cast.auditors, auditing.SPLIT) for _ in range(2))
     client = pages(cast.admin)
 
     def choose(item, verdict):

@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 from audits.models import Seat
 from curation.models import Image
 from tests import factories
-from tests.audits import bench
-from tests.audits.bench import PAGES
+from tests.audits import auditing
+from tests.audits.auditing import PAGES
 
 pytestmark = pytest.mark.browser
 JUDGE = f"{PAGES}/first/judge/"
@@ -33,7 +33,7 @@ def test_an_admin_plans_judges_decides_and_downloads(signed_in, dataset, cast):
     page.get_by_role("button", name="Start the audit").click()
     expect(page.get_by_text("This audit is unfinished")).to_be_visible()
     for _ in range(2):
-        bench.judge(dataset.audits.get(), cast.auditors[:2], bench.AGREED)
+        auditing.judge(dataset.audits.get(), cast.auditors[:2], auditing.AGREED)
 
     page.get_by_role("link", name="Judge 2 items").click()
     for left, key in ((2, "1"), (1, "3")):
@@ -58,7 +58,7 @@ def test_keys_judge_typing_does_not_and_a_slip_can_be_mended(signed_in, dataset,
         factories.reviewed(
             dataset, cast.annotator, labels, caption="🪴👩‍🍳 <b>My Flat in Leeds</b>"
         )
-    audit = bench.start(dataset)
+    audit = auditing.start(dataset)
     page = signed_in(cast.auditors[0], JUDGE)
     ready(page, 3)
     expect(page.locator("mark")).to_have_text("My Flat in Leeds")
@@ -89,7 +89,7 @@ def test_keys_judge_typing_does_not_and_a_slip_can_be_mended(signed_in, dataset,
 def test_a_comment_survives_a_reload_a_dropped_network_and_a_lapsed_sign_in(
     signed_in, dataset, cast
 ):
-    bench.audit_of(dataset, cast.annotator)
+    auditing.audit_of(dataset, cast.annotator)
     Image.objects.update(high_risk=True)
     page = signed_in(cast.auditors[0], JUDGE)
     ready(page, 1)

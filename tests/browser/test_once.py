@@ -29,7 +29,7 @@ from pairveil.core.accounts.tokens import issue_token
 from pairveil.site.operations import tables
 from tests import factories
 from tests.annotations.llm.conftest import llm  # noqa: F401
-from tests.audits import bench
+from tests.audits import auditing
 from tests.browser.reviewing import SCREEN, Screen, proposed
 from tests.curation.reddit.conftest import reddit  # noqa: F401
 from tests.furnished import furnish
@@ -306,8 +306,8 @@ def buttons(page, selector):
 def test_every_key_and_button_of_the_judging_screen(signed_in, lossy, dataset, cast):
     for _ in range(9):
         factories.reviewed(dataset, cast.annotator)
-    audit = bench.start(dataset)
-    page = signed_in(cast.auditors[0], f"{bench.PAGES}/first/judge/")
+    audit = auditing.start(dataset)
+    page = signed_in(cast.auditors[0], f"{auditing.PAGES}/first/judge/")
     hand, done = Hand(page), 0
     expect(page.locator(".seat")).to_be_visible()
     assert buttons(page, "#judge") == {"1", "2", "3", "s", "u", "r"}

@@ -6,14 +6,14 @@ from playwright.sync_api import expect
 
 from annotations.models import Flag
 from audits.models import Seat
-from tests.audits import bench
+from tests.audits import auditing
 
 pytestmark = pytest.mark.browser
 
 
 @pytest.fixture
 def item(dataset, cast, transactional_db):
-    return bench.audit_of(dataset, cast.annotator).items.get()
+    return auditing.audit_of(dataset, cast.annotator).items.get()
 
 
 def send(page, answer="Reported."):
@@ -22,7 +22,7 @@ def send(page, answer="Reported."):
 
 
 def test_from_the_judging_screen_where_typing_gives_no_verdict(signed_in, pages, item, cast):
-    page = signed_in(cast.auditors[0], f"{bench.PAGES}/first/judge/")
+    page = signed_in(cast.auditors[0], f"{auditing.PAGES}/first/judge/")
     page.wait_for_selector("#judge:not([aria-busy]) .seat")
     page.keyboard.press("r")
     page.keyboard.type("1")

@@ -10,7 +10,7 @@ from annotations.review.flags import flagged
 from curation.erasure.services import erase_records
 from tests import factories
 from tests.annotations.review.client import API, propose
-from tests.audits import bench
+from tests.audits import auditing
 from tests.factories import review_body
 
 MINOR = "1 record reported as about a minor"
@@ -161,13 +161,13 @@ def test_no_flag_is_closed_unseen(flag, api, reviewer, cast, dataset):
 
 
 def test_an_auditors_report_keeps_their_seat_and_shows_no_verdict(api, cast, dataset):
-    audit = bench.audit_of(dataset, cast.annotator)
+    audit = auditing.audit_of(dataset, cast.annotator)
     auditor, admin, item = api(cast.auditors[0]), api(cast.admin), audit.items.get()
-    seat = auditor.post(f"{bench.API}/first/next").json()["seat"]
-    before = admin.get(f"{bench.API}/first/items/{item.pk}").json()
+    seat = auditor.post(f"{auditing.API}/first/next").json()["seat"]
+    before = admin.get(f"{auditing.API}/first/items/{item.pk}").json()
     report(auditor, item.record, minor=True, reason="A school uniform")
-    assert admin.get(f"{bench.API}/first/items/{item.pk}").json() == before
-    assert auditor.post(f"{bench.API}/first/next").json()["seat"] == seat
+    assert admin.get(f"{auditing.API}/first/items/{item.pk}").json() == before
+    assert auditor.post(f"{auditing.API}/first/next").json()["seat"] == seat
 
 
 def test_a_flag_that_an_earlier_version_stored_still_waits(flag, dataset):

@@ -111,7 +111,7 @@ def test_a_secret_is_stored_encrypted_briefly_and_for_its_own_session(cast, page
     assert secret not in stored() and form["csrfmiddlewaretoken"] not in stored()
     assert secret in client.post(PEOPLE, form).text
     for other in (Client(), pages(cast.outsider)):
-        assert other.post(PEOPLE, form).status_code == 409
+        assert "already done" in other.post(PEOPLE, form).text
     age(receipts.CONTENT_KEPT)
     assert "already done" in client.post(PEOPLE, form).text
     assert Receipt.objects.get().reply == ""
@@ -151,7 +151,7 @@ def test_a_lost_sign_in_is_answered_with_its_cookie_and_wrong_guesses_all_count(
 
 def test_a_script_repeats_safely_with_a_key_of_its_own(cast, api):
     admin, key = api(cast.admin), {receipts.HEADER: "first"}
-    assert admin.post(CALL, {"name": "kim"}, headers=key).status_code == 400
+    assert admin.post(CALL, {"name": "kim"}, headers=key).json()["errors"][0]["field"] == "role"
     first, second = (admin.post(CALL, KIM, headers=key).json() for _ in range(2))
     assert first["link"] and first == second
     assert api(cast.researcher).post(CALL, KIM, headers=key).status_code == 403

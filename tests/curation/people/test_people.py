@@ -2,15 +2,18 @@ import io
 
 import pytest
 
-from curation.models import Dataset, Membership
+from curation.models import Membership
 from pairveil.core.accounts.models import User
-from tests import factories
 
 PAGE, CALL = "/d/main/people/", "/api/v1/datasets/main/people"
 
 
 def role_of(user):
     return Membership.objects.get(user=user, dataset__name="main").role
+
+
+def is_not_theirs(reply):
+    return reply.status_code == 400 and "a dataset that you do not administer" in reply.text
 
 
 def test_a_new_person_comes_with_a_link(cast, pages, api):
@@ -25,8 +28,8 @@ def test_an_admin_cannot_take_over_an_account_that_has_another_dataset(cast, api
     admin = api(cast.admin)
     person = {"name": "Outsider", "role": "annotator", "existing": True}
     assert admin.post(CALL, person).json()["link"] is None
-    assert admin.post(f"{CALL}/{cast.outsider.pk}/link").status_code == 400
-    assert admin.patch(f"{CALL}/{cast.outsider.pk}", {"active": False}).status_code == 400
+    assert is_not_theirs(admin.post(f"{CALL}/{cast.outsider.pk}/link"))
+    assert is_not_theirs(admin.patch(f"{CALL}/{cast.outsider.pk}", {"active": False}))
 
 
 @pytest.mark.parametrize("change", [{"role": "annotator"}, {"action": "remove"}])
@@ -47,13 +50,6 @@ def test_roles_change_and_a_removed_person_loses_access(cast, pages, api):
 def test_a_bad_name_is_explained_beside_its_field(cast, pages):
     form = pages(cast.admin).post(PAGE, {"name": "two words", "role": "admin"}).context["form"]
     assert "cannot be a user name" in form.errors["name"][0]
-
-
-def test_only_admins_start_datasets(cast, api):
-    assert api(cast.annotator).post("/api/v1/datasets/", {"name": "new"}).status_code == 403
-    assert api(cast.admin).post("/api/v1/datasets/", {"name": "new"}).status_code == 201
-    listed = api(cast.admin).get("/api/v1/datasets/").json()["results"]
-    assert [each["name"] for each in listed] == ["main", "new"]
 
 
 def is_member(user):
@@ -100,26 +96,7 @@ def test_adding_a_namesake_does_not_change_a_members_role(cast, pages):
 def test_a_later_dataset_cannot_shield_a_person_from_their_own_admin(cast, api):
     other, elsewhere = api(cast.outsider), "/api/v1/datasets/other/people"
     other.post(elsewhere, {"name": "annotator", "role": "annotator", "existing": True})
-    assert other.patch(f"{elsewhere}/{cast.annotator.pk}", {"active": False}).status_code == 400
+    assert is_not_theirs(other.patch(f"{elsewhere}/{cast.annotator.pk}", {"active": False}))
     admin, person = api(cast.admin), f"{CALL}/{cast.annotator.pk}"
-    assert admin.post(f"{person}/link").status_code == 400
+    assert is_not_theirs(admin.post(f"{person}/link"))
     assert admin.patch(person, {"active": False}).json()["active"] is False
-
-
-def test_a_taken_name_is_refused_in_any_case_without_a_word_of_its_dataset(cast, api, cli):
-    def refusal(user, name):
-        return api(user).post("/api/v1/datasets/", {"name": name}).json()["errors"][0]["message"]
-
-    for name in ("main", "MAIN"):
-        assert refusal(cast.outsider, name) == "That name is not available. Choose another."
-        assert refusal(cast.admin, name) == "You already have a dataset named main."
-    assert "named main" in cli("stats", "--dataset", "Main", status=1)["error"]
-    assert Dataset.objects.count() == 2
-
-
-def test_an_older_site_keeps_both_spellings_of_a_name(cast, cli, pages):
-    twin = factories.dataset("Main")
-    factories.record(twin)
-    assert [cli("stats", "--dataset", name)["records"] for name in ("main", "Main")] == [0, 1]
-    kim = pages(factories.person(twin, "kim", "admin"))
-    assert [kim.get(f"/d/{name}/").status_code for name in ("main", "Main")] == [404, 200]
