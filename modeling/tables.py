@@ -43,7 +43,7 @@ class Table:
     body: Iterator[tuple[int, str]]
 
     def rows(self, is_comment: Callable[[str], bool] = lambda _: False) -> Iterator[TableRow]:
-        """Without blank rows and repeats of the header. It can be read once."""
+        """Without blank rows, repeats of the header or a Markdown fence. It can be read once."""
         width = len(self.columns)
         for line, cells in self._split(is_comment):
             if isinstance(cells, str):
@@ -54,7 +54,7 @@ class Table:
                     f"Put a text that holds {self.delimiter!r} in double quotes."
                 )
                 yield TableRow(line, {}, problem)
-            elif filled and filled != self.columns:
+            elif filled not in ([], self.columns, ["```"]):
                 yield TableRow(line, dict(zip(self.columns, cells + [""] * width, strict=False)))
 
     def _split(self, is_comment: Callable[[str], bool]) -> Iterator[tuple[int, list[str] | str]]:

@@ -1,5 +1,6 @@
 """Concept lists: the shipped DPV-PD 2.0 one, W3C's own pd.csv, or any CSV of names."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from modeling.errors import ModelingError
 from modeling.privlex.taxonomy import paper_terms
-from modeling.tables import read_table
+from modeling.tables import field_name, read_table
 from modeling.text import read_text
 
 SHIPPED = Path(__file__).with_name("dpv") / "concepts.csv"
@@ -47,8 +48,12 @@ def concepts_from(text: str, source: str, *, examples: bool = False) -> list[Con
 
 
 def _rows(text: str, source: str) -> list[Row]:
+    first_line = {*map(field_name, re.split(r"[,;\t|]", text.lstrip().partition("\n")[0]))}
+
     def is_header(columns: set[str]) -> bool:
-        return not columns.isdisjoint(NAME_COLUMNS)
+        # Lower down in a list without a header, "Name" is a concept.
+        is_sure = columns & {"description", "definition", "text"} or first_line & set(NAME_COLUMNS)
+        return bool(is_sure and columns & set(NAME_COLUMNS))
 
     return read_table(text, source, is_header, needs="name and description")
 

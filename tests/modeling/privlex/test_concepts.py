@@ -46,6 +46,7 @@ def test_examples_add_the_narrower_terms():
         "\nNAME;Description\r\nCafé;A place.\r\n\r\nDog\r\n".encode("utf-8-sig"),
         "Term\tDefinition\nCafé\tA place.\nDog\t\n".encode("utf-16"),
         "name,description\nCafé,A place.\nDog,\n".encode("cp1252"),
+        "```csv\nname,description\nCafé,A place.\nDog,\n```\n".encode(),
         "sep=,\nname,description\nCafé,A place.\nDog,\n".encode(),
         "# Source: us\nOur report,\n,\nname,description\nCafé,A place.\nDog,\n".encode(),
     ],
@@ -61,6 +62,7 @@ def test_any_csv_of_names_and_descriptions(tmp_path, raw):
     [
         (b"", "needs a header"),
         (b"\xff\xd8\xff\x00JFIF", "not a CSV"),
+        (b"Passport\nName\nAge\n", "needs a header"),
         (b"name,description\n", "holds no concepts"),
         (b"thing,what\nDog,A pet\n", "columns name and description"),
         (b"name,description\nDog,A pet, furry\n", "double quotes"),
