@@ -7,7 +7,7 @@ from typing import IO
 
 from curation.erasure.targets import Kind, Target, target
 from curation.reddit import links
-from curation.sources.finding import is_image_name
+from curation.sources.image_finder import is_image_name
 from curation.sources.items import Fields, Item
 from modeling.errors import ModelingError
 from modeling.tables import DELIMITERS, Table, field_name, find_table

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from curation.importing.gathering import DUMP
-from curation.reddit.access import MAX_BASIS
+from curation.reddit.prerequisites import MAX_BASIS
 from curation.sources.formats import FORMATS, images
 
 FORMAT_CHOICES = {

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from curation.reddit.dump_files import check_unread, is_dump, is_packed
 from curation.rows import Refusal
 from curation.sources.detection import detect
-from curation.sources.finding import is_image_name
 from curation.sources.folders import DiskFolder, File, Folder, ZipFolder
-from curation.sources.format import Format
 from curation.sources.formats import FORMATS, captions, images
+from curation.sources.formats.base import Format
+from curation.sources.image_finder import is_image_name
 from modeling.release import MANIFEST, RECORDS
 from pairveil.core.errors import UserError
 

@@ -17,7 +17,7 @@ from curation.importing.screening import Tombstones, check_storable, printable
 from curation.importing.writing import key_of
 from curation.models import Dataset
 from curation.rows import Refusal, Row
-from curation.sources.finding import ImageNotFound
+from curation.sources.image_finder import ImageNotFound
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Report
 

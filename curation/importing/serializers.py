@@ -7,7 +7,7 @@ from rest_framework import serializers
 from curation.images.groups import EXACT, NEAR
 from curation.importing.gathering import FORMAT_NAMES
 from curation.models import Source, Upload
-from curation.reddit.access import MAX_BASIS
+from curation.reddit.prerequisites import MAX_BASIS
 
 
 @extend_schema_field(OpenApiTypes.BINARY)

@@ -16,11 +16,11 @@ from curation.reddit.dump_images import Dump
 from curation.reddit.dumps import dump_rows
 from curation.rows import Refusal, Row
 from curation.sources.detection import read_file
-from curation.sources.finding import Finder, is_image_name
 from curation.sources.folders import DiskFolder, File, Folder
-from curation.sources.format import Context, Rows
 from curation.sources.formats import captions
+from curation.sources.formats.base import Context, Rows
 from curation.sources.formats.images import image_row
+from curation.sources.image_finder import Finder, is_image_name
 from modeling.errors import with_flag
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import UserError

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from curation.access import ADMINS, DatasetAPIView
 from curation.models import Crawl, CrawledSubreddit, Omission
-from curation.reddit import access, crawls, rechecks
+from curation.reddit import crawls, prerequisites, rechecks
 from pairveil.core.api import ErrorsSerializer, validated
 
 
@@ -20,7 +20,7 @@ class NewCrawlSerializer(serializers.Serializer[Any]):
     sort = serializers.ChoiceField(Crawl.Sort.choices, default=Crawl.Sort.TOP.value)
     window = serializers.ChoiceField(Crawl.Window.choices, default=Crawl.Window.YEAR.value)
     basis = serializers.CharField(
-        max_length=access.MAX_BASIS, allow_blank=True, default="", help_text="Needed once."
+        max_length=prerequisites.MAX_BASIS, allow_blank=True, default="", help_text="Needed once."
     )
 
 
@@ -87,7 +87,7 @@ class Rechecks(DatasetAPIView):
     @extend_schema(request=None, responses={202: RecheckSerializer, 400: ErrorsSerializer})
     def post(self, request: Request) -> Response:
         """Start a job that erases what was deleted on Reddit."""
-        access.check_credentials()
+        prerequisites.check_credentials()
         return Response({"job": rechecks.start_recheck(self.dataset, self.user).pk}, 202)
 
 

@@ -13,8 +13,8 @@ import prawcore
 import requests
 from django.conf import settings
 
-from curation.reddit.access import check_credentials
 from curation.reddit.posts import Thing, is_id, mapping, mappings, text
+from curation.reddit.prerequisites import check_credentials
 from curation.reddit.sessions import DEFAULT_WAIT, BoundedSession, TooLarge, TooSlow, seconds_asked
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Reschedule

@@ -7,11 +7,11 @@ from functools import partial
 from curation import identity
 from curation.importing.landing import land
 from curation.models import Crawl, CrawledSubreddit, Record
-from curation.reddit import access
+from curation.reddit import prerequisites
 from curation.reddit.client import Client, RequestFailed
 from curation.reddit.downloads import Downloader
+from curation.reddit.post_rows import rows_of
 from curation.reddit.posts import Picture, Post, Skip, Thing, read_post
-from curation.reddit.rows import rows_of
 from pairveil.core.jobs.attempt import Report
 
 KNOWN = "already here"
@@ -76,7 +76,9 @@ class Crawler:
         if post.subreddit.casefold() != subreddit.name.casefold():
             post = replace(post, subreddit=subreddit.name)
         comments, download = self._comments(post), self._downloader.image
-        rows = rows_of(post, comments, download, str(subreddit), access.SOURCE, Record.Origin.CRAWL)
+        rows = rows_of(
+            post, comments, download, str(subreddit), prerequisites.SOURCE, Record.Origin.CRAWL
+        )
         while rows and (room := self._room(subreddit)):
             batch, rows = rows[:room], rows[room:]
             landed = land(self._dataset, batch, claim=partial(self._claim, subreddit))
@@ -92,7 +94,7 @@ class Crawler:
             raise Skip(ERASED)
         pictures: dict[str, Picture] = {post.source_id(each): each for each in post.pictures}
         here = Record.objects.filter(
-            source__in=self._dataset.sources.filter(name__iexact=access.SOURCE),
+            source__in=self._dataset.sources.filter(name__iexact=prerequisites.SOURCE),
             external_id__in=pictures,
         )
         for source_id in here.values_list("external_id", flat=True):

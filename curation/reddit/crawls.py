@@ -10,7 +10,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from curation.models import Crawl, CrawledSubreddit, Dataset
-from curation.reddit import access
+from curation.reddit import prerequisites
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.services import enqueue
@@ -55,8 +55,8 @@ def start_crawl(
     attended: bool = False,
 ) -> Crawl:
     names = subreddit_names(subreddits)
-    access.record_basis(dataset, basis, by)
-    access.check_credentials()
+    prerequisites.record_basis(dataset, basis, by)
+    prerequisites.check_credentials()
     job = enqueue(
         CRAWL,
         {},

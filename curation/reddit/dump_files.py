@@ -7,12 +7,12 @@ from contextlib import suppress
 from itertools import islice
 from typing import IO, Any
 
-from curation.reddit import saved
+from curation.reddit import saved_posts
 from curation.reddit.posts import Thing
 from curation.rows import Refusal
 from curation.sources.containers import read_items
-from curation.sources.finding import is_image_name
 from curation.sources.folders import READ_ERRORS, File
+from curation.sources.image_finder import is_image_name
 from curation.sources.items import Item
 from curation.sources.limits import FREE_BYTES, MAX_EXPANSION
 from pairveil.core.errors import UserError
@@ -39,7 +39,7 @@ def is_dump(file: File) -> bool:
     with suppress(UserError):
         for item in islice(_items(file), _ROWS_SEEN):
             if isinstance(item, Item) and any(
-                map(saved.is_from_reddit, saved.unwrapped(item.fields))
+                map(saved_posts.is_from_reddit, saved_posts.unwrapped(item.fields))
             ):
                 return True
     return False
@@ -77,10 +77,10 @@ def read_things(file: File) -> Iterator[tuple[str, Thing] | Refusal]:
                 yield item
                 continue
             if item.in_table:
-                saved.check_columns(item.fields)
-            for fields in saved.unwrapped(item.fields):
+                saved_posts.check_columns(item.fields)
+            for fields in saved_posts.unwrapped(item.fields):
                 try:
-                    yield item.where, saved.read_thing(fields, item.in_table)
+                    yield item.where, saved_posts.read_thing(fields, item.in_table)
                 except UserError as error:
                     yield Refusal(item.where, str(error))
     except UserError as error:
@@ -89,7 +89,7 @@ def read_things(file: File) -> Iterator[tuple[str, Thing] | Refusal]:
 
 def _items(file: File) -> Iterator[Item | Refusal]:
     readable = _Packed(file.folder, file.name) if is_packed(file) else file
-    return read_items(readable, saved.may_be_header)
+    return read_items(readable, saved_posts.may_be_header)
 
 
 class _Packed(File):

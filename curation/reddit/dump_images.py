@@ -15,8 +15,8 @@ from curation.reddit.posts import (
     read_post,
     text,
 )
-from curation.sources.finding import Finder, is_image_name
 from curation.sources.folders import File
+from curation.sources.image_finder import Finder, is_image_name
 
 _SUFFIXES_TRIED = (".jpg", ".jpeg", ".png")
 

@@ -10,15 +10,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from curation.models import Dataset, Record
-from curation.reddit import access
+from curation.reddit import prerequisites
 from curation.reddit.crawls import subreddit_names
 from curation.reddit.dump_files import read_things
 from curation.reddit.dump_images import Dump, post_and_images
+from curation.reddit.post_rows import is_own_comment, rows_of
 from curation.reddit.posts import Picture, Post, Skip, Thing, is_id
-from curation.reddit.rows import is_own_comment, rows_of
 from curation.rows import Refusal, Row
-from curation.sources.finding import read_image
 from curation.sources.folders import File
+from curation.sources.image_finder import read_image
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import UserError
 
@@ -52,13 +52,13 @@ def dump_rows(
     """
     from curation.reddit.downloads import Downloader
 
-    source = source or access.SOURCE
+    source = source or prerequisites.SOURCE
     of_posts, of_comments = _by_content(dumps)
     wanted = {name.casefold() for name in subreddit_names(subreddits)} if subreddits else set()
     if dry_run:
-        access.check_basis(dataset, basis, source)
+        prerequisites.check_basis(dataset, basis, source)
     else:
-        access.record_basis(dataset, basis, by, source)
+        prerequisites.record_basis(dataset, basis, by, source)
     # A nameless SQLite database is a temporary file that no crash can leave behind.
     with closing(sqlite3.connect("")) as index, Downloader() as downloader:
         yield from _index_comments(index, of_comments, _posts(of_posts, wanted, Counter()))

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from curation.access import ADMINS, PageRequest, dataset_page
 from curation.models import Crawl
-from curation.reddit import access, crawls, rechecks
+from curation.reddit import crawls, prerequisites, rechecks
 from pairveil.core.forms import errors_into
 
 CRAWLS_SHOWN = 5
@@ -27,7 +27,7 @@ class CrawlForm(forms.Form):
     window = forms.ChoiceField(label="Time window", choices=Crawl.Window, initial=Crawl.Window.YEAR)
     basis = forms.CharField(
         required=False,
-        max_length=access.MAX_BASIS,
+        max_length=prerequisites.MAX_BASIS,
         help_text="Reddit's approval, or your ethics reference. You give it once.",
     )
 
@@ -45,8 +45,8 @@ def index(request: PageRequest) -> HttpResponse:
     omitted = rechecks.omitted(dataset)
     context = {
         "form": form,
-        "basis": access.recorded_basis(dataset),
-        "missing": access.missing_credentials(),
+        "basis": prerequisites.recorded_basis(dataset),
+        "missing": prerequisites.missing_credentials(),
         "crawls": [(crawl, crawls.outcome(crawl)) for crawl in recent[:CRAWLS_SHOWN]],
         "recheckable": rechecks.recheckable().filter(dataset=dataset).count(),
         "recheck": rechecks.latest(dataset),
@@ -59,6 +59,6 @@ def index(request: PageRequest) -> HttpResponse:
 @dataset_page(ADMINS)
 @require_POST
 def recheck(request: PageRequest) -> HttpResponse:
-    access.check_credentials()
+    prerequisites.check_credentials()
     rechecks.start_recheck(request.dataset, request.user)
     return redirect("reddit:index", request.dataset.name)

@@ -6,8 +6,8 @@ from itertools import islice
 from curation.rows import Refusal
 from curation.sources.containers import read_items
 from curation.sources.folders import File
-from curation.sources.format import Context, Format, Rows
 from curation.sources.formats import FORMATS
+from curation.sources.formats.base import Context, Format, Rows
 from curation.sources.items import Fields, Item
 from pairveil.core.errors import UserError
 

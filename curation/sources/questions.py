@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import chain, islice
 
 from curation.rows import Row
-from curation.sources.format import Context, Items, Rows, row_by_row
+from curation.sources.formats.base import Context, Items, Rows, row_by_row
 from curation.sources.items import Fields, Item
 from pairveil.core.errors import UserError
 

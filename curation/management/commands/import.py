@@ -8,7 +8,7 @@ from curation.importing.gathering import FORMAT_NAMES
 from curation.importing.services import Options, import_files
 from curation.models import Dataset
 from curation.sources.formats import FORMATS
-from curation.sources.items import field_name
+from modeling.tables import field_name
 from pairveil.core import command
 
 PLACES_SHOWN = 20

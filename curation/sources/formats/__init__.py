@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from curation.sources.format import Format
+from curation.sources.formats.base import Format
 
 # In the order in which they are tried: the more fields one needs, the earlier.
 _MODULES = (

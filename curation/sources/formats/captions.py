@@ -3,10 +3,10 @@
 import re
 
 from curation.rows import Row
-from curation.sources.finding import is_image_name
 from curation.sources.folders import File
-from curation.sources.format import Context, Format, row_by_row
+from curation.sources.formats.base import Context, Format, row_by_row
 from curation.sources.formats.images import image_row
+from curation.sources.image_finder import is_image_name
 from curation.sources.items import Fields, Item
 from modeling.text import lines, open_text
 

@@ -1,7 +1,7 @@
 """DocVQA: questions on scanned pages."""
 
 from curation.rows import Row
-from curation.sources.format import Context, Format, image_path
+from curation.sources.formats.base import Context, Format, image_path
 from curation.sources.items import Fields, Item
 from curation.sources.questions import question_reader
 

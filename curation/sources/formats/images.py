@@ -3,8 +3,8 @@
 from functools import partial
 
 from curation.rows import Row
-from curation.sources.finding import read_image
 from curation.sources.folders import File
+from curation.sources.image_finder import read_image
 
 NAME = "images"
 

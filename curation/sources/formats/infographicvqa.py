@@ -1,7 +1,7 @@
 """InfographicVQA. A row's image_url is never fetched."""
 
 from curation.rows import Row
-from curation.sources.format import Context, Format
+from curation.sources.formats.base import Context, Format
 from curation.sources.items import Fields, Item
 from curation.sources.questions import question_reader
 

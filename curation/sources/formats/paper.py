@@ -7,7 +7,7 @@ from typing import Any
 
 from curation.rows import Row
 from curation.sources.folders import READ_ERRORS, File
-from curation.sources.format import Context, Format, Items, Rows, row_by_row
+from curation.sources.formats.base import Context, Format, Items, Rows, row_by_row
 from curation.sources.items import Fields, Item
 from curation.sources.limits import FREE_BYTES
 from curation.sources.privacy import read_split

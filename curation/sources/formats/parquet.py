@@ -8,7 +8,7 @@ import hashlib
 from itertools import chain, islice
 
 from curation.rows import Row
-from curation.sources.format import Context, Format, Items, Rows, image_path, row_by_row
+from curation.sources.formats.base import Context, Format, Items, Rows, image_path, row_by_row
 from curation.sources.items import Fields, Item
 from curation.sources.questions import QUESTION_ID, question_reader
 

@@ -4,7 +4,7 @@ import hashlib
 from itertools import chain, islice
 
 from curation.rows import Row
-from curation.sources.format import Context, Format, Items, Rows, row_by_row
+from curation.sources.formats.base import Context, Format, Items, Rows, row_by_row
 from curation.sources.items import Fields, Item
 from curation.sources.privacy import read_private, read_split
 

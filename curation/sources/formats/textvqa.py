@@ -1,7 +1,7 @@
 """TextVQA. Its train and validation images both come in train_images/."""
 
 from curation.rows import Row
-from curation.sources.format import Context, Format
+from curation.sources.formats.base import Context, Format
 from curation.sources.items import Fields, Item
 from curation.sources.questions import QUESTION_ID, question_reader
 

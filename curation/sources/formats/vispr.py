@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from curation.rows import Row
-from curation.sources.format import Context, Format, row_by_row
+from curation.sources.formats.base import Context, Format, row_by_row
 from curation.sources.items import Fields, Item
 from curation.sources.privacy import read_split
 from pairveil.core.errors import UserError

@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from curation.rows import Row
-from curation.sources.format import Context, Format
+from curation.sources.formats.base import Context, Format
 from curation.sources.items import Fields, Item
 from curation.sources.questions import QUESTION_ID, question_reader
 

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from curation.rows import Refusal, Row
 from curation.sources.containers import read_items
 from curation.sources.folders import File
-from curation.sources.format import Context, Format, Items, Rows, row_by_row
+from curation.sources.formats.base import Context, Format, Items, Rows, row_by_row
 from curation.sources.items import Fields, Item
 from curation.sources.questions import QUESTION_ID, answers
 from pairveil.core.errors import UserError

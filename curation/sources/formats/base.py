@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from curation.rows import Refusal, Row
-from curation.sources.finding import Finder
 from curation.sources.folders import File
+from curation.sources.image_finder import Finder
 from curation.sources.items import Fields, Item
 from pairveil.core.errors import UserError
 
