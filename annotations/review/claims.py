@@ -1,7 +1,6 @@
 """Find a reviewer's claim, and tell whether it still stands."""
 
 from django.db import connection
-from django.db.models import QuerySet
 from django.http import Http404
 
 from annotations.models import Claim, Review, Task
@@ -12,26 +11,14 @@ from pairveil.core.errors import Conflict
 
 CHANGED = "This record has changed since you opened it."
 TAKEN = "Someone else is reviewing this record now."
-ENDINGS = {
-    Claim.Outcome.SUBMITTED: "You have already submitted this record, perhaps in another tab.",
-    Claim.Outcome.EXCLUDED: "You have already excluded this record, perhaps in another tab.",
-    Claim.Outcome.FLAGGED: "You have already flagged this record, perhaps in another tab.",
-    Claim.Outcome.SKIPPED: "You have skipped this record, perhaps in another tab.",
-}
-
-
-def with_records() -> QuerySet[Claim]:
-    return Claim.objects.select_related("task", "record__review", "record__image", "record__source")
 
 
 def find(dataset: Dataset, user: User, claim_id: int) -> Claim:
     claims = Claim.objects.select_related(
         "task", "record__review", "utility_proposal", "privacy_proposal"
     ).defer("utility_proposal__raw_reply", "privacy_proposal__raw_reply")
-    try:
-        claim = claims.get(pk=claim_id, dataset=dataset)
-    except Claim.DoesNotExist:
-        raise Http404("There is no such task. Its record may have been erased.") from None
+    if (claim := claims.filter(pk=claim_id, dataset=dataset).first()) is None:
+        raise Http404("There is no such task. Its record may have been erased.")
     if claim.user_id != user.pk:
         raise Conflict("This task was given to someone else. Ask for your own with review/next.")
     claim.dataset = claim.record.dataset = dataset
@@ -64,8 +51,8 @@ def version_of(record: Record) -> int:
 
 def why_stale(claim: Claim, user: User) -> str:
     """Why this claim can no longer change its record; blank while it can."""
-    if claim.outcome in ENDINGS:
-        return ENDINGS[Claim.Outcome(claim.outcome)]
+    if claim.outcome not in (Claim.Outcome.OPEN, Claim.Outcome.DROPPED):
+        return f"You have already {claim.outcome} this record, perhaps in another tab."
     if claim.kind == Claim.Kind.CHECK:
         return CHANGED if claim.record.review.excluded_for else ""
     if claim.planted is not None:

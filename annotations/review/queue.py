@@ -31,11 +31,11 @@ def skipped_by(dataset: Dataset, user: User) -> QuerySet[Claim]:
 
 
 def left_to_nobody(dataset: Dataset) -> QuerySet[Task]:
-    """Tasks with a kept label that everyone who reviews here has a hand in."""
+    """Tasks with a kept label whose writers are all the reviewers that the dataset has."""
     members = dataset.memberships.filter(role__in=LABELLERS, user__is_active=True)
     team = list(members.values_list("user", flat=True))
-    barred = _open(dataset, None).filter(barred__in=team).annotate(people=Count("barred"))
-    return barred.filter(people=len(team))
+    tasks = dataset.tasks.filter(state=Task.State.OPEN, barred__in=team)
+    return tasks.annotate(people=Count("barred")).filter(people=len(team))
 
 
 def restore_skipped(dataset: Dataset, user: User) -> int:
@@ -79,7 +79,8 @@ def _pending_outcomes(dataset: Dataset, user: User) -> set[str]:
 def _open_claims(dataset: Dataset, user: User, source: Source | None) -> list[Claim]:
     """This person's claims that still stand, begun ones first. The others are dropped."""
     standing = []
-    for claim in claims.with_records().filter(
+    rows = Claim.objects.select_related("task", "record__review", "record__image", "record__source")
+    for claim in rows.filter(
         dataset=dataset, user=user, outcome=Claim.Outcome.OPEN, kind__in=Claim.FROM_QUEUE
     ):
         claim.dataset = claim.record.dataset = dataset
@@ -140,16 +141,12 @@ def _waiting(dataset: Dataset, user: User, source: Source | None) -> QuerySet[Ta
 
 def _open_to(dataset: Dataset, user: User, source: Source | None) -> QuerySet[Task]:
     barred = Task.barred.through.objects.filter(task=OuterRef("pk"), user=user)
-    return _open(dataset, source).filter(~Exists(barred))
-
-
-def _open(dataset: Dataset, source: Source | None) -> QuerySet[Task]:
     scope = Q(source=source) if source else Q(dataset=dataset)
-    return Task.objects.filter(scope, state=Task.State.OPEN)
+    return Task.objects.filter(scope, ~Exists(barred), state=Task.State.OPEN)
 
 
 def _first(tasks: QuerySet[Task]) -> Task | None:
-    """On PostgreSQL, rivals pass over each other's rows where they would wait for them."""
+    """On PostgreSQL, a row that another request has locked is skipped, not waited for."""
     return (
         tasks.select_related("record__review", "record__image", "record__source")
         .select_for_update(skip_locked=True, no_key=True, of=["self"])
