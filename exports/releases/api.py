@@ -81,8 +81,14 @@ class DifferenceSerializer(serializers.Serializer[Any]):
     new = serializers.CharField(allow_blank=True)
 
 
-class Releases(DatasetAPIView):
+class ReleaseView(DatasetAPIView):
     roles = RESEARCHERS
+
+    def release(self, name: str) -> Release:
+        return get_object_or_404(self.dataset.releases, name=name)
+
+
+class Releases(ReleaseView):
     queryset = Release.objects.none()
     serializer_class = ReleaseSerializer
     filterset_class = ReleaseFilter
@@ -101,45 +107,37 @@ class Releases(DatasetAPIView):
         return Response(ReleaseSerializer(release).data, 202)
 
 
-class OneRelease(DatasetAPIView):
-    roles = RESEARCHERS
+class OneRelease(ReleaseView):
     serializer_class = ReleaseSerializer
 
     def get(self, request: Request, name: str) -> Response:
         """A release and its figures."""
-        return Response(ReleaseSerializer(get_object_or_404(self.dataset.releases, name=name)).data)
+        return Response(ReleaseSerializer(self.release(name)).data)
 
     @extend_schema(responses={204: None, 409: ErrorsSerializer})
     def delete(self, request: Request, name: str) -> Response:
         """Delete a release. A researcher can delete only an unfinished one of their own."""
-        release = get_object_or_404(self.dataset.releases, name=name)
+        release = self.release(name)
         services.require_may_delete(release, self.user, self.role)
         services.delete_release(release, self.user)
         return Response(status=204)
 
 
-class Download(DatasetAPIView):
-    roles = RESEARCHERS
-
+class Download(ReleaseView):
     @extend_schema(responses=ZIP)
     def get(self, request: Request, name: str) -> StreamingHttpResponse:
         """The release folder as a zip. Each download is logged."""
-        return downloads.download(get_object_or_404(self.dataset.releases, name=name), self.user)
+        return downloads.download(self.release(name), self.user)
 
 
-class DownloadSplits(DatasetAPIView):
-    roles = RESEARCHERS
-
+class DownloadSplits(ReleaseView):
     @extend_schema(responses=ZIP)
     def get(self, request: Request, name: str) -> StreamingHttpResponse:
         """The split manifests alone, as a zip. Each download is logged."""
-        return downloads.download(
-            get_object_or_404(self.dataset.releases, name=name), self.user, splits_only=True
-        )
+        return downloads.download(self.release(name), self.user, splits_only=True)
 
 
-class Compare(DatasetAPIView):
-    roles = RESEARCHERS
+class Compare(ReleaseView):
     serializer_class = DifferenceSerializer
     filter_backends = []
 
@@ -152,14 +150,12 @@ class Compare(DatasetAPIView):
     )
     def get(self, request: Request, name: str) -> Response:
         """What changed from an earlier release to this one."""
-        later = get_object_or_404(self.dataset.releases, name=name)
+        later = self.release(name)
         other, kind = (request.query_params.get(key, "") for key in ("with", "kind"))
         if not other:
             raise UserError("Name the earlier release: ?with=NAME", field="with", code="required")
         if kind and kind not in comparison.KINDS:
             raise UserError(f"Choose from: {', '.join(comparison.KINDS)}.", field="kind")
-        differences = comparison.compare(
-            get_object_or_404(self.dataset.releases, name=other), later
-        )
+        differences = comparison.compare(self.release(other), later)
         rows: Any = [each for each in differences if kind in ("", each.kind)]
         return self.paged(rows)

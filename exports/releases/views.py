@@ -34,7 +34,7 @@ def index(request: PageRequest) -> HttpResponse:
 
 @dataset_page(RESEARCHERS)
 def detail(request: PageRequest, name: str) -> HttpResponse:
-    release = get_object_or_404(request.dataset.releases, name=name)
+    release = _release(request, name)
     context = {
         "release": release,
         "may_delete": services.may_delete(release, request.user, request.role),
@@ -57,17 +57,15 @@ def detail(request: PageRequest, name: str) -> HttpResponse:
 @dataset_page(RESEARCHERS)
 @require_GET
 def download(request: PageRequest, name: str, splits_only: bool = False) -> HttpResponseBase:
-    return downloads.download(
-        get_object_or_404(request.dataset.releases, name=name), request.user, splits_only
-    )
+    return downloads.download(_release(request, name), request.user, splits_only)
 
 
 @dataset_page(RESEARCHERS)
 def compare(request: PageRequest, name: str) -> HttpResponse:
-    release = get_object_or_404(request.dataset.releases, name=name)
+    release = _release(request, name)
     others = request.dataset.releases.ready().exclude(pk=release.pk).order_by("-pk")
     if chosen := request.GET.get("with"):
-        other: Release | None = get_object_or_404(request.dataset.releases, name=chosen)
+        other: Release | None = _release(request, chosen)
     else:
         other = others.filter(pk__lt=release.pk).first() or others.last()
     if other is None:
@@ -97,7 +95,7 @@ def compare(request: PageRequest, name: str) -> HttpResponse:
 @dataset_page(RESEARCHERS)
 @require_POST
 def delete(request: PageRequest, name: str) -> HttpResponse:
-    release = get_object_or_404(request.dataset.releases, name=name)
+    release = _release(request, name)
     services.require_may_delete(release, request.user, request.role)
     services.delete_release(release, request.user)
     messages.success(request, f"The release {name} is deleted.")
@@ -107,6 +105,8 @@ def delete(request: PageRequest, name: str) -> HttpResponse:
 @dataset_page(RESEARCHERS)
 @require_POST
 def publish(request: PageRequest, name: str) -> HttpResponse:
-    return redirect(
-        services.publish(get_object_or_404(request.dataset.releases, name=name), request.user)
-    )
+    return redirect(services.publish(_release(request, name), request.user))
+
+
+def _release(request: PageRequest, name: str) -> Release:
+    return get_object_or_404(request.dataset.releases, name=name)

@@ -6,20 +6,7 @@ from exports.models import Release
 from exports.training.options import FILTER_CHOICES, MOST_TRIALS, PRESET_CHOICES
 from modeling.defences import TGAP
 from modeling.text import decode
-from pairveil.core.api import MAX_BODY_BYTES
-
-
-class SmallFileField(forms.FileField):
-    """An optional upload, cleaned to its bytes."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(required=False, **options)
-
-    def clean(self, data: Any, initial: Any = None) -> bytes | None:
-        upload = super().clean(data, initial)
-        if upload and upload.size > MAX_BODY_BYTES:
-            raise forms.ValidationError(f"The file is over {MAX_BODY_BYTES:,} bytes.")
-        return upload.read() if upload else None
+from pairveil.core.forms import SmallFileField
 
 
 class RunForm(forms.Form):
@@ -32,8 +19,8 @@ class RunForm(forms.Form):
 
     def __init__(self, release: Release, *args: Any) -> None:
         super().__init__(*args)
-        if "seeds" in self.fields:
-            seeds: Any = self.fields["seeds"]
+        seeds: Any = self.fields.get("seeds")
+        if seeds:
             seeds.choices = [(seed, f"Seed {seed}") for seed in release.seeds]
             seeds.initial = release.seeds
 

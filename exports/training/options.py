@@ -1,6 +1,5 @@
-"""What a run may be told, checked before it waits in a queue."""
+"""A run's options, checked before it waits in a queue."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,25 +15,8 @@ from pairveil.core.errors import UserError
 Options = dict[str, Any]
 PRESET_CHOICES = {"default": "Pairveil’s defaults", "paper": "The paper’s"}
 FILTER_CHOICES = {name: each.title for name, each in DEFENCES.items() if name != IDENTITY}
-HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 MOST_CONCEPTS = 2000
 MOST_TRIALS = 1000
-
-
-def check_model(model: str, *, may_name_folder: bool, field: str = "model") -> None:
-    if model and not HUB_ID.fullmatch(model) and not (may_name_folder and model.startswith("/")):
-        raise UserError(
-            "Give a model’s name on the Hugging Face hub, such as google/siglip-base-patch16-224. "
-            "An admin may also give the full path of a folder on the workers.",
-            field=field,
-        )
-
-
-def _check_concepts(text: str) -> None:
-    with _refusing("concepts"):
-        source = "The concept list"
-        if len(concepts.concepts_from(text, source)) > MOST_CONCEPTS:
-            raise ModelingError(f"{source} has over {MOST_CONCEPTS:,} concepts.")
 
 
 def tgap_options(given: Mapping[str, Any], release_seeds: list[int]) -> Options:
@@ -42,7 +24,7 @@ def tgap_options(given: Mapping[str, Any], release_seeds: list[int]) -> Options:
     if unknown := set(seeds) - set(release_seeds):
         raise UserError(f"The release has no split for seed {min(unknown)}.", field="seeds")
     changes = dict(given.get("settings") or {})
-    with _refusing("settings"):
+    with _as_error_in("settings"):
         checked = PRESETS[given["preset"]].changed(changes)
     return {
         "methods": list(dict.fromkeys(given.get("methods") or [TGAP])),
@@ -53,7 +35,9 @@ def tgap_options(given: Mapping[str, Any], release_seeds: list[int]) -> Options:
 
 def privlex_options(given: Mapping[str, Any]) -> Options:
     if text := given.get("concepts", ""):
-        _check_concepts(text)
+        with _as_error_in("concepts"):
+            if len(concepts.concepts_from(text, "The concept list")) > MOST_CONCEPTS:
+                raise ModelingError(f"The concept list has over {MOST_CONCEPTS:,} concepts.")
     return {"concepts": text, "trials": given.get("trials")}
 
 
@@ -85,7 +69,7 @@ def described(run: TrainingRun) -> dict[str, str]:
 
 
 @contextmanager
-def _refusing(field: str) -> Iterator[None]:
+def _as_error_in(field: str) -> Iterator[None]:
     try:
         yield
     except ModelingError as error:
