@@ -13,6 +13,7 @@ from annotations.llm.prompting import save_prompt
 from curation.erasure.services import erase_records, finish
 from exports.releases.options import Options
 from exports.releases.services import delete_release, export_now
+from modeling.files import write_json
 from pairveil.core.errors import UserError
 from pairveil.core.storage import stored_files
 from pairveil.site.operations import backup
@@ -43,7 +44,7 @@ def saved(cli, dataset, cast, keys, tmp_path):
 @pytest.fixture
 def keys(settings, home):
     keys = {"format_version": 1, "secret": settings.SECRET_KEY, "author": settings.AUTHOR_KEY}
-    (home / "keys.json").write_text(json.dumps(keys))
+    write_json(home / "keys.json", keys)
 
 
 @pytest.mark.services
