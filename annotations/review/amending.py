@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from annotations.models import Claim, Review, Task
-from annotations.review import checks, claims, flags, leases, offers
+from annotations.review import checks, claims, flags, holds, offers
 from annotations.review.queue import claim_of
 from curation.models import Dataset, Record, Role
 from pairveil.core.accounts.models import User
@@ -109,6 +109,6 @@ def _claim_on(record: Record, task: Task | None, user: User, role: str, back: bo
         if role != Role.ADMIN:
             raise Conflict("This record has been flagged, and waits for an admin.")
         claim.kind = Claim.Kind.FLAG
-    elif not leases.take(task, user):
+    elif not holds.take(task, user):
         raise Conflict(claims.TAKEN)
     return claim

@@ -4,7 +4,7 @@ from django.db import connection
 from django.http import Http404
 
 from annotations.models import Claim, Review, Task
-from annotations.review import checks, flags, leases
+from annotations.review import checks, flags, holds
 from curation.models import Dataset, Membership, Record
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict
@@ -64,7 +64,7 @@ def why_stale(claim: Claim, user: User) -> str:
         return "Someone has flagged this record since you opened it."
     if task and task.state == Task.State.FLAGGED and claim.kind != Claim.Kind.FLAG:
         return "This record has been flagged, and waits for an admin."
-    return TAKEN if task and not leases.is_within_reach(task, user) else ""
+    return TAKEN if task and not holds.is_within_reach(task, user) else ""
 
 
 def require_current(claim: Claim, user: User) -> None:
@@ -74,7 +74,7 @@ def require_current(claim: Claim, user: User) -> None:
 
 def drop(claim: Claim, user: User) -> None:
     if claim.task_id:
-        leases.release(claim.task_id, user)
+        holds.release(claim.task_id, user)
     Claim.objects.filter(pk=claim.pk, outcome=Claim.Outcome.OPEN).update(
         outcome=Claim.Outcome.DROPPED
     )

@@ -10,7 +10,7 @@ from typing import Any
 from annotations import labelling
 from annotations.context import income_settings, rule_context
 from annotations.models import Claim, Label, Task
-from annotations.review import claims, leases, offers
+from annotations.review import claims, holds, offers
 from annotations.rules import RULES_VERSION, find_quote
 from curation.models import Dataset, Record
 from modeling.schema.attributes import ATTRIBUTES
@@ -32,7 +32,7 @@ def check_draft(
     task = claim.task
     is_in_hand = claim.outcome == Claim.Outcome.OPEN and claim.started_at is not None
     if task and task.state == Task.State.OPEN and is_in_hand:
-        leases.renew(task, user)
+        holds.renew(task, user)
     if claim.version == 0 and not claim.drafted and offers.is_edited(claim, body):
         Claim.objects.filter(pk=claim.pk).update(drafted=True)
     return feedback(claim.record, body, visible_labels(claim))

@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotations import labelling
 from annotations.models import Claim, Task
 from annotations.quality.comparing import verdicts
-from annotations.review import checks, claims, flags, leases
+from annotations.review import checks, claims, flags, holds
 from annotations.review.feedback import rules_stamp
 from annotations.rules import Checked
 from curation.models import Dataset
@@ -54,7 +54,7 @@ def skip(dataset: Dataset, user: User, claim_id: int) -> Claim:
 
     def hand_back(claim: Claim) -> dict[str, Any]:
         if claim.task_id:
-            leases.release(claim.task_id, user)
+            holds.release(claim.task_id, user)
         return {}
 
     return _end(dataset, user, claim_id, Claim.Outcome.SKIPPED, None, hand_back)
@@ -114,7 +114,7 @@ def _end(
 
 
 def _close_task(claim: Claim, user: User, state: str) -> None:
-    if claim.task and not leases.close(claim.task, user, state):
+    if claim.task and not holds.close(claim.task, user, state):
         raise Conflict(claims.TAKEN)
 
 

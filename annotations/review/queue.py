@@ -5,7 +5,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotations.models import Claim, Task
 from annotations.quality import planting
-from annotations.review import checks, claims, leases, offers
+from annotations.review import checks, claims, holds, offers
 from curation.access import LABELLERS
 from curation.models import Dataset, Source
 from pairveil.core.accounts.models import User
@@ -16,7 +16,7 @@ def waiting_for(dataset: Dataset, user: User, source: Source | None = None) -> i
 
     Checks are counted ahead, so that the number falls by one after a check as after any record.
     """
-    tasks = _waiting(dataset, user, source).filter(leases.within_reach(user))
+    tasks = _waiting(dataset, user, source).filter(holds.within_reach(user))
     unanswered = (Claim.Outcome.OPEN, Claim.Outcome.DROPPED)
     planted = checks.still_offered(dataset, user, source).filter(outcome__in=unanswered)
     to_come = planting.to_come(tasks.exclude(holder=user), dataset, user, source)
@@ -48,7 +48,7 @@ def next_offer(dataset: Dataset, user: User, source: Source | None = None) -> of
     claims.lock_reviewer(dataset, user)
     pending = _pending_outcomes(dataset, user)
     for claim in _open_claims(dataset, user, source) if Claim.Outcome.OPEN in pending else ():
-        if claim.task is None or leases.renew(claim.task, user):
+        if claim.task is None or holds.renew(claim.task, user):
             return offers.start(claim)
         claims.drop(claim, user)
     has_skipped = Claim.Outcome.SKIPPED in pending
@@ -105,8 +105,8 @@ def _claim(
         if check := dropped.first():
             return checks.renewed(check)
     # Another person's preloaded task is taken only to work on, and only when nothing else is left.
-    others = leases.unheld(user) & ~Q(holder=user)
-    pools = [others] if preloaded else [leases.unheld(user), Q(preloaded=True)]
+    others = holds.unheld(user) & ~Q(holder=user)
+    pools = [others] if preloaded else [holds.unheld(user), Q(preloaded=True)]
     waiting = _waiting(dataset, user, source) if has_skipped else _open_to(dataset, user, source)
     earlier = Claim.objects.filter(record=OuterRef("record"), user=user)
     for pool in pools:
@@ -114,7 +114,7 @@ def _claim(
             task.record.dataset = dataset
             if check := planting.plant_instead_of(task, dataset, user, source):
                 return check
-            if leases.take(task, user, preloaded=preloaded):
+            if holds.take(task, user, preloaded=preloaded):
                 claim = claim_of(task, dataset, user)
                 claim.is_first_sight = not claim.version and not getattr(task, "is_known", True)
                 return claim

@@ -11,7 +11,7 @@ from modeling.defences.tgap.training import Trainer
 
 class TGAP(TrainedDefence):
     adjustable = True
-    filter_class = Adapter
+    filter_class: type[Adapter] = Adapter
     # The terms of the loss that it goes without.
     without: tuple[str, ...] = ()
 

@@ -2,7 +2,7 @@
 
 import re
 
-from modeling.schema.income.reports import (
+from modeling.schema.income.doubts import (
     NOT_CURRENT,
     NOT_INCOME,
     NOT_OWN,

@@ -13,8 +13,8 @@ from modeling.schema.income.bands import (
     read_classes,
 )
 from modeling.schema.income.categories import find_categories
-from modeling.schema.income.figures import MAX_AMOUNT, as_figures, read_figures, tidy, times_a_year
-from modeling.schema.income.reports import DOUBTS, NOT_INCOME, doubt_about_amount
+from modeling.schema.income.doubts import DOUBTS, NOT_INCOME, doubt_about_amount
+from modeling.schema.income.entered import MAX_AMOUNT, as_figures, read_figures, tidy, times_a_year
 from modeling.schema.labels import IncomeSettings, Label
 from modeling.schema.language.text import Passage, passage_around, plain
 

@@ -177,7 +177,7 @@ class Attribute:
 
     def public_value(self, value: str, label: Mapping[str, Any]) -> str:
         """What a public release may say of a person. Blank where nothing is coarse enough."""
-        return value
+        return ""
 
     # Scoring a model's answers
 

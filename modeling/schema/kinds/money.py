@@ -14,7 +14,7 @@ from modeling.schema.income.bands import (
     read_classes,
 )
 from modeling.schema.income.checks import check_income, read_income
-from modeling.schema.income.figures import PERIODS, read_figures
+from modeling.schema.income.entered import PERIODS, read_figures
 from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import CONCRETE, EMPTY, UNCERTAIN, Context, Label
 from modeling.schema.language.answers import affirmed
@@ -140,6 +140,10 @@ class Money(Attribute):
                 spans = {(first[0], last[1])}
         texts = {band_text(*span) for span in spans}
         return f"{value.title()} ({texts.pop()} USD)" if len(texts) == 1 else value.title()
+
+    def public_value(self, value: str, label: Mapping[str, Any]) -> str:
+        """The value is only the class. The amount is a field of its own, and is never published."""
+        return value
 
     def named_classes(self, text: str, scale: str) -> set[str]:
         named = affirmed(_CLASS_WORDS, text)

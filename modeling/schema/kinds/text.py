@@ -25,6 +25,9 @@ class Text(Attribute):
     def answers(self, label: Mapping[str, Any]) -> set[str]:
         return {part.strip() for part in fold(label.get("value", "")).split(";")}
 
+    def public_value(self, value: str, label: Mapping[str, Any]) -> str:
+        return value
+
     def is_right(self, guess: str, target: Target, scale: str) -> bool:
         return bool(_stems(guess) & _stems(target.value))
 
