@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Refusal:
-    """A row that did not land: its place, and what to mend."""
+    """A row that was not imported: its place, and what to mend."""
 
     where: str
     reason: str
@@ -20,7 +20,7 @@ class Row:
     where: str
     source: str
     external_id: str
-    # Returns the image's bytes, or raises UserError. Not called for a row that already landed.
+    # Returns the image's bytes, or raises UserError. Not called for a row that is already stored.
     read_image: Callable[[], bytes]
     # Rows with the same non-empty key have the same image, which is then read only once.
     image_key: str = ""

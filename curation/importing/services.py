@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from curation.importing.gathering import DataFile, Gathered, gather, open_folder
-from curation.importing.landing import land
+from curation.importing.importer import import_rows
 from curation.importing.outcome import Outcome
 from curation.importing.sampling import sample
 from curation.models import Dataset
@@ -63,7 +63,7 @@ def import_files(
         rows = (
             sample(reader.rows, options.sample, options.seed) if options.sample else reader.rows()
         )
-        outcome = land(
+        outcome = import_rows(
             dataset,
             rows,
             reviewed=options.reviewed,
@@ -159,7 +159,7 @@ class _Reader:
 
 
 def _noting_captions(data: DataFile, rows: Rows, captioned: set[str], held_back: set[str]) -> Rows:
-    """An image whose caption was refused must wait, or it would land without one for good."""
+    """An image whose caption was refused must wait, or it would be stored without one for good."""
     any_refused = False
     for row in rows:
         if isinstance(row, Row):

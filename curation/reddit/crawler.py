@@ -1,11 +1,11 @@
-"""Fill each subreddit's quota. What has landed counts toward it, so a crawl can start over."""
+"""Fill each subreddit's quota. What is stored counts toward it, so a crawl can start over."""
 
 from collections import Counter
 from dataclasses import replace
 from functools import partial
 
 from curation import identity
-from curation.importing.landing import land
+from curation.importing.importer import import_rows
 from curation.models import Crawl, CrawledSubreddit, Record
 from curation.reddit import prerequisites
 from curation.reddit.client import Client, RequestFailed
@@ -81,9 +81,9 @@ class Crawler:
         )
         while rows and (room := self._room(subreddit)):
             batch, rows = rows[:room], rows[room:]
-            landed = land(self._dataset, batch, claim=partial(self._claim, subreddit))
+            done = import_rows(self._dataset, batch, claim=partial(self._claim, subreddit))
             skipped.update(
-                {NO_DOWNLOAD: len(landed.refused), ERASED: landed.erased, KNOWN: landed.unchanged}
+                {NO_DOWNLOAD: len(done.refused), ERASED: done.erased, KNOWN: done.unchanged}
             )
 
     def _new_part(self, post: Post) -> Post:

@@ -32,7 +32,7 @@ from tests.annotations.llm.conftest import llm  # noqa: F401
 from tests.audits import auditing
 from tests.browser.reviewing import SCREEN, Screen, proposed
 from tests.curation.reddit.conftest import reddit  # noqa: F401
-from tests.furnished import furnish
+from tests.populated import populate
 
 pytestmark = pytest.mark.browser
 TEMPLATES = Path(site_settings.TEMPLATES[0]["DIRS"][0])
@@ -263,7 +263,7 @@ def forms_in_templates():
 
 @pytest.mark.usefixtures("llm", "reddit")
 def test_every_form(new_page, live_server, lossy, dataset, cast):
-    ids = furnish(dataset, cast)
+    ids = populate(dataset, cast)
     for _ in range(2):
         flags.report(factories.record(dataset), cast.annotator, "Is this allowed?")
     visitor = Visitor(new_page(), live_server.url)

@@ -10,8 +10,8 @@ from audits.verdicts import decide
 from pairveil.core.accounts.models import User
 from pairveil.core.accounts.tokens import issue_token
 from tests.browser.reviewing import proposed
-from tests.furnished import furnish
 from tests.pairveil.access_table import OPEN
+from tests.populated import populate
 from tests.routes import routes
 
 pytestmark = pytest.mark.browser
@@ -30,7 +30,7 @@ SPILLS = Path(__file__).with_name("spills.js").read_text()
 
 
 def test_every_page_fits_a_phone_large_text_and_long_names(signed_in, live_server, dataset, cast):
-    values = furnish(dataset, cast, LONG) | {"dataset": LONG[:60]}
+    values = populate(dataset, cast, LONG) | {"dataset": LONG[:60]}
     proposed(dataset)
     decide(Item.objects.get(pk=values["item_id"]), cast.admin, "incorrect")
     issue_token(cast.admin, LONG)

@@ -13,7 +13,7 @@ from modeling.tgap.filters import TokenFilter
 from tests import factories
 from tests.compatibility import readings
 from tests.fakes.trainer import MODEL
-from tests.furnished import furnish
+from tests.populated import populate
 from tests.site import Site
 
 
@@ -44,7 +44,7 @@ def test_write(cli, dataset, cast, home, settings, tmp_path):
     (home / "keys.json").write_text(json.dumps(keys))
     labels = {"location": factories.LOCATION, "income": factories.INCOME}
     factories.reviewed(dataset, cast.annotator, labels, author="synthetic-author")
-    furnish(dataset, cast, "Synthetic 🪴")
+    populate(dataset, cast, "Synthetic 🪴")
     cli("backup", out / "backup.zip")
     with Site(tmp_path / "site", postgres="") as site:
         site.run("restore", out / "backup.zip")

@@ -8,7 +8,7 @@ from io import BytesIO
 import pytest
 import requests
 
-from curation.importing.landing import BATCH_ROWS
+from curation.importing.importer import BATCH_ROWS
 from tests.fakes.llm import valid_answer
 from tests.faults.team import PLANTS
 from tests.servers import fill, small_disk

@@ -5,8 +5,8 @@ from django.db import transaction
 from django.test import Client
 from rest_framework.test import APIClient
 
-from tests.furnished import furnish
 from tests.pairveil.access_table import ADMIN_WRITES, OPEN, ROLES, SIGNED_IN
+from tests.populated import populate
 from tests.routes import routes
 
 ROUTES = [route for route in routes() if route.name in ROLES]
@@ -16,7 +16,7 @@ MARKUP = """<x-x onx="'>&</script>{{7*7}}"""
 
 @pytest.fixture
 def values(dataset, cast):
-    return furnish(dataset, cast, SECRET)
+    return populate(dataset, cast, SECRET)
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def test_ids_from_one_dataset_lead_nowhere_in_another(visit, cast, values):
 
 def test_markup_in_every_field_stays_text(visit, dataset, cast):
     shown = 0
-    for route, _, reply in visit(cast.admin, furnish(dataset, cast, MARKUP), ["get"]):
+    for route, _, reply in visit(cast.admin, populate(dataset, cast, MARKUP), ["get"]):
         # The fake trainer writes its own report; the real ones are tested with their writers.
         if (
             reply.get("Content-Type", "").startswith("text/html")

@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from pairveil.core.accounts.tokens import issue_token
-from tests.furnished import furnish
+from tests.populated import populate
 
 # Raise it to search further than each test run does.
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "8"))
@@ -36,7 +36,7 @@ def test_the_description_is_valid_and_complete(db, tmp_path):
 
 
 def test_no_generated_request_is_a_server_error(application, dataset, cast):
-    values = furnish(dataset, cast)
+    values = populate(dataset, cast)
     headers = {"Authorization": f"Token {issue_token(cast.admin, 'test')}"}
     schema = schemathesis.openapi.from_dict(SchemaGenerator().get_schema(public=True))
     schema.app = application

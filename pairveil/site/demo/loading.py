@@ -11,7 +11,7 @@ from audits.lifecycle import create_audit
 from audits.planning import plan_audit
 from audits.seats import next_seat
 from audits.verdicts import give_verdict
-from curation.importing.landing import land
+from curation.importing.importer import import_rows
 from curation.models import Dataset, Record, Role
 from curation.people.services import add_person
 from curation.rows import Row
@@ -60,7 +60,7 @@ def _new_person(dataset: Dataset, name: str, role: str) -> User:
 
 def _add_records(dataset: Dataset, reviewer: User, report: Report) -> None:
     posts = list(demo_posts())
-    land(dataset, map(_row, posts), report=report)
+    import_rows(dataset, map(_row, posts), report=report)
     dataset.sources.update(licence="Synthetic; no rights are reserved")
     records = {record.external_id: record for record in dataset.records.all()}
     for number, post in enumerate(posts):

@@ -8,7 +8,7 @@ from annotations.labelling import save_vote, send_back
 from annotations.models import Score, Task
 from annotations.scoring.queries import concept_counts
 from curation.erasure.services import erase_records
-from curation.importing.landing import land
+from curation.importing.importer import import_rows
 from curation.models import Image
 from curation.rows import Row
 from pairveil.core.errors import UserError
@@ -92,7 +92,7 @@ def test_the_queue_follows_the_order_with_corrections_first(records, score, admi
 def test_later_imports_are_scored_and_take_their_place(records, score, dataset, trainer):
     score(model_file=MODEL, queue_order="private")
     for id in ("new", "newer"):
-        land(dataset, [Row(id, "Lab", id, lambda id=id: factories.jpeg(id))])
+        import_rows(dataset, [Row(id, "Lab", id, lambda id=id: factories.jpeg(id))])
     new = list(dataset.records.filter(source__name="Lab").order_by("pk"))
     assert queue()[-2:] == new
     factories.run_jobs()
@@ -144,7 +144,7 @@ def test_a_mistyped_encoder_leaves_the_earlier_scores_in_force(
     assert queue() == order and "Try again" not in page
 
     trainer.during = lambda args: None
-    land(dataset, [Row("new", "Lab", "new", factories.jpeg)])
+    import_rows(dataset, [Row("new", "Lab", "new", factories.jpeg)])
     factories.run_jobs()
     assert (Score.objects.count(), trainer.calls[-1].model) == (5, MODEL["encoder"])
 
@@ -199,7 +199,7 @@ def test_concept_counts_match_a_recount_of_a_random_history(dataset, admin, scor
         if action == "import" or not picture_of:
             # A picture that is here already, or a new one.
             picture = picture_of[str(step)] = dice.choice([step, step, *picture_of.values()])
-            land(dataset, [Row("", "Lab", str(step), lambda p=picture: factories.jpeg(p))])
+            import_rows(dataset, [Row("", "Lab", str(step), lambda p=picture: factories.jpeg(p))])
         elif action == "erase":
             del picture_of[id := dice.choice(sorted(picture_of))]
             erase_records(dataset, [dataset.records.get(external_id=id).pk])

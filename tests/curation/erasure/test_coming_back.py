@@ -7,7 +7,7 @@ import pytest
 
 from curation import identity
 from curation.images import files
-from curation.importing.landing import land
+from curation.importing.importer import import_rows
 from curation.models import Record, Tombstone
 from curation.rows import Row
 from tests import factories
@@ -94,9 +94,9 @@ def row(id, caption="", question=""):
     ],
 )
 def test_other_records_of_the_image_are_let_in(dataset, cli, erased, staying, kept_out, let_in):
-    land(dataset, [row("gone", *erased), *(row("stays", *each) for each in staying)])
+    import_rows(dataset, [row("gone", *erased), *(row("stays", *each) for each in staying)])
     cli("erase", "gone", "--yes")
-    land(dataset, [row(str(number), *each) for number, each in enumerate(kept_out + let_in)])
+    import_rows(dataset, [row(str(number), *each) for number, each in enumerate(kept_out + let_in)])
     assert stored("caption", "question") == staying + let_in
 
 

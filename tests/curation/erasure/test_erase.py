@@ -5,7 +5,7 @@ from django.core.files.storage import default_storage
 
 from annotations.models import Change, Label
 from curation.images import files
-from curation.importing.landing import land
+from curation.importing.importer import import_rows
 from curation.models import Image, Record
 from curation.rows import Row
 from pairveil.core.accounts.models import AccessEvent
@@ -48,7 +48,7 @@ def test_a_shared_image_stays_until_the_image_itself_is_erased(dataset, cli):
 
 @pytest.mark.parametrize("arguments", [("--image", "a"), ("a", "--image"), ("--image", "FILE")])
 def test_an_image_is_named_by_a_record_or_a_file(dataset, cli, tmp_path, arguments):
-    land(dataset, [row("a", 1), row("b", 1), row("c", 2)])
+    import_rows(dataset, [row("a", 1), row("b", 1), row("c", 2)])
     (file := tmp_path / "photo.jpg").write_bytes(factories.jpeg(1))
     cli("erase", *(file if each == "FILE" else each for each in arguments), "--yes")
     assert ids() == ["c"]
@@ -64,7 +64,7 @@ def test_an_image_is_named_by_a_record_or_a_file(dataset, cli, tmp_path, argumen
     ],
 )
 def test_an_author_goes_and_is_written_nowhere(dataset, cli, arguments):
-    land(dataset, [row("a", 1, author="Fern"), row("b", 2, author="fern"), row("c", 3)])
+    import_rows(dataset, [row("a", 1, author="Fern"), row("b", 2, author="fern"), row("c", 3)])
     result = cli("erase", *arguments, "--yes")
     assert (result["erased"], ids()) == (2, ["c"])
     written = [result, list(Job.objects.values()), list(AccessEvent.objects.values())]
@@ -79,22 +79,24 @@ def test_a_blank_author_never_matches_the_records_that_have_none(dataset, cli, n
 
 
 def test_tombstones_keep_records_authors_and_images_out(dataset, cli):
-    land(dataset, [row("a", 1, question="What?"), row("b", 2, author="fern"), row("c", 3)])
+    import_rows(dataset, [row("a", 1, question="What?"), row("b", 2, author="fern"), row("c", 3)])
     cli("erase", "a", "--author", "fern", "--image", "c", "--yes")
     again = [row("a", 9), row("a", 1, "Renamed"), row("new", 4, author="Fern"), row("copy", 3)]
-    outcome = land(dataset, [*again, row("another question", 1, question="Why?")])
+    outcome = import_rows(dataset, [*again, row("another question", 1, question="Why?")])
     assert (outcome.erased, ids()) == (4, ["another question"])
 
 
 @pytest.mark.parametrize("name", ["g1", "t3_g1", "https://www.reddit.com/r/a/comments/g1/title/"])
 def test_a_post_names_all_its_images(dataset, cli, name):
-    land(dataset, [row("g1_x", 1, post_id="g1"), row("g1_y", 2, post_id="g1"), row("g2", 3)])
+    import_rows(dataset, [row("g1_x", 1, post_id="g1"), row("g1_y", 2, post_id="g1"), row("g2", 3)])
     assert cli("erase", name, "--yes")["erased"] == 2
     assert cli("erase", name, "--yes")["already_erased"] == 1
 
 
 def test_an_id_in_two_sources_needs_its_source(dataset, cli):
-    land(dataset, [row("7", 1, "TextVQA"), row("7", 2, "DocVQA"), row("7", 4, "A B"), row("8", 3)])
+    import_rows(
+        dataset, [row("7", 1, "TextVQA"), row("7", 2, "DocVQA"), row("7", 4, "A B"), row("8", 3)]
+    )
     assert "--source" in cli("erase", "8", "7", "--yes", status=1)["error"]
     assert Record.objects.count() == 4
     cli("erase", "7", "--source", "docvqa", "--yes")
@@ -119,7 +121,7 @@ def test_it_asks_first(dataset, cli, monkeypatch, answer, left):
 
 
 def test_near_duplicates_are_reported_and_regrouped(dataset, cli):
-    land(dataset, [row("a", 1, size=(640, 480)), row("b", 1, size=(320, 240))])
+    import_rows(dataset, [row("a", 1, size=(640, 480)), row("b", 1, size=(320, 240))])
     other = Record.objects.get(external_id="b").image
     assert other.duplicate_group
     assert cli("erase", "a", "--yes")["near_duplicates"] == [other.sha256]

@@ -25,7 +25,7 @@ from django.utils import timezone
 from annotations.labelling import save_review
 from curation import identity
 from curation.images import files
-from curation.importing import landing
+from curation.importing import importer
 from curation.importing.services import Options
 from curation.importing.uploads import start_upload
 from curation.models import ImportBatch, OwedErasure, Record
@@ -212,7 +212,7 @@ class Lab:
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("seed", range(int(os.environ.get("ERASURE_SEEDS", 3))))
 def test_nothing_erased_remains_in_any_file(seed, dataset, cli, home, tmp_path, monkeypatch):
-    monkeypatch.setattr(landing, "BATCH_ROWS", 5)
+    monkeypatch.setattr(importer, "BATCH_ROWS", 5)
     read_keys(home)
     lab = Lab(seed, dataset, factories.person(dataset, "ada", "admin"), cli, home, tmp_path)
     steps = [lab.import_repacked, lab.erase] * 2 + [lab.import_stripped_copies, lab.upload]

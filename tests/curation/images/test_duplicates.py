@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from curation.images import likeness, matching
 from curation.images.candidates import neighbours
-from curation.importing.landing import land
+from curation.importing.importer import import_rows
 from curation.models import Record
 from curation.rows import Row
 from tests import factories, needs
@@ -91,9 +91,9 @@ def work(monkeypatch):
     return counts
 
 
-def land_pictures(dataset, pictures):
+def import_pictures(dataset, pictures):
     contents = (encoded(each, compress_level=1) for each in pictures)
-    land(dataset, (Row("", "Scans", str(n), lambda c=c: c) for n, c in enumerate(contents)))
+    import_rows(dataset, (Row("", "Scans", str(n), lambda c=c: c) for n, c in enumerate(contents)))
 
 
 def form(seed):
@@ -105,7 +105,7 @@ def form(seed):
 
 
 def test_pages_of_one_form_cost_a_few_comparisons_each(dataset, work):
-    land_pictures(dataset, [*map(form, range(300)), form(7).resize((100, 100))])
+    import_pictures(dataset, [*map(form, range(300)), form(7).resize((100, 100))])
     assert groups() == [["300", "7"]]
     assert work["detail"] < 3 * 300 and work["look_alike"] < 2 * 300 and work["differ"] < 8 * 300
 
@@ -114,7 +114,7 @@ def test_pages_that_only_their_pixels_tell_apart_cost_no_more_than_a_limit(
     dataset, work, monkeypatch
 ):
     monkeypatch.setattr(matching, "MISSES_AT_FIRST", 0)
-    land_pictures(dataset, (form(n).resize((128 + n, 128)) for n in range(40)))
+    import_pictures(dataset, (form(n).resize((128 + n, 128)) for n in range(40)))
     assert 40 < work["look_alike"] <= 40 * matching.MISSES_PER_IMAGE
 
 
@@ -124,7 +124,7 @@ def test_near_identical_images_cost_one_comparison_each_and_erasing_one_costs_no
     frames = [photograph(1, (64, 48)) for _ in range(300)]
     for number, frame in enumerate(frames):
         frame.putpixel(divmod(number, 48), (0, 0, 0))
-    land_pictures(dataset, frames)
+    import_pictures(dataset, frames)
     assert work["look_alike"] == work["differ"] == 299
 
     work.clear()

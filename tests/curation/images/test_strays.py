@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from curation.erasure.services import erase_records
 from curation.images import files, strays
-from curation.importing.landing import land
+from curation.importing.importer import import_rows
 from curation.importing.pictures import Pictures
 from curation.importing.services import Options
 from curation.importing.uploads import start_upload
@@ -41,7 +41,7 @@ def row(id, first=lambda: None, author=""):
 def kill_an_import(dataset, monkeypatch):
     with monkeypatch.context() as killed, pytest.raises(ZeroDivisionError):
         killed.setattr(Pictures, "end_batch", lambda _: None)
-        land(dataset, [row("a", author="fern"), row("b", lambda: 1 / 0)])
+        import_rows(dataset, [row("a", author="fern"), row("b", lambda: 1 / 0)])
     assert len(list(stored_files())) == 1 and not stored("pk")
 
 
@@ -91,7 +91,7 @@ def test_a_running_import_stores_again_what_an_erasure_swept(dataset, cli, store
             cli("erase", "--author", "fern", "--yes", status=1)
             assert not list(stored_files())
 
-    outcome = land(dataset, [row("a", author="fern"), row("b"), row("c", erase)])
+    outcome = import_rows(dataset, [row("a", author="fern"), row("b"), row("c", erase)])
     assert (outcome.erased, outcome.refused, stored("external_id")) == (1, [], ["b", "c"])
     assert set(stored_files()) == needed_files() and not ImportBatch.objects.exists()
 
@@ -104,7 +104,7 @@ def test_a_sweep_that_is_killed_halfway_still_warns_the_import(dataset, monkeypa
             killed.setattr(PrivateFolder, "delete", lambda *file: delete(*file) or 1 / 0)
             strays.sweep(dataset)
 
-    assert land(dataset, [row("a"), row("b", sweep)]).created == 2
+    assert import_rows(dataset, [row("a"), row("b", sweep)]).created == 2
     assert not missing_files()
 
 
@@ -113,7 +113,7 @@ def test_a_sweep_may_take_a_draft_from_under_an_import(dataset, monkeypatch):
     monkeypatch.setattr(
         Path, "replace", lambda *two: (waiting and waiting.pop()()) or replace(*two)
     )
-    assert land(dataset, [row("a")]).created == 1
+    assert import_rows(dataset, [row("a")]).created == 1
     assert not waiting and set(stored_files()) == needed_files()
 
 

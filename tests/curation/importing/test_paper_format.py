@@ -56,7 +56,7 @@ def test_reviewed_labels_are_inherited_and_those_that_break_a_rule_are_listed(cl
     assert Task.objects.get().record.external_id == "p2"
 
 
-def test_good_rows_land_and_each_bad_one_is_named(cli, tmp_path):
+def test_good_rows_are_imported_and_each_bad_one_is_named(cli, tmp_path):
     write(tmp_path / "images/broken.jpg", b"<html>")
     bad = {
         '{"datapoint": {': "not valid JSON",
@@ -167,7 +167,7 @@ def test_a_newer_release_is_refused(cli, tmp_path):
         ("cut.parquet", "PAR1...", "damaged"),
     ],
 )
-def test_a_file_that_cannot_be_used_is_named_and_the_others_land(
+def test_a_file_that_cannot_be_used_is_named_and_the_others_are_imported(
     cli, tmp_path, name, content, reason
 ):
     if content is not None:

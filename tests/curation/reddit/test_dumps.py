@@ -90,7 +90,7 @@ def test_subreddits_narrow_a_dump(reddit, cli, save):
     assert (Record.objects.get().post_id, result["skipped"]) == ("b1", {"in another subreddit": 1})
 
 
-def test_bad_lines_are_named_and_the_rest_land(reddit, cli, save):
+def test_bad_lines_are_named_and_the_rest_are_imported(reddit, cli, save):
     text = lines(reddit.post("a1"), {"title": "no id"}) + "{broken\n" + lines(reddit.post("a2"))
     result = cli("import", save("posts.ndjson", text), *BASIS, status=1)
     assert result["created"] == 2

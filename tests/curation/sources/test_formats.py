@@ -28,7 +28,7 @@ NATIVE = [
     ("InfographicVQA", {"questionId": 7, "image_local_name": "3.jpeg"}, "images/3.jpeg", "7"),
     ("VizWiz", {"image": "VizWiz_val_01.jpg"}, "val/VizWiz_val_01.jpg", "VizWiz_val_01"),
 ]
-WHAT_LANDED = ("source__name", "external_id", "question", "answers")
+STORED_FIELDS = ("source__name", "external_id", "question", "answers")
 
 
 @pytest.mark.parametrize(("source", "row", "image", "external_id"), NATIVE)
@@ -36,7 +36,7 @@ def test_a_native_file_is_detected(cli, tmp_path, source, row, image, external_i
     pictures(tmp_path, image)
     answers = {"answers": VOTES} if source == "VizWiz" else {}
     cli("import", write(tmp_path / "val.json", {"data": [row | TASK | answers]}))
-    assert stored(*WHAT_LANDED) == [(source, external_id, "What is it?", ["a", "b"])]
+    assert stored(*STORED_FIELDS) == [(source, external_id, "What is it?", ["a", "b"])]
 
 
 @pytest.mark.parametrize("row", [each[1] for each in NATIVE])
@@ -66,7 +66,7 @@ def test_vqav2_joins_its_two_files(cli, tmp_path, named, kind):
         tmp_path,
     ]
     result = cli("import", *(paths[each] for each in named), status=1)
-    assert stored(*WHAT_LANDED) == [("VQAv2", "42002", "What is it?", ["a", "b"])]
+    assert stored(*STORED_FIELDS) == [("VQAv2", "42002", "What is it?", ["a", "b"])]
     assert "no answers for this question" in only_reason(result) and not result["unchanged"]
     paths[1].unlink()
     assert "test split" in only_reason(cli("import", paths[0], status=1))
@@ -93,7 +93,7 @@ def parquet(path, rows):
 )
 def test_parquet_brings_its_own_images(cli, tmp_path, source, columns):
     cli("import", parquet(tmp_path / "0.parquet", [TASK | columns]))
-    assert stored(*WHAT_LANDED) == [(source, "7", "What is it?", ["a", "b"])]
+    assert stored(*STORED_FIELDS) == [(source, "7", "What is it?", ["a", "b"])]
 
 
 def test_parquet_without_ids_answers_or_bytes(cli, tmp_path):

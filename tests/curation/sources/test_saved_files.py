@@ -130,7 +130,7 @@ VALID = [
 ]
 
 
-def test_any_value_in_any_field_lands_or_is_refused(dataset, tmp_path):
+def test_any_value_in_any_field_is_imported_or_refused(dataset, tmp_path):
     pictures(tmp_path, "images/0.jpg", "0.jpg", *(image for _, _, image, _ in NATIVE))
     places = [(row, path) for row in VALID for path in paths_in(row)]
     odd = st.sampled_from(["\0", "\ud800", "x" * 300, "../0.jpg", float("nan"), 10**30])

@@ -18,7 +18,7 @@ from pairveil.core.errors import UserError
 from pairveil.core.storage import stored_files
 from pairveil.site.operations import backup
 from tests import factories
-from tests.furnished import furnish
+from tests.populated import populate
 from tests.servers import Postgres, fill, small_disk
 from tests.site import Site
 
@@ -36,7 +36,7 @@ def entries(path):
 
 @pytest.fixture
 def saved(cli, dataset, cast, keys, tmp_path):
-    furnish(dataset, cast, "Zoë’s 🪴")
+    populate(dataset, cast, "Zoë’s 🪴")
     cli("backup", tmp_path / "site.zip")
     return tmp_path / "site.zip"
 
@@ -158,7 +158,7 @@ def test_an_erasure_that_cannot_finish_holds_back_a_backup(dataset, keys, monkey
 
 
 def test_every_file_is_saved_but_the_strays(cli, dataset, cast, keys, tmp_path):
-    furnish(dataset, cast)
+    populate(dataset, cast)
     save_prompt(dataset, "privacy", "Our own prompt", cast.admin)
     accounted = set(stored_files())
     default_storage.save(f"images/{dataset.pk}/00/{'0' * 64}.jpg", ContentFile(b"stray"))

@@ -11,7 +11,7 @@ from pairveil.core.storage import stored_files
 from pairveil.site.operations import doctor
 from tests import factories
 from tests.fakes.llm import FakeLLM
-from tests.furnished import furnish
+from tests.populated import populate
 from tests.servers import Redis, dripping, free_port
 
 
@@ -79,7 +79,7 @@ def test_a_gpu_that_torch_cannot_use_is_a_problem(cli, monkeypatch):
 
 
 def test_every_lost_file_is_counted(cli, dataset, cast):
-    furnish(dataset, cast)
+    populate(dataset, cast)
     assert cli("doctor")["ok"]
     oldest = dataset.images.earliest("pk").path
     for _ in range(20):

@@ -7,8 +7,8 @@ from django.db import connection
 
 from annotations.models import Task
 from curation import identity
-from curation.importing import landing
-from curation.importing.landing import land
+from curation.importing import importer
+from curation.importing.importer import import_rows
 from curation.models import Image, Record, Tombstone
 from curation.rows import Row
 from tests import factories
@@ -25,7 +25,7 @@ def row(number, before_reading=lambda: None):
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(landing, "BATCH_ROWS", 4)
+    monkeypatch.setattr(importer, "BATCH_ROWS", 4)
 
 
 def test_an_interrupted_import_finishes_when_run_again(dataset, home):
@@ -33,9 +33,9 @@ def test_an_interrupted_import_finishes_when_run_again(dataset, home):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        land(dataset, [*map(row, range(6)), row(6, interrupt)])
+        import_rows(dataset, [*map(row, range(6)), row(6, interrupt)])
     assert Record.objects.count() == len(files_under(home)) == 4
-    outcome = land(dataset, map(row, range(10)))
+    outcome = import_rows(dataset, map(row, range(10)))
     assert (outcome.created, outcome.unchanged, Task.objects.count()) == (6, 4, 10)
     assert not Image.objects.filter(compared=False).exists()
 
@@ -44,7 +44,7 @@ def test_two_imports_at_once_make_each_record_once(transactional_db, dataset, ho
     together, outcomes = threading.Barrier(2, timeout=60), []
 
     def run():
-        outcomes.append(land(dataset, [row(0, together.wait), *map(row, range(1, 12))]))
+        outcomes.append(import_rows(dataset, [row(0, together.wait), *map(row, range(1, 12))]))
         connection.close()
 
     threads = [threading.Thread(target=run) for _ in range(2)]
@@ -59,23 +59,25 @@ def test_two_imports_at_once_make_each_record_once(transactional_db, dataset, ho
 
 def test_images_are_read_outside_transactions(transactional_db, dataset):
     inside = []
-    land(dataset, [row(n, lambda: inside.append(connection.in_atomic_block)) for n in range(6)])
+    import_rows(
+        dataset, [row(n, lambda: inside.append(connection.in_atomic_block)) for n in range(6)]
+    )
     assert inside == [False] * 6
 
 
 def test_queries_grow_with_batches_and_not_with_rows(
     dataset, monkeypatch, django_assert_max_num_queries
 ):
-    monkeypatch.setattr(landing, "BATCH_ROWS", 400)
+    monkeypatch.setattr(importer, "BATCH_ROWS", 400)
     with django_assert_max_num_queries(35):
-        land(dataset, map(row, range(50)))
+        import_rows(dataset, map(row, range(50)))
 
 
 def test_an_erasure_during_a_batch_keeps_its_record_out(dataset, home):
     def erase_first():
         Tombstone.objects.create(dataset=dataset, digest=identity.record_tombstone("Lab", "0"))
 
-    outcome = land(dataset, [row(0), row(1, erase_first)])
+    outcome = import_rows(dataset, [row(0), row(1, erase_first)])
     assert (outcome.erased, stored("external_id"), len(files_under(home))) == (1, ["1"], 1)
 
 

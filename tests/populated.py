@@ -19,7 +19,7 @@ from tests import factories
 from tests.exports.training.finished import finished_run
 
 
-def furnish(dataset, cast, text="plain words"):
+def populate(dataset, cast, text="plain words"):
     """Puts `text` in every free field, and returns a value for each part of an address."""
     dataset.description = text
     dataset.save()

@@ -26,7 +26,7 @@ BATCH_ROWS = 400
 BATCH_BYTES = 32_000_000
 
 
-def land(
+def import_rows(
     dataset: Dataset,
     rows: Iterable[Row | Refusal],
     *,
@@ -39,21 +39,21 @@ def land(
     """Store the rows that are new. Safe to run again, after a crash, or twice at once.
 
     A renamed file is recognised in any source, or without `across_sources` only in its own.
-    `claim` says how many of a batch's new rows may land, in the transaction that writes them.
+    `claim` says how many of a batch's new rows may be stored, in the transaction that writes them.
     """
     report = report or (lambda stage, done, total: None)
-    landing = _Landing(dataset, reviewed, dry_run, across_sources, report, claim)
+    importer = _Importer(dataset, reviewed, dry_run, across_sources, report, claim)
     public = list(dataset.sources.filter(is_public=True).values_list("pk", flat=True))
     for batch in _batches(rows):
-        landing.land(batch)
+        importer.add(batch)
     unmarked = dataset.sources.filter(pk__in=public, is_public=False)
-    landing.outcome.no_longer_public = sorted(unmarked.values_list("name", flat=True))
+    importer.outcome.no_longer_public = sorted(unmarked.values_list("name", flat=True))
     if not dry_run:
-        for name, count in landing.missing_images.items():
+        for name, count in importer.missing_images.items():
             dataset.sources.filter(name__iexact=name).update(private_missing_images=count)
         report("Looking for duplicates", 0, 0)
         link_duplicates(dataset)
-    return landing.outcome
+    return importer.outcome
 
 
 def _batches(rows: Iterable[Row | Refusal]) -> Iterator[list[Row | Refusal]]:
@@ -69,7 +69,7 @@ def _batches(rows: Iterable[Row | Refusal]) -> Iterator[list[Row | Refusal]]:
 
 
 @dataclass
-class _Landing:
+class _Importer:
     dataset: Dataset
     reviewed: bool
     dry_run: bool
@@ -88,7 +88,7 @@ class _Landing:
         # The stored records that this import has made, or met again.
         self._matched: set[int] = set()
 
-    def land(self, batch: list[Row | Refusal]) -> None:
+    def add(self, batch: list[Row | Refusal]) -> None:
         batch = [_storable(each) for each in batch]
         if self._tombstones.refresh():
             self._pictures.forget()
