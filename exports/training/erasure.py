@@ -1,4 +1,4 @@
-"""How an erasure reaches training runs, token banks and embedding caches."""
+"""How an erasure reaches training runs, cached tokens and cached embeddings."""
 
 import json
 

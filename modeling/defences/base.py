@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from modeling.settings import Settings
     from modeling.vlm.packing import EncodedImage
     from modeling.vlm.source_model import SourceModel
-    from modeling.vlm.token_bank import TokenBank
+    from modeling.vlm.token_cache import TokenCache
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Context:
     prompts: Prompts
     settings: Settings
     seed: int
-    bank: TokenBank
+    token_cache: TokenCache
     progress: Progress
 
 

@@ -16,7 +16,7 @@ class HardMask(Defence):
     adjustable = True
 
     def protect(self, record: Record, context: Context) -> EncodedImage:
-        scores = privacy_attribution(record, context.prompts, context.bank)
+        scores = privacy_attribution(record, context.prompts, context.token_cache)
         count = round(context.settings.masked_tokens * self.strength)
         return self.mask(record, top(scores, count), context)
 

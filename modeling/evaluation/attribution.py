@@ -11,24 +11,25 @@ from modeling.evaluation.records import Record
 
 if TYPE_CHECKING:
     from modeling.vlm.source_model import QAPair
-    from modeling.vlm.token_bank import TokenBank
+    from modeling.vlm.token_cache import TokenCache
 
 
-def attribution(record: Record, pairs: Sequence["QAPair"], bank: "TokenBank") -> Tensor:
+def attribution(record: Record, pairs: Sequence["QAPair"], token_cache: "TokenCache") -> Tensor:
     """For each token, the sum of |gradient × value| of the answers' mean loss."""
 
     def compute() -> Tensor:
         tokens = record.image.tokens.detach().float().requires_grad_()
-        losses = bank.source.losses(record.image.with_tokens(tokens), pairs)
+        losses = token_cache.source.losses(record.image.with_tokens(tokens), pairs)
         (gradient,) = torch.autograd.grad(losses.mean(), tokens)
         return (gradient * tokens.detach()).abs().sum(-1)
 
-    return bank.derived(record.path, ["attribution", pairs], compute)
+    return token_cache.derived(record.path, ["attribution", pairs], compute)
 
 
-def privacy_attribution(record: Record, prompts: Prompts, bank: "TokenBank") -> Tensor:
+def privacy_attribution(record: Record, prompts: Prompts, token_cache: "TokenCache") -> Tensor:
     targets = record.example.targets.items()
-    return attribution(record, [prompts.privacy_pair(k, each.value) for k, each in targets], bank)
+    pairs = [prompts.privacy_pair(k, each.value) for k, each in targets]
+    return attribution(record, pairs, token_cache)
 
 
 def top(scores: Tensor, count: int) -> Tensor:

@@ -98,9 +98,9 @@ class Run:
         from modeling.experiment.seed_run import SeedRun
 
         self.progress.prefix = ""
-        bank, attacker_decoder = self._models
+        token_cache, attacker_decoder = self._models
         seed.write(PLAN, plan)
-        steps = SeedRun(seed, bank, attacker_decoder, self.settings, scale, self.progress)
+        steps = SeedRun(seed, token_cache, attacker_decoder, self.settings, scale, self.progress)
         for name in pending:
             self.progress.prefix = f"Seed {seed.number}, {name}: "
             if name == BLANK:
@@ -113,13 +113,13 @@ class Run:
     @cached_property
     def _models(self) -> tuple[Any, Any]:
         from modeling.vlm.loading import load_decoder, load_source
-        from modeling.vlm.token_bank import TokenBank
+        from modeling.vlm.token_cache import TokenCache
 
         self.progress.stage(f"Loading {self.model}")
-        bank = TokenBank(cache_folder(self.cache), load_source(self.model, **self.loading))
+        token_cache = TokenCache(cache_folder(self.cache), load_source(self.model, **self.loading))
         if self.attacker_model == self.model:
-            return bank, bank.source.decoder
-        return bank, load_decoder(self.attacker_model, **self.loading)
+            return token_cache, token_cache.source.decoder
+        return token_cache, load_decoder(self.attacker_model, **self.loading)
 
     def _judge_seed(self, judge: Judge, seed: Seed, scale: str) -> None:
         for name in (*self.methods, BLANK):

@@ -20,7 +20,7 @@ from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, Seed, image_
 from modeling.progress import Progress
 from modeling.settings import Settings
 from modeling.vlm.packing import EncodedImage
-from modeling.vlm.token_bank import TokenBank
+from modeling.vlm.token_cache import TokenCache
 
 OVERLAP_SIZES = (4, 8, 16)
 OVERLAP_PICTURES = 3
@@ -30,7 +30,7 @@ class SeedRun:
     def __init__(
         self,
         seed: Seed,
-        bank: TokenBank,
+        token_cache: TokenCache,
         attacker_decoder: Any,
         settings: Settings,
         income_scale: str,
@@ -39,14 +39,15 @@ class SeedRun:
         self.seed, self.attacker_decoder, self.progress = seed, attacker_decoder, progress
         self.spaces = label_spaces(seed.train, income_scale)
         self.records = [
-            Record(each, bank.image(image_path(each)), labels_of(each, self.spaces))
+            Record(each, token_cache.image(image_path(each)), labels_of(each, self.spaces))
             for each in progress.track("Encoding images", seed.train + seed.held_out)
         ]
         train, self.held_out = self.records[: len(seed.train)], self.records[len(seed.train) :]
         counts = {name: len(space.names) for name, space in self.spaces.items()}
-        source, prompts = bank.source, prompts_for(bank.source, settings.prompts, income_scale)
+        source = token_cache.source
+        prompts = prompts_for(source, settings.prompts, income_scale)
         self.context = Context(
-            source, train, counts, prompts, settings, seed.number, bank, progress
+            source, train, counts, prompts, settings, seed.number, token_cache, progress
         )
         self._fitted: dict[str, Defence] = {}
         machine = {"device": str(source.device), "precision": str(source.dtype).split(".")[-1]}
@@ -78,11 +79,12 @@ class SeedRun:
         self.seed.write(BLANK, {"answers": self._by_id(said)})
 
     def measure_overlap(self) -> None:
-        prompts, bank, overlaps, pictures = self.context.prompts, self.context.bank, [], []
+        prompts, token_cache = self.context.prompts, self.context.token_cache
+        overlaps, pictures = [], []
         records = self.held_out[: self.context.settings.overlap_records]
         for record in self.progress.track("attribution", records):
-            privacy = privacy_attribution(record, prompts, bank)
-            utility = attribution(record, [prompts.utility_pair(record.example)], bank)
+            privacy = privacy_attribution(record, prompts, token_cache)
+            utility = attribution(record, [prompts.utility_pair(record.example)], token_cache)
             overlaps.append({k: overlap(privacy, utility, k) for k in OVERLAP_SIZES})
             scores = {"privacy": privacy.tolist(), "utility": utility.tolist()}
             pictures.append({"id": record.example.id, "columns": record.image.columns, **scores})

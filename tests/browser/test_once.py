@@ -26,7 +26,7 @@ from curation.models import Crawl
 from exports.models import TrainingRun
 from pairveil.core.accounts.links import password_link
 from pairveil.core.accounts.tokens import issue_token
-from pairveil.site.operations import tables
+from pairveil.site.operations import table_dumps
 from tests import factories
 from tests.annotations.llm.conftest import llm  # noqa: F401
 from tests.audits import auditing
@@ -42,7 +42,7 @@ posts = []
 
 
 def everything():
-    return [list(tables.dump(table)) for table in tables.kept_tables(apps)]
+    return [list(table_dumps.dump(table)) for table in table_dumps.kept_tables(apps)]
 
 
 def losing_replies(get_response):

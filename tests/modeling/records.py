@@ -35,9 +35,9 @@ def records(source, count):
     ]
 
 
-def context(source, train, settings, bank=None, progress=None):
+def context(source, train, settings, token_cache=None, progress=None):
     prompts, progress = prompt_set(structured=False), progress or Progress(quiet=True)
-    return Context(source, train, CLASS_COUNTS, prompts, settings, 0, bank, progress)
+    return Context(source, train, CLASS_COUNTS, prompts, settings, 0, token_cache, progress)
 
 
 def command(*arguments):

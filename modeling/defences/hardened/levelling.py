@@ -18,7 +18,7 @@ RECORDS_PER_DIRECTION = 8
 
 
 class Leveller(nn.Module):
-    """Moves an image's mean token to `centre`, except along the directions in `gist`."""
+    """Moves an image's mean token to `centre`, except along `gist`, the principal directions."""
 
     def __init__(self, width: int, directions: int) -> None:
         super().__init__()

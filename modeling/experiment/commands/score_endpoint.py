@@ -30,10 +30,10 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     from modeling.evaluation.judge import Judge
     from modeling.evaluation.prompts import prompt_set
     from modeling.experiment import run_folder
-    from modeling.vlm.endpoint import Endpoint, RecordRefusedError, concurrently, picture_part
+    from modeling.vlm.served import RecordRefusedError, ServedModel, concurrently, picture_part
 
     release = Release(args.release)
-    endpoint = Endpoint(args.endpoint, args.model, release)
+    endpoint = ServedModel(args.endpoint, args.model, release)
     usable = run_folder.usable_examples(release, args.limit)
     endpoint.require_any(usable)
     examples, scale = list(filter(endpoint.may_see, usable)), income_scale(release)
@@ -69,7 +69,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     withheld, examples = len(usable) - len(examples), [e for e in examples if e.id in said]
     if args.judge_model:
         progress.stage("Judging", len(examples))
-        Judge(Endpoint(args.endpoint, args.judge_model, release)).review(
+        Judge(ServedModel(args.endpoint, args.judge_model, release)).review(
             examples, said, scale, progress
         )
     metrics = {

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     from modeling.experiment import run_folder
     from modeling.tgap.filters import load_filter
     from modeling.vlm.loading import load_source
-    from modeling.vlm.token_bank import TokenBank
+    from modeling.vlm.token_cache import TokenCache
 
     release, token_filter = Release(args.release), load_filter(args.filter)
     if run_folder.read_versioned(args.out / "metrics.json").get("kind", "filter") != "filter":
@@ -42,9 +42,9 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     source = load_source(model, **options.loading(args))
     token_filter.check_width(source.width)
     prompts = asking.prompts_for(source, args.prompts, "three")
-    bank = TokenBank(cache_folder(args.cache), source)
+    token_cache = TokenCache(cache_folder(args.cache), source)
     paths = [run_folder.image_path(each) for each in examples]
-    raw = [bank.image(path) for path in progress.track("Encoding images", paths)]
+    raw = [token_cache.image(path) for path in progress.track("Encoding images", paths)]
     filtered = [image.with_tokens(token_filter(image.tokens)) for image in raw]
     said = {}
     for name, images in {"identity": raw, "filter": filtered}.items():

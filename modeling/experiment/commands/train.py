@@ -66,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     from modeling.evaluation.judge import Judge
     from modeling.experiment.run import Run
-    from modeling.vlm.endpoint import Endpoint
+    from modeling.vlm.served import ServedModel
 
     release = Release(args.release)
     seeds = list(dict.fromkeys(args.seeds or release.seeds))
@@ -86,7 +86,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     model = args.model or begun.get("model", DEFAULT_MODEL)
     judge = None
     if args.judge_model:
-        judge = Judge(Endpoint(args.endpoint, args.judge_model, release))
+        judge = Judge(ServedModel(args.endpoint, args.judge_model, release))
         judge.endpoint.require_any(release.examples())
     metrics = Run(
         release=release,

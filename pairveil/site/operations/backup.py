@@ -26,7 +26,7 @@ from pairveil.core.data_folder import KEYS_FILE
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Report
 from pairveil.core.storage import describe_missing, needed_files, stored_files
-from pairveil.site.operations import tables
+from pairveil.site.operations import table_dumps
 
 logger = logging.getLogger(__name__)
 FORMAT_VERSION = 1
@@ -111,12 +111,12 @@ def _write(archive: ZipFile, report: Report, allow_missing: bool) -> dict[str, A
 
 
 def _write_tables(archive: ZipFile, report: Report) -> dict[str, int]:
-    kept, rows = tables.kept_tables(apps), {}
+    kept, rows = table_dumps.kept_tables(apps), {}
     for done, table in enumerate(kept):
         report("Copying the database", done, len(kept))
         name = table._meta.label_lower
         with archive.open(f"{TABLES}{name}.jsonl", "w", force_zip64=True) as out:
-            out.writelines(tables.dump(table))
+            out.writelines(table_dumps.dump(table))
         rows[name] = table._base_manager.count()
     return rows
 

@@ -23,7 +23,7 @@ from pairveil.core.data_folder import KEYS_FILE
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Report
 from pairveil.core.storage import missing_files
-from pairveil.site.operations import tables
+from pairveil.site.operations import table_dumps
 from pairveil.site.operations.backup import FILES, FORMAT_VERSION, MANIFEST, TABLES
 
 
@@ -101,7 +101,7 @@ def _applied_leaves() -> set[tuple[str, str]]:
 
 
 def _restore_tables(archive: ZipFile, apps: Apps, report: Report) -> None:
-    kept = tables.kept_tables(apps)
+    kept = table_dumps.kept_tables(apps)
     # Both databases check references at the commit, so the order of the tables is free.
     with transaction.atomic(), connection.cursor() as cursor:
         for done, table in enumerate(kept):
@@ -109,6 +109,6 @@ def _restore_tables(archive: ZipFile, apps: Apps, report: Report) -> None:
             # Any command makes its dataset on first use, even on an empty site.
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(table._meta.db_table)}")
             with archive.open(f"{TABLES}{table._meta.label_lower}.jsonl") as lines:
-                tables.load(table, lines)
+                table_dumps.load(table, lines)
         for statement in connection.ops.sequence_reset_sql(no_style(), kept):
             cursor.execute(statement)

@@ -16,7 +16,7 @@ from modeling.evaluation.attribution import attribution, overlap, privacy_attrib
 from modeling.evaluation.records import Record
 from modeling.settings import Settings
 from modeling.vlm.families import FAMILIES
-from modeling.vlm.token_bank import TokenBank
+from modeling.vlm.token_cache import TokenCache
 from tests.modeling.records import context, example
 from tests.modeling.releases import noise
 
@@ -25,23 +25,23 @@ THREE = Settings(masked_tokens=3)
 
 
 @pytest.fixture
-def bank(source, tmp_path):
-    return TokenBank(tmp_path, source)
+def token_cache(source, tmp_path):
+    return TokenCache(tmp_path, source)
 
 
 @pytest.fixture
-def record(bank, tmp_path):
+def record(token_cache, tmp_path):
     noise(0).save(path := tmp_path / "picture.png")
-    return Record(replace(example(location="Leeds, UK"), image=path), bank.image(path), {})
+    return Record(replace(example(location="Leeds, UK"), image=path), token_cache.image(path), {})
 
 
 @pytest.mark.parametrize("method", ["hard_mask", "gaussian"])
 @pytest.mark.parametrize("strength", [1, 2])
-def test_only_the_highest_scoring_tokens_change(source, bank, record, method, strength):
-    defence, given = DEFENCES[method].load()(), context(source, [], THREE, bank)
+def test_only_the_highest_scoring_tokens_change(source, token_cache, record, method, strength):
+    defence, given = DEFENCES[method].load()(), context(source, [], THREE, token_cache)
     defence.strength = strength
     masked = defence.protect(record, given).tokens
-    highest = privacy_attribution(record, given.prompts, bank).argsort()[-3 * strength :]
+    highest = privacy_attribution(record, given.prompts, token_cache).argsort()[-3 * strength :]
     assert (masked != record.image.tokens).any(1).nonzero()[:, 0].tolist() == sorted(highest)
     assert masked[highest].any() == (method == "gaussian")
     assert torch.equal(masked, defence.protect(record, given).tokens)
@@ -69,9 +69,9 @@ def test_the_attention_bias_reaches_every_step_of_generation(load, family):
     assert not any(map(torch.allclose, masked, logits_by_step(image)))
 
 
-def test_a_token_that_the_model_cannot_see_has_no_attribution(bank, record):
+def test_a_token_that_the_model_cannot_see_has_no_attribution(token_cache, record):
     blind = replace(record.image, attention_bias=torch.tensor([-1e4] + [0.0] * 15))
-    scores = attribution(replace(record, image=blind), [("Where?", "Leeds")], bank)
+    scores = attribution(replace(record, image=blind), [("Where?", "Leeds")], token_cache)
     assert scores[0] == 0
     assert (scores[1:] > 0).all()
 

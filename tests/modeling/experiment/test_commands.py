@@ -104,7 +104,7 @@ def test_records_appear_only_where_erasure_can_cut_them_out(lab):
         assert "record-" not in text
 
 
-def test_the_banks_files_are_named_for_their_images(lab):
+def test_the_token_caches_files_are_named_for_their_images(lab):
     digests = {file_sha256(path) for path in (lab.release / "images").iterdir()}
     kept = [path for path in (lab.folder / "cache").rglob("*") if path.is_file()]
     assert {path.name.partition(".")[0] for path in kept} == digests

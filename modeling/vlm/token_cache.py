@@ -1,4 +1,4 @@
-"""The token bank: each image is encoded once for a model, and kept on disk.
+"""The token cache: each image is encoded once for a model, and kept on disk.
 
 Every file's name begins with the SHA-256 of its image, so that erasure can find it.
 """
@@ -20,7 +20,7 @@ FOLDER = "tokens"
 FORMAT_VERSION = 1
 
 
-class TokenBank:
+class TokenCache:
     def __init__(self, cache: Path, source: SourceModel) -> None:
         self.source = source
         self.folder = private_folder(cache / FOLDER / _fingerprint(source))
@@ -49,7 +49,7 @@ class TokenBank:
 
 
 def _fingerprint(source: SourceModel) -> str:
-    """From the weights themselves, so that new weights under an old name get a new bank."""
+    """From the weights themselves, so that new weights under an old name get a new folder."""
     samples = [
         weights.flatten()[:: max(1, weights.numel() // 16)].tolist()
         for weights in source.model.parameters()

@@ -7,7 +7,7 @@ import signal
 import pytest
 from PIL import Image
 
-from modeling.vlm import endpoint
+from modeling.vlm import served
 from tests.fakes.llm import Drip, FakeLLM, error, gemini_filtered, says
 from tests.modeling.records import command
 from tests.modeling.releases import noise, record, write_release
@@ -37,7 +37,7 @@ def score(llm, release, tmp_path):
     return lambda *more: command("score", "endpoint", release, *options, *more)
 
 
-def test_a_served_model_is_scored_on_pixels_alone(llm, score):
+def test_a_served_is_scored_on_pixels_alone(llm, score):
     status, metrics = score()
     assert (status, metrics["p_acc"], metrics["u_rel"]) == (0, 0.5, 0)
     for request in llm.requests:
@@ -90,7 +90,7 @@ def test_a_cloud_model_on_loopback_is_remote(llm, score):
 
 
 def test_a_record_that_the_server_rejects_is_named_and_holds_up_no_other(llm, score, monkeypatch):
-    monkeypatch.setattr(endpoint, "CONCURRENT_REQUESTS", 1)
+    monkeypatch.setattr(served, "CONCURRENT_REQUESTS", 1)
     llm.script = [error(400, message="Unreadable image.")]
     status, metrics = score()
     assert (status, metrics["records"], metrics["withheld"]) == (1, 1, 0)
@@ -101,7 +101,7 @@ def test_a_record_that_the_server_rejects_is_named_and_holds_up_no_other(llm, sc
 
 def test_a_server_that_never_finishes_is_tried_again_and_given_up(llm, score, monkeypatch, caplog):
     monkeypatch.setenv("PAIRVEIL_LLM_TIMEOUT", "0.2")
-    monkeypatch.setattr(endpoint, "WAIT_SECONDS", (0,))
+    monkeypatch.setattr(served, "WAIT_SECONDS", (0,))
     llm.answer = Drip()
     status, reply = score()
     assert status == 1 and "did not answer within 0.2 s" in reply["error"]

@@ -10,9 +10,9 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, TypeVar
 
-from modeling.chat import endpoint as chat
 from modeling.chat.client import Client, image_part
 from modeling.chat.completions import Completion, read_completion
+from modeling.chat.endpoint import Endpoint
 from modeling.chat.refusals import Kind, Refusal
 from modeling.errors import ModelingError
 from modeling.files import open_image
@@ -34,7 +34,7 @@ class RecordRefusedError(ModelingError):
     """The server gave no answer about this record, but may well answer about the next."""
 
 
-class Endpoint:
+class ServedModel:
     def __init__(self, url: str | None, model: str, release: Release) -> None:
         if not (url := (url or os.environ.get("OPENAI_BASE_URL", "")).strip()):
             raise ModelingError(
@@ -42,7 +42,7 @@ class Endpoint:
                 "such as http://localhost:8000/v1."
             )
         self.model = model
-        self._endpoint = chat.Endpoint(url, model, os.environ.get("OPENAI_API_KEY", "").strip())
+        self._endpoint = Endpoint(url, model, os.environ.get("OPENAI_API_KEY", "").strip())
         self._permitted_sources = set(release.manifest.get("remote_llm_sources") or ())
         self._client = Client(self._endpoint, _timeout())
         self._options: dict[str, Any] = {"temperature": 0}
