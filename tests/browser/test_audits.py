@@ -103,6 +103,7 @@ def test_a_comment_survives_a_reload_a_dropped_network_and_a_lapsed_sign_in(
     expect(page.get_by_role("alert")).to_contain_text("not be saved. The server is out of reach")
     page.context.set_offline(False)
     page.context.clear_cookies(name="sessionid")
+    page.wait_for_timeout(600)  # sooner, the same key would count as a double tap
     page.keyboard.press("2")
     with page.expect_popup() as popup:
         page.get_by_role("link", name="Sign in").click()

@@ -275,8 +275,11 @@ def test_every_form(new_page, live_server, lossy, dataset, cast):
 
 def test_no_other_script_sends_changes():
     root = TEMPLATES.parent
-    scripts = [path for path in root.glob("*/static/**/*.js") if "fetch(" in path.read_text()]
-    assert {path.name for path in scripts} == {"judge.js", "report.js", "server.js"}
+    scripts = {path.name: path.read_text() for path in root.glob("*/static/**/*.js")}
+    scripts |= {path.name: path.read_text() for path in root.glob("pairveil/*/static/**/*.js")}
+    assert [name for name, text in scripts.items() if "fetch(" in text] == ["server.js"]
+    senders = {name for name, text in scripts.items() if '/server.js"' in text}
+    assert senders == {"flow.js", "judge.js", "report.js", "work.js"}
     for path in TEMPLATES.rglob("*.html"):
         assert not re.search(r"hx-(post|put|patch|delete)", path.read_text()), path
 
@@ -330,7 +333,7 @@ def test_every_key_and_button_of_the_judging_screen(signed_in, lossy, dataset, c
             done += 1
             skipped = audit.items.filter(skipped_by=cast.auditors[0]).count()
             assert Seat.objects.exclude(verdict="").count() + skipped == done, key
-            expect(page.locator("#trouble")).to_be_hidden()
+            expect(page.locator("#error")).to_be_hidden()
 
     page.keyboard.press("r")
     page.get_by_label("What should they look at?").fill("A face is showing.")

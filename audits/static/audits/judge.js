@@ -1,10 +1,11 @@
 // The auditor's screen. The server renders each item; this sends verdicts and swaps items in.
+import { request } from "../annotations/review/server.js";
 import { Viewer, preload } from "../pairveil/viewer.js";
 
 const part = (id) => document.getElementById(id);
-const [form, comment, back, trouble] = ["judge", "comment", "back", "trouble"].map(part);
+const [form, comment, back, error] = ["judge", "comment", "back", "error"].map(part);
 const viewer = new Viewer(part("image"));
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 let current = null; // the item that the person holds
 let previous = null; // the last one judged, with its comment, while its verdict can be changed
@@ -33,24 +34,17 @@ async function show() {
 }
 
 function complain(text, signedOut = false) {
-  trouble.hidden = !text;
-  trouble.firstElementChild.textContent = text ?? "";
-  trouble.lastElementChild.hidden = !signedOut;
+  error.hidden = !text;
+  error.firstElementChild.textContent = text ?? "";
+  error.lastElementChild.hidden = !signedOut;
 }
 
 // The next item, or null if the server did not take what was sent.
 async function send(fields) {
-  // Signing in again, in another tab, changes the token.
-  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
-  const csrfmiddlewaretoken = token ?? form.csrfmiddlewaretoken.value;
   const retry = current ? "then give your verdict again." : "then reload this page.";
   try {
-    const reply = await fetch(form.action, {
-      method: "POST",
-      body: new URLSearchParams({ csrfmiddlewaretoken, ...fields }),
-      redirect: "manual",
-      signal: AbortSignal.timeout(PATIENCE_MS),
-    });
+    const options = { method: "POST", body: new URLSearchParams(fields), redirect: "manual" };
+    const reply = await request(form.action, options, TIMEOUT_MS);
     const text = await reply.text();
     if (reply.ok) return new DOMParser().parseFromString(text, "text/html").body.firstElementChild;
     if (reply.status === 400) complain(`Not saved. ${text}`);

@@ -11,17 +11,18 @@ export class Refusal extends Error {
   }
 }
 
-export async function call(method, url, body) {
+export function request(url, options, timeoutMs = TIMEOUT_MS) {
   // Signing in again, in any tab, replaces the token.
   const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
+  const headers = { ...options.headers, "X-CSRFToken": token };
+  return fetch(url, { ...options, headers, signal: AbortSignal.timeout(timeoutMs) });
+}
+
+export async function call(method, url, body) {
+  const headers = { "Content-Type": "application/json" };
   let reply, answer;
   try {
-    reply = await fetch(url, {
-      method,
-      headers: { "Content-Type": "application/json", "X-CSRFToken": token },
-      body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
+    reply = await request(url, { method, headers, body: body && JSON.stringify(body) });
     answer = reply.status === 204 ? null : await reply.json();
   } catch {
     throw new Refusal("unreachable");
