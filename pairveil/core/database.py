@@ -1,7 +1,7 @@
 """Get the database ready before a command uses it, and read it at one moment."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.conf import settings
 from django.core.management import call_command
@@ -19,10 +19,19 @@ def needs_migration() -> bool:
 
 def ensure_ready() -> None:
     """SQLite migrates by itself. PostgreSQL is shared, so its operator chooses the moment."""
+    mark = settings.PAIRVEIL_HOME / "uses-postgresql"
     if connection.vendor != "sqlite":
         if needs_migration():
             raise UserError("The database is not up to date. Run `pairveil migrate` first.")
+        with suppress(OSError):  # a full disk must not stop a backup
+            mark.touch()
         return
+    # A second database would take the site's files for strays, and an erasure would delete them.
+    if mark.exists():
+        raise UserError(
+            "This data folder belongs to a site on PostgreSQL. Set DATABASE_URL, or give "
+            f"PAIRVEIL_HOME another folder. If that site is gone for good, delete {mark}."
+        )
     with FileLock(settings.PAIRVEIL_HOME / "setup.lock"):
         if needs_migration():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

@@ -54,6 +54,9 @@ def test_a_site_moves_to_postgresql_and_back_unchanged(saved, tmp_path):
         team.run("backup", tmp_path / "team.zip")
         # New rows must not collide with the restored ids.
         assert team.run("user", "add", "kim", "--role", "admin")["token"]
+    with Site(team.home, postgres="") as forgetful:
+        # A second database in that folder would sweep the team's images away.
+        assert "Set DATABASE_URL" in forgetful.run("erase", "a.jpg", "-y", status=1)["error"]
     with Site(tmp_path / "laptop", postgres="") as laptop:
         laptop.run("restore", tmp_path / "team.zip")
         laptop.run("backup", tmp_path / "laptop.zip")
