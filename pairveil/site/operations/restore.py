@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Container
 from pathlib import Path, PurePosixPath
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -39,7 +40,7 @@ def restore_backup(source: Path, report: Report) -> dict[str, Any]:
             # Rows last: until they are committed the site is empty, and this can run again.
             _restore_files(archive, report)
             write_json(settings.PAIRVEIL_HOME / KEYS_FILE, json.loads(archive.read(KEYS_FILE)))
-            _restore_tables(archive, _schema_as_of(manifest), report)
+            _restore_tables(archive, _schema_as_of(manifest), manifest["rows"], report)
     except (BadZipFile, zlib.error, EOFError):
         raise UserError(f"{source} is damaged, or is not a Pairveil backup.") from None
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
@@ -100,8 +101,9 @@ def _applied_leaves() -> set[tuple[str, str]]:
     return set({label: name for label, name in applied if label in APP_LABELS}.items())
 
 
-def _restore_tables(archive: ZipFile, apps: Apps, report: Report) -> None:
-    kept = table_dumps.kept_tables(apps)
+def _restore_tables(archive: ZipFile, apps: Apps, saved: Container[str], report: Report) -> None:
+    # Early backups lack the many-to-many tables.
+    kept = [table for table in table_dumps.kept_tables(apps) if table._meta.label_lower in saved]
     # Both databases check references at the commit, so the order of the tables is free.
     with transaction.atomic(), connection.cursor() as cursor:
         for done, table in enumerate(kept):

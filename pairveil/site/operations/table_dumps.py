@@ -15,8 +15,12 @@ from django.db import models
 from pairveil import APP_LABELS
 
 BATCH = 1000
-# Heartbeats and receipts of requests mean nothing on another machine.
-LEFT_OUT = {"jobs.worker", "accounts.receipt"}
+LEFT_OUT = {
+    # Heartbeats, receipts of requests and imports under way mean nothing on another machine.
+    *("jobs.worker", "accounts.receipt", "curation.importbatch"),
+    # Django's own groups and permissions are not used.
+    *("accounts.user_groups", "accounts.user_user_permissions"),
+}
 
 Table = type[models.Model]
 
@@ -25,7 +29,7 @@ def kept_tables(apps: Apps) -> list[Table]:
     """Pairveil's own tables. Sessions and counts of failed sign-ins start afresh."""
     return [
         table
-        for table in apps.get_models()
+        for table in apps.get_models(include_auto_created=True)
         if table._meta.app_label in APP_LABELS and table._meta.label_lower not in LEFT_OUT
     ]
 

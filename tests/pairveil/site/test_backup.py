@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.db import connection
 
 from annotations.llm.prompting import save_prompt
+from audits.models import Item
 from curation.erasure.services import erase_records, finish
 from exports.releases.options import Options
 from exports.releases.services import delete_release, export_now
@@ -36,7 +37,9 @@ def entries(path):
 
 @pytest.fixture
 def saved(cli, dataset, cast, keys, tmp_path):
-    populate(dataset, cast, "Zoë’s 🪴")
+    item = Item.objects.get(pk=populate(dataset, cast, "Zoë’s 🪴")["item_id"])
+    item.skipped_by.add(cast.admin)
+    dataset.tasks.first().barred.add(cast.annotator)
     cli("backup", tmp_path / "site.zip")
     return tmp_path / "site.zip"
 
@@ -61,7 +64,10 @@ def test_a_site_moves_to_postgresql_and_back_unchanged(saved, tmp_path):
         laptop.run("restore", tmp_path / "team.zip")
         laptop.run("backup", tmp_path / "laptop.zip")
     assert entries(saved) == entries(tmp_path / "team.zip") == entries(tmp_path / "laptop.zip")
-    assert len(entries(saved)["database/curation.record.jsonl"]) == 1 + 8
+    counts = {"curation.record": 8, "audits.item_writers": 3}
+    counts |= {"audits.item_skipped_by": 1, "annotations.task_barred": 1}
+    for table, count in counts.items():
+        assert len(entries(saved)[f"database/{table}.jsonl"]) == 1 + count
 
 
 def test_nothing_is_ever_replaced(cli, saved):
@@ -165,7 +171,9 @@ def test_every_file_is_saved_but_the_strays(cli, dataset, cast, keys, tmp_path):
     save_prompt(dataset, "privacy", "Our own prompt", cast.admin)
     accounted = set(stored_files())
     default_storage.save(f"images/{dataset.pk}/00/{'0' * 64}.jpg", ContentFile(b"stray"))
-    cli("backup", tmp_path / "site.zip")
+    dataset.import_batches.create()
+    # Restored, that row would start a sweep by itself.
+    assert "curation.importbatch" not in cli("backup", tmp_path / "site.zip")["rows"]
     assert files_in(tmp_path / "site.zip") == accounted
 
 
