@@ -155,7 +155,11 @@ def _from_row(row: Item, columns: dict[str, Kind], source: str, kind_of_ids: Kin
     if not named:
         raise UserError(f"{row.where} names nothing to erase. Fill it in, or remove the line.")
     # A table of records may well show their authors or posts; that must not widen the erasure.
-    if len({(each.kind, links.post_id(each.value) or each.value) for each in named.values()}) > 1:
+    meant = {
+        (each.kind, links.post_id(each.value) or links.user_name(each.value) or each.value)
+        for each in named.values()
+    }
+    if len(meant) > 1:
         raise _unclear(f"{row.where} names different things under {' and '.join(named)}.")
     return next(iter(named.values()))
 

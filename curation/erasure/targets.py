@@ -40,14 +40,15 @@ def typed(kind: Kind, values: Iterable[str], source: str = "") -> list[Target]:
 
 
 def target(kind: Kind, value: str, where: str, source: str) -> Target:
-    """`u/NAME` and a link to a profile name an author, also where an id was asked for."""
+    """`u/NAME` and a link to a profile name an author, also where an id was asked for.
+
+    What is given as an author stays as written, which is how older records hashed it.
+    """
     value = value.strip()
     name = links.user_name(value)
-    if name and kind == Kind.AUTHOR:
-        return Target(kind, name, where, source)
     # A path such as user/7/a.jpg is a source id.
     is_path = "reddit.com" not in value.lower() and value.strip("/").count("/") > 1
-    if name and kind != Kind.IMAGE and not is_path:
+    if name and kind in (Kind.RECORD, Kind.AUTHOR_OF) and not is_path:
         return Target(
             Kind.AUTHOR, name, where, source, written=value if kind == Kind.RECORD else ""
         )

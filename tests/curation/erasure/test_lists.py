@@ -76,7 +76,7 @@ def test_the_command_names_the_line_that_matches_nothing(dataset, cli, tmp_path)
 )
 def test_a_forms_export_is_understood(header):
     row = "2026-01-02,u/fern".replace(",", ";" if ";" in header else ",")
-    assert read(f"{header}\n{row}\n".encode()) == [("author", "fern", "")]
+    assert read(f"{header}\n{row}\n".encode()) == [("author", "u/fern", "")]
 
 
 def test_a_file_name_may_hold_a_comma_and_a_path_may_begin_like_a_profile():

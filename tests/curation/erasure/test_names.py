@@ -84,6 +84,13 @@ def test_another_unicode_form(dataset, cli, stored, typed):
     assert cli(*arguments)["already_erased"] == 2
 
 
+@pytest.mark.parametrize("written", ["https://www.reddit.com/user/fern/", "user/7"])
+def test_an_author_whom_the_first_release_hashed_as_a_link(dataset, cli, written):
+    import_rows(dataset, [row("a", 1)])
+    Record.objects.update(author_hash=identity._keyed("author", written))
+    assert cli("erase", "--author", written, "--yes")["erased"] == 1
+
+
 def test_an_older_tombstone_keeps_out_every_form_of_the_name(dataset):
     hashed = identity._keyed("author", DECOMPOSED.casefold())
     dataset.tombstones.create(digest=identity.author_tombstone(hashed))
