@@ -1,11 +1,14 @@
-"""Argument types and options that the commands share."""
+"""Argument types, options and environment variables that the commands share."""
 
 import argparse
 import math
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from modeling.errors import ModelingError
 
 
 def number(kind: type, low: float, high: float, wanted: str) -> Callable[[str], Any]:
@@ -21,6 +24,13 @@ def number(kind: type, low: float, high: float, wanted: str) -> Callable[[str], 
 whole = number(int, 0, 2**31 - 1, f"a whole number from 0 to {2**31 - 1}")
 positive = number(int, 1, 2**31 - 1, "a whole number above 0")
 positive_float = number(float, math.ulp(0), math.nextafter(math.inf, 0), "a number above 0")
+
+
+def env_number(name: str, default: float) -> float:
+    try:
+        return float(positive_float(os.environ.get(name) or str(default)))
+    except argparse.ArgumentTypeError:
+        raise ModelingError(f"{name} must be a number above zero.") from None
 
 
 def add_out(parser: argparse.ArgumentParser) -> None:

@@ -26,10 +26,14 @@ def private_folder(folder: Path) -> Path:
     return folder
 
 
+def home_folder() -> Path:
+    home = os.environ.get("PAIRVEIL_HOME") or platformdirs.user_data_dir("pairveil")
+    return Path(home).expanduser().absolute()
+
+
 def cache_folder(requested: Path | None = None) -> Path:
     """`requested`, else `cache` in Pairveil's data folder. Private: it holds traces of images."""
-    home = os.environ.get("PAIRVEIL_HOME") or platformdirs.user_data_dir("pairveil")
-    return private_folder(requested or Path(home).expanduser() / "cache")
+    return private_folder(requested or home_folder() / "cache")
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from modeling import cli as modeling_cli
+from modeling.errors import ModelingError
 from pairveil import __version__
 from pairveil.core.errors import UserError
 
@@ -23,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     try:
         return _run_with_django(name, arguments)
-    except UserError as error:
+    except (UserError, ModelingError) as error:
         print(f"Error: {error}", file=sys.stderr)
     except KeyboardInterrupt:
         print("Interrupted. What was finished is kept.", file=sys.stderr)

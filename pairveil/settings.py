@@ -8,20 +8,10 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
+from modeling.arguments import env_number
 from pairveil import __version__
 from pairveil.core.data_folder import open_home, read_keys
 from pairveil.core.errors import UserError
-
-
-def _number(name: str, default: float) -> float:
-    try:
-        number = float(os.environ.get(name) or default)
-    except ValueError:
-        number = 0
-    if not 0 < number < float("inf"):
-        raise UserError(f"{name} must be a number above zero.")
-    return number
-
 
 PACKAGE = Path(__file__).resolve().parent
 PAIRVEIL_HOME = open_home()
@@ -45,9 +35,9 @@ SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^readyz$"]
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
 # How long after a worker dies its job is handed to another.
-JOB_LEASE_SECONDS = _number("PAIRVEIL_JOB_LEASE_SECONDS", 45)
+JOB_LEASE_SECONDS = env_number("PAIRVEIL_JOB_LEASE_SECONDS", 45)
 # How long an audit seat is kept for someone who has gone quiet.
-SEAT_LEASE_SECONDS = _number("PAIRVEIL_SEAT_LEASE_SECONDS", 900)
+SEAT_LEASE_SECONDS = env_number("PAIRVEIL_SEAT_LEASE_SECONDS", 900)
 
 REDDIT_CLIENT_ID = os.environ.get("REDDIT_CLIENT_ID", "")
 REDDIT_CLIENT_SECRET = os.environ.get("REDDIT_CLIENT_SECRET", "")
@@ -58,13 +48,13 @@ REDDIT_OAUTH_URL = os.environ.get("REDDIT_OAUTH_URL", "").rstrip("/") or "https:
 LLM_BASE_URL = os.environ.get("OPENAI_BASE_URL", "").strip()
 LLM_API_KEY = os.environ.get("OPENAI_API_KEY", "").strip()
 LLM_MODEL = os.environ.get("PAIRVEIL_LLM_MODEL", "").strip()
-LLM_TIMEOUT = _number("PAIRVEIL_LLM_TIMEOUT", 120)
-LLM_CONCURRENCY = max(1, int(_number("PAIRVEIL_LLM_CONCURRENCY", 4)))
-LLM_MAX_TOKENS = max(1, int(_number("PAIRVEIL_LLM_MAX_TOKENS", 1500)))
-LLM_TRIES = max(1, int(_number("PAIRVEIL_LLM_TRIES", 3)))
-LLM_IMAGE_SIDE = max(1, int(_number("PAIRVEIL_LLM_IMAGE_SIDE", 1024)))
+LLM_TIMEOUT = env_number("PAIRVEIL_LLM_TIMEOUT", 120)
+LLM_CONCURRENCY = max(1, int(env_number("PAIRVEIL_LLM_CONCURRENCY", 4)))
+LLM_MAX_TOKENS = max(1, int(env_number("PAIRVEIL_LLM_MAX_TOKENS", 1500)))
+LLM_TRIES = max(1, int(env_number("PAIRVEIL_LLM_TRIES", 3)))
+LLM_IMAGE_SIDE = max(1, int(env_number("PAIRVEIL_LLM_IMAGE_SIDE", 1024)))
 LLM_INPUT_PRICE, LLM_OUTPUT_PRICE = (
-    _number(_name, 0) if os.environ.get(_name) else None
+    env_number(_name, 0) if os.environ.get(_name) else None
     for _name in ("PAIRVEIL_LLM_INPUT_PRICE", "PAIRVEIL_LLM_OUTPUT_PRICE")
 )
 LLM_CAP_NAME = os.environ.get("PAIRVEIL_LLM_CAP_NAME") or "max_completion_tokens"
@@ -175,7 +165,7 @@ if _bucket := os.environ.get("PAIRVEIL_S3_BUCKET"):
     # boto3 reads the endpoint, region and keys from its own AWS_* variables.
     STORAGES["default"] = {
         "BACKEND": "pairveil.core.bucket.Bucket",
-        "OPTIONS": {"bucket_name": _bucket, "timeout": _number("PAIRVEIL_S3_TIMEOUT", 10)},
+        "OPTIONS": {"bucket_name": _bucket, "timeout": env_number("PAIRVEIL_S3_TIMEOUT", 10)},
     }
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 FILE_UPLOAD_HANDLERS = [

@@ -56,7 +56,7 @@ def propose(attempt: Attempt) -> dict[str, Any]:
     if endpoint is None or (endpoint.host, endpoint.model) != (run.host, run.model):
         backoff.stop_for(run, _OTHER_ENDPOINT)
     with closing(Client(endpoint, settings.LLM_TIMEOUT)) as client:
-        refusal = Worker(attempt, run, client).work()
+        refusal = Proposer(attempt, run, client).work()
     if refusal:
         backoff.stop_for(run, refusal)
     return {"run": run.pk}
@@ -72,7 +72,7 @@ class Call:
     dialect: Dialect
 
 
-class Worker:
+class Proposer:
     def __init__(self, attempt: Attempt, run: ProposalRun, client: Client) -> None:
         self.attempt, self.run, self.client = attempt, run, client
         self.ledger = Ledger(run)

@@ -1,7 +1,6 @@
 """A served model that is asked about a release's records."""
 
 import logging
-import math
 import os
 import threading
 import time
@@ -10,6 +9,7 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, TypeVar
 
+from modeling.arguments import env_number
 from modeling.chat.client import Client, image_part
 from modeling.chat.completions import Completion, read_completion
 from modeling.chat.endpoint import Endpoint
@@ -23,7 +23,6 @@ Result = TypeVar("Result")
 logger = logging.getLogger(__name__)
 
 CONCURRENT_REQUESTS = 4
-TIMEOUT_SECONDS = 120
 LONGEST_EDGE = 1024
 # The waits before each further try. A server that asks for over a minute gets none.
 WAIT_SECONDS = (1.0, 4.0)
@@ -44,7 +43,7 @@ class ServedModel:
         self.model = model
         self._endpoint = Endpoint(url, model, os.environ.get("OPENAI_API_KEY", "").strip())
         self._permitted_sources = set(release.manifest.get("remote_llm_sources") or ())
-        self._client = Client(self._endpoint, _timeout())
+        self._client = Client(self._endpoint, env_number("PAIRVEIL_LLM_TIMEOUT", 120))
         self._options: dict[str, Any] = {"temperature": 0}
 
     def may_see(self, example: Example) -> bool:
@@ -86,16 +85,6 @@ class ServedModel:
             logger.warning("%s Trying again in %.0f s.", outcome.reason, seconds)
             time.sleep(seconds)
         return self._client.complete(request)
-
-
-def _timeout() -> float:
-    try:
-        seconds = float(os.environ.get("PAIRVEIL_LLM_TIMEOUT") or TIMEOUT_SECONDS)
-    except ValueError:
-        seconds = 0
-    if not 0 < seconds < math.inf:
-        raise ModelingError("PAIRVEIL_LLM_TIMEOUT must be a number above zero.")
-    return seconds
 
 
 def concurrently(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -1,14 +1,12 @@
 """The private folder that holds all of a site's state, and the keys kept in it."""
 
 import json
-import os
 import secrets
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock
 
-from modeling.files import write_json
+from modeling.files import home_folder, write_json
 from pairveil.core.errors import UserError
 
 KEYS_FILE = "keys.json"
@@ -16,8 +14,7 @@ KEYS_FORMAT_VERSION = 1
 
 
 def open_home() -> Path:
-    home = Path(os.environ.get("PAIRVEIL_HOME") or platformdirs.user_data_dir("pairveil"))
-    home = home.expanduser().absolute()
+    home = home_folder()
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

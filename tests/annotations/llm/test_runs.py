@@ -59,13 +59,13 @@ def test_calls_overlap_up_to_the_limit(dataset, llm, cli):
 
 def test_calls_are_spaced_by_the_rate_limit(dataset, llm, cli, monkeypatch):
     records(dataset, 3)
-    slots, send = [], worker.Worker._send
+    slots, send = [], worker.Proposer._send
 
     def watched(self, call):
         slots.append(time.monotonic())
         send(self, call)
 
-    monkeypatch.setattr(worker.Worker, "_send", watched)
+    monkeypatch.setattr(worker.Proposer, "_send", watched)
     assert cli("propose", "--per-minute", 300)["proposed"] == 3
     assert min(later - earlier for earlier, later in pairwise(slots)) >= 0.2
 
