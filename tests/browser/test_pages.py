@@ -26,10 +26,28 @@ ENLARGE = """factor => {
     const sizes = all.map(each => parseFloat(getComputedStyle(each).fontSize));
     all.forEach((each, n) => each.style.setProperty("font-size", `${sizes[n] * factor}px`));
 }"""
+# Wrapping anywhere keeps a page from overflowing, but may leave a few letters on each line.
+BROKEN_WORDS = """() => {
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), found = [];
+    for (let text; (text = texts.nextNode()); ) {
+        if (text.parentElement.closest("pre, code, .visually-hidden")) continue;
+        for (const word of text.data.matchAll(/\\b[a-z]{2,15}\\b/gi)) {
+            const range = new Range();
+            range.setStart(text, word.index);
+            range.setEnd(text, word.index + word[0].length);
+            if (range.getClientRects().length > 1) found.push(`breaks ${word[0]}`);
+        }
+    }
+    return found;
+}"""
 SPILLS = Path(__file__).with_name("spills.js").read_text()
 
 
-def test_every_page_fits_a_phone_large_text_and_long_names(signed_in, live_server, dataset, cast):
+def test_every_page_fits_a_phone_large_text_and_long_names(
+    signed_in, live_server, dataset, cast, settings
+):
+    # The form for a proposal run shows only with an endpoint. No page calls it.
+    settings.LLM_BASE_URL, settings.LLM_MODEL = f"{live_server.url}/v1", LONG
     values = populate(dataset, cast, LONG) | {"dataset": LONG[:60]}
     proposed(dataset)
     decide(Item.objects.get(pk=values["item_id"]), cast.admin, "incorrect")
@@ -53,7 +71,8 @@ def test_every_page_fits_a_phone_large_text_and_long_names(signed_in, live_serve
         for width, factor in VIEWS:
             page.set_viewport_size({"width": width, "height": 800})
             page.evaluate(ENLARGE, factor)
-            found |= {f"{route.name} at {width}, x{factor}: {it}" for it in page.evaluate(SPILLS)}
+            faults = page.evaluate(SPILLS) + (page.evaluate(BROKEN_WORDS) if factor == 1 else [])
+            found |= {f"{route.name} at {width}, x{factor}: {each}" for each in faults}
     assert seen >= 30
     assert not found, "\n".join(sorted(found))
 
