@@ -17,6 +17,7 @@ from curation.erasure.selection import Selection, plan
 from curation.erasure.targets import Kind, Target
 from curation.models import Dataset
 from pairveil.core.accounts.models import AccessEvent
+from pairveil.core.accounts.receipts import repeatable
 from pairveil.core.errors import UserError
 from pairveil.core.forms import errors_into
 
@@ -115,7 +116,7 @@ def _confirmation(request: PageRequest, wanted: list[Target]) -> HttpResponse:
         "absent_posts": len(selection.post_tombstones),
         "selection": signing.dumps(asdict(selection), salt=_salt(request), compress=True),
     }
-    return render(request, "erasure/confirm.html", context)
+    return repeatable(render(request, "erasure/confirm.html", context))
 
 
 def _salt(request: PageRequest) -> str:

@@ -156,7 +156,8 @@ class Visitor:
             expect(page.locator("main")).to_contain_text(sees)
         [(address, (before, once, twice), (lost, shown))] = posts
         self.covered.add(resolve(address).view_name)
-        assert lost == shown and shown[0] < 400, name
+        # What changes nothing may run again, and its page then has a new token.
+        assert (lost == shown if changes else lost[:2] == shown[:2]) and shown[0] < 400, name
         assert once == twice and (before != once or not changes), name
         assert not page.evaluate("window.wasSent"), name
 

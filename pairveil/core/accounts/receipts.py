@@ -33,8 +33,8 @@ POLL_SECONDS = 0.05
 FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 ALREADY_DONE = (
-    "That was already done",
-    "This is a repeat of an earlier request, so nothing was done again.",
+    "That was already sent",
+    "This is a repeat of an earlier request, so it was not run again. Look whether it took effect.",
     "already_done",
 )
 UNFINISHED = (
@@ -67,7 +67,7 @@ def run_once(get_response: Handler) -> Handler:
 
 
 def repeatable(response: HttpResponse) -> HttpResponse:
-    """Mark a refusal that has a status below 400. The same request then runs again."""
+    """Mark a refusal or a preview with a status below 400. The same request then runs again."""
     response.repeatable = True  # type: ignore[attr-defined]
     return response
 

@@ -111,9 +111,9 @@ def test_a_secret_is_stored_encrypted_briefly_and_for_its_own_session(cast, page
     assert secret not in stored() and form["csrfmiddlewaretoken"] not in stored()
     assert secret in client.post(PEOPLE, form).text
     for other in (Client(), pages(cast.outsider)):
-        assert "already done" in other.post(PEOPLE, form).text
+        assert "already sent" in other.post(PEOPLE, form).text
     age(receipts.CONTENT_KEPT)
-    assert "already done" in client.post(PEOPLE, form).text
+    assert "already sent" in client.post(PEOPLE, form).text
     assert Receipt.objects.get().reply == ""
     age(receipts.RECEIPTS_KEPT)
     client.post(ACCOUNT, filled(client, ACCOUNT, name="script"))
@@ -130,6 +130,15 @@ def test_an_erasure_takes_the_replies_that_could_quote_its_records(dataset, cast
     cli("erase", record.external_id, "--yes")
     assert Receipt.objects.get().reply == ""
     assert ask().json()["errors"][0]["code"] == "already_done"
+
+
+def test_an_erasures_preview_can_be_reloaded_and_is_never_stale(dataset, cast, pages, cli):
+    client, records = pages(cast.admin), [factories.record(dataset) for _ in range(2)]
+    ids = "\n".join(each.external_id for each in records)
+    form = filled(client, "/d/main/erase/", kind="record", values=ids)
+    assert "Erase 2 records?" in client.post("/d/main/erase/", form).text
+    cli("erase", records[0].external_id, "--yes")
+    assert "Erase 1 record?" in client.post("/d/main/erase/", form).text
 
 
 def test_a_lost_sign_in_is_answered_with_its_cookie_and_wrong_guesses_all_count(cast, settings):
