@@ -115,8 +115,11 @@ def exclude(record: Record, user: User, reason: str, *, as_reviewer: bool = True
         reason=Review.Exclusion(reason).label,
     )
     record.tasks.exclude(state=Task.State.DONE).update(state=Task.State.DONE)
-    reviewer = review.reviewer if review and not as_reviewer else user
-    return _settle(review, record, reviewer, excluded_for=reason)
+    if review and not as_reviewer:
+        # It keeps its place among the reviews that its reviewer goes back through.
+        kept = {"excluded_for": reason, "updated_at": review.updated_at}
+        return _settle(review, record, review.reviewer, **kept)
+    return _settle(review, record, user, excluded_for=reason)
 
 
 @transaction.atomic
@@ -174,7 +177,7 @@ def lock(record: Record) -> None:
 
 
 def _settle(review: Review | None, record: Record, user: User | None, **fields: Any) -> Review:
-    fields |= {"reviewer": user, "updated_at": timezone.now()}
+    fields = {"reviewer": user, "updated_at": timezone.now()} | fields
     if review is None:
         return Review.objects.create(record=record, **fields)
     Review.objects.filter(pk=review.pk).update(version=F("version") + 1, **fields)

@@ -10,6 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import ProtectedError, Q, QuerySet
 
+from annotations.models import Review
 from curation.datasets import check_name
 from curation.models import Dataset, Role
 from exports.models import Release
@@ -161,6 +162,13 @@ def _public_options(dataset: Dataset, asked: Options) -> Options:
     internal = dataset.releases.finished(name)
     if internal is None or internal.profile == PUBLIC:
         raise UserError(f"There is no finished internal release {name!r}.", field="public_of")
+    minors = dataset.records.filter(review__excluded_for=Review.Exclusion.MINOR)
+    if not set(minors.values_list("pk", flat=True)).isdisjoint(internal.record_ids):
+        raise UserError(
+            f"{name} holds a record that has since been excluded as about a minor. Make a new "
+            "release, or have an admin erase or restore that record.",
+            field="public_of",
+        )
     public = Options.from_json(internal.options | {"profile": PUBLIC, "public_of": name})
     # A choice is fine if it is left at its default, or repeats that of the internal release.
     given, plain, frozen = (each.checked().as_json() for each in (asked, Options(), public))

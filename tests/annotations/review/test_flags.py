@@ -1,3 +1,4 @@
+import re
 from importlib import import_module
 
 import pytest
@@ -134,6 +135,28 @@ def test_a_reported_minor_is_out_until_an_admin_restores_it(api, reviewer, cast,
     opened = admin.post("open", {"record": record.pk})
     admin.post(opened["task"], opened["form"])
     assert Label.objects.targets(dataset.pk).exists() and not flagged(dataset).exists()
+
+
+def test_a_record_that_an_admin_keeps_out_stays_out(api, pages, reviewer, cast, dataset):
+    record = factories.reviewed(dataset, cast.annotator)
+    admin, me = pages(cast.admin), reviewer(cast.annotator)
+    report(api(cast.researcher), record, reason="A copy?")
+    admin.post(reverse("review:resolve", args=["main", flagged(dataset).get().pk]), {"note": "No"})
+    report(api(cast.researcher), record, minor=True)
+
+    page = admin.get(reverse("review:flags", args=["main"])).text
+    address, button = re.search(r'action="(.+?)".*<button(.*)>Keep it out', page).groups()
+    admin.post(address, dict(re.findall(r'name="(\w+)" value="(\w+)"', button)))
+
+    me.post("open", {"record": record.pk}, status=403)
+    assert Review.objects.get().excluded_for == "minor" and me.next() is None
+    assert not flagged(dataset).exists()
+
+
+def test_a_report_does_not_become_its_reviewers_last_record(api, reviewer, cast, dataset):
+    reported, last = (factories.reviewed(dataset, cast.annotator) for _ in range(2))
+    report(api(cast.researcher), reported, minor=True)
+    assert reviewer(cast.annotator).get("recent")["results"][0]["record"] == last.pk
 
 
 def test_a_report_takes_a_record_from_its_reviewer_and_a_dismissal_returns_it(

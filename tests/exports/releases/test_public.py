@@ -7,6 +7,7 @@ import pandas
 import pytest
 
 from annotations.models import Label, Review
+from annotations.review.flags import report
 from audits.lifecycle import create_audit
 from audits.planning import plan_audit
 from curation.erasure.services import erase_records
@@ -193,3 +194,17 @@ def test_a_release_that_is_made_again_gets_a_public_version_of_its_own(
     assert [len(export(name, *PUBLIC).lines) for name in ("v2-public", "v2")] == [1, 2]
     assert export("v2", *PUBLIC, "--include-ids").manifest["name"] == "v2-public-3"
     assert export("v2", *PUBLIC).manifest["name"] == "v2-public-2"
+
+
+def test_no_public_version_is_made_of_a_record_since_reported_as_a_minor(
+    dataset, cast, export, pages
+):
+    minor, _ = (reviewed(dataset, cast.annotator) for _ in range(2))
+    export("v1")
+    report(minor, cast.researcher, "", minor=True)
+    reply = pages(cast.researcher).post("/d/main/releases/v1/publish/", follow=True)
+    assert "excluded as about a minor" in reply.text and Release.objects.count() == 1
+
+    erase_records(dataset, [minor.pk])
+    factories.run_jobs()
+    assert len(export("v1", *PUBLIC).lines) == 1
