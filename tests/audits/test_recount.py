@@ -24,7 +24,9 @@ class History:
     def __init__(self, seed, dataset, cast):
         self.dice, self.dataset, self.admin = random.Random(seed), dataset, cast.admin
         self.people = [cast.annotator, cast.admin, *cast.auditors]
-        self.records = {each.pk: each for each in (factories.record(dataset) for _ in range(14))}
+        # The sample depends on the ids, so they must not depend on which tests ran before.
+        records = [factories.record(dataset, external_id=f"r{n}") for n in range(1, 15)]
+        self.records = {each.pk: each for each in records}
         self.labels, self.excluded = {}, set()
         self.writers, self.rejected, self.waiting = defaultdict(set), set(), {}
         for record in self.records:

@@ -44,7 +44,7 @@ def test_an_admin_plans_judges_decides_and_downloads(signed_in, dataset, cast):
         ["correct", "correct", "unsupported"]
     )
     page.get_by_role("button", name="Unsupported").click()
-    expect(page.get_by_text("Its label is back in the review queue")).to_be_visible()
+    expect(page.get_by_text("Its label is sent back for correction")).to_be_visible()
     expect(page.locator(".tiles")).to_contain_text("50.00%")
     page.get_by_text("Download").click()
     with page.expect_download() as download:

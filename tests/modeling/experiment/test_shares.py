@@ -4,7 +4,7 @@ import pytest
 
 from tests import needs
 
-needs.module("numpy")
+needs.module("sklearn")
 pytestmark = pytest.mark.ml
 
 from modeling.experiment import shares  # noqa: E402
