@@ -195,7 +195,10 @@ def fraction(rate):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_the_quality_page_equals_a_recount(reviewer, pages, cast, dataset, monkeypatch, seed):
+def test_the_quality_page_equals_a_recount(
+    reviewer, pages, cast, dataset, monkeypatch, settings, seed
+):
+    settings.SECRET_KEY = f"the key draws the checks, so it is seeded too: {seed}"
     clients = {each.username: reviewer(each) for each in cast.auditors}
     history = History(seed, dataset, clients, reviewer(cast.admin))
     monkeypatch.setattr(timezone, "now", lambda: history.now)
