@@ -13,7 +13,7 @@ run: $(VENV)/.app
 	@$(BIN)/pairveil serve --demo --port $(PORT)
 
 test: $(VENV)/.test $(if $(ML),$(VENV)/.ml)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -1,14 +1,19 @@
 """A Pairveil site run through its command, as a user runs it."""
 
+import functools
 import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg
+
+DATABASE = "pairveil.sqlite3"
 
 
 def wait_until(condition, seconds=90):
@@ -17,6 +22,14 @@ def wait_until(condition, seconds=90):
         assert time.monotonic() < deadline, "waited too long"
         time.sleep(0.05)
     return outcome
+
+
+@functools.cache
+def _migrated_database():
+    """Migrating takes seconds, so new sites copy an empty database. The wheel's make their own."""
+    with tempfile.TemporaryDirectory() as home:
+        assert Site(Path(home), postgres="").command("migrate").returncode == 0
+        return (Path(home) / DATABASE).read_bytes()
 
 
 class Site:
@@ -31,6 +44,7 @@ class Site:
         self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
         self.process_options = {"env": self.env, "text": True}
         self.program = [sys.executable, "-m", "pairveil"]
+        self._is_checkout = not venv
         if venv:
             self.program = [venv / "bin/pairveil"]
             self.process_options["cwd"] = home.parent
@@ -46,6 +60,9 @@ class Site:
                 urlsplit(self._postgres)._replace(path=f"/{self._database}").geturl()
             )
             assert self.command("migrate").returncode == 0
+        elif self._is_checkout and not self.home.exists():
+            self.home.mkdir(mode=0o700, parents=True)
+            (self.home / DATABASE).write_bytes(_migrated_database())
         return self
 
     def __exit__(self, *_):

@@ -23,10 +23,19 @@ def expected(stored):
     return json.loads((stored / "expected.json").read_text())
 
 
+# v2 and v3 hold the same database as v1, and differ only in their filters.
+each_database = pytest.mark.parametrize(
+    "stored",
+    [each for each in readings.FIXTURES if each.name not in ("v2", "v3")],
+    ids=lambda folder: folder.name,
+)
+
+
 def test_there_is_a_fixture():
     assert readings.FIXTURES[0].name == "v1"
 
 
+@each_database
 def test_a_site_opens_and_gives_its_release_unchanged(stored, expected, tmp_path):
     with Site(unpacked(stored / "site.zip", tmp_path / "site"), postgres="") as site:
         assert holds(read_site(site), expected["site"])
@@ -35,6 +44,7 @@ def test_a_site_opens_and_gives_its_release_unchanged(stored, expected, tmp_path
     assert Release(tmp_path / "again").manifest["files"] == before.manifest["files"]
 
 
+@each_database
 def test_a_backup_is_restored(stored, expected, site):
     site.run("restore", stored / "backup.zip")
     assert holds(read_site(site), expected["site"])

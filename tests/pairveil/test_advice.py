@@ -21,7 +21,7 @@ ONLY_IN_COMMANDS = {
     "operations",
     "rebuilding.py",
     "run_folder.py",
-    "endpoint.py",
+    "served.py",
 }
 # Said only where the import is no upload, and by a command that no job runs.
 KNOWN = {
