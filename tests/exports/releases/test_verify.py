@@ -85,5 +85,6 @@ def test_a_manifest_that_cannot_be_used(folder, cli, change, advice):
 
 def test_it_needs_no_database(folder, tmp_path):
     with Site(tmp_path / "site", postgres="") as site:
+        (site.home / "pairveil.sqlite3").unlink()
         assert site.run("verify", folder.path)["ok"]
     assert not list(site.home.glob("*.sqlite3"))

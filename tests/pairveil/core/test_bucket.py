@@ -81,7 +81,6 @@ def test_import_export_backup_and_erasure_work_through_a_bucket(bucket, tmp_path
         assert one.run("import", tmp_path / "dataset.jsonl", "--reviewed")["created"] == 5
         assert len(images()) == 5 and not (one.home / "files").exists()
 
-        two.home.mkdir()
         shutil.copy(one.home / "keys.json", two.home)
         two.env["DATABASE_URL"] = f"sqlite:///{one.home}/pairveil.sqlite3"
         assert two.run("doctor")["ok"]
