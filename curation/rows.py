@@ -13,6 +13,14 @@ class Refusal:
     reason: str
 
 
+@dataclass(frozen=True)
+class Unused:
+    """A file or column that gave nothing to any record, and why. It is no failure."""
+
+    where: str
+    reason: str
+
+
 @dataclass
 class Row:
     """A record to be. Most fields are those of `curation.models.Record`."""
