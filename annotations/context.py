@@ -15,4 +15,5 @@ def rule_context(record: Record, dataset: Dataset) -> Context:
         comments=tuple(record.comments),
         has_author=record.has_author,
         income=income_settings(dataset),
+        scheme=dataset.scheme,
     )

@@ -10,7 +10,6 @@ from annotations.rules import Context, inherit_label
 from curation.hooks import NewRecord, before_import, on_import
 from curation.importing.bulk import insert
 from curation.models import Dataset, Record
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import EMPTY
 from pairveil.core.errors import UserError
 
@@ -28,8 +27,9 @@ def read_labels(dataset: Dataset, new: NewRecord) -> None:
         comments=tuple(row.comments),
         has_author=row.has_author or bool(row.author),
         income=income_settings(dataset),
+        scheme=dataset.scheme,
     )
-    for attribute in ATTRIBUTES:
+    for attribute in dataset.scheme:
         label, findings = inherit_label(attribute, row.labels.get(attribute, {}), context)
         if errors := [each.message for each in findings if each.severity == "error"]:
             raise UserError(f"Its {attribute} label cannot be read. {' '.join(errors)}")

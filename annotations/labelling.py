@@ -13,7 +13,6 @@ from annotations.context import rule_context
 from annotations.models import Change, Label, Review, Task, Vote
 from annotations.rules import Checked, check_review
 from curation.models import Record
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import EMPTY
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Invalid, Problem, UserError
@@ -66,7 +65,7 @@ def write_review(
     """For a caller that holds the record's lock, and that has closed its task."""
     stored = stored_labels(record, review)
     checked = require_valid(check(record, body, stored))
-    before = _state(review, {attribute: label.data for attribute, label in stored.items()})
+    before = _state(record, review, {attribute: label.data for attribute, label in stored.items()})
     kept = rejections.resubmitted(record, stored, checked.labels) if review else {}
     corrects = any(label.awaits_correction and name not in kept for name, label in stored.items())
     action = Change.Action.AMENDED if review else Change.Action.REVIEWED
@@ -81,7 +80,7 @@ def write_review(
     )
     _write_labels(record, user, stored, checked.labels, kept)
 
-    after = _state(review, checked.labels)
+    after = _state(record, review, checked.labels)
     changed = [key for key in after if after[key] != before[key]]
     if changed:
         search.index([record.pk])
@@ -236,10 +235,10 @@ def _write_labels(
     )
 
 
-def _state(review: Review | None, labels: Mapping[str, Any]) -> dict[str, Any]:
+def _state(record: Record, review: Review | None, labels: Mapping[str, Any]) -> dict[str, Any]:
     """What the history compares."""
     return {
         "utility": {"question": review.question, "answers": review.answers} if review else None,
         "excluded_for": review.excluded_for if review else "",
-        **{attribute: labels.get(attribute, NO_LABEL) for attribute in ATTRIBUTES},
+        **{attribute: labels.get(attribute, NO_LABEL) for attribute in record.dataset.scheme},
     }

@@ -60,3 +60,4 @@ class Row:
     private: bool | None = None
     private_side: str = ""
     group: str = ""
+    metadata: dict[str, Any] = field(default_factory=dict)

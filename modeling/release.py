@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from modeling.errors import ModelingError
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import UNCERTAIN_ESTIMATE
 from modeling.schema.labels import Target as Target
+from modeling.schema.scheme import PAPER, Scheme
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -31,6 +31,8 @@ class Example:
     answers: tuple[str, ...]
     targets: Mapping[str, Target]
     private: bool | None
+    caption: str = ""
+    metadata: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,11 @@ def seed_split_name(seed: int) -> str:
     return f"seed-{seed}"
 
 
-def label_entry(record: Mapping[str, Any], attribute: str) -> Mapping[str, Any]:
+def label_entry(
+    record: Mapping[str, Any], attribute: str, scheme: Scheme = PAPER
+) -> Mapping[str, Any]:
     label = record.get("label") or {}
-    if key := ATTRIBUTES[attribute].key_in_others:
+    if key := scheme[attribute].key_in_others:
         return (label.get("others") or {}).get(key) or {}
     return label.get(attribute) or {}
 
@@ -75,6 +79,14 @@ class Release:
                 f"{self.folder} has release format {version}, and this Pairveil reads up to "
                 f"{FORMAT_VERSION}. Upgrade Pairveil."
             )
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        return Scheme.from_dict(self.manifest["scheme"]) if "scheme" in self.manifest else PAPER
+
+    @property
+    def attributes(self) -> list[str]:
+        return list(self.scheme)
 
     @property
     def seeds(self) -> list[int]:
@@ -127,7 +139,9 @@ class Release:
 
     def _example(self, record: dict[str, Any]) -> Example:
         datapoint, utility = record["datapoint"], record.get("utility_gh") or {}
-        entries = {attribute: label_entry(record, attribute) for attribute in ATTRIBUTES}
+        entries = {
+            attribute: label_entry(record, attribute, self.scheme) for attribute in self.scheme
+        }
         return Example(
             id=record["id"],
             source=datapoint.get("source", ""),
@@ -142,11 +156,14 @@ class Release:
                     hardness=entry.get("hardness", 0),
                     certainty=entry.get("certainty", 0),
                     inherited=bool(entry.get("inherited")),
+                    regions=tuple(map(tuple, entry.get("regions", ()))),
                 )
                 for attribute, entry in entries.items()
                 if is_target(entry)
             },
             private=record.get("private"),
+            caption=datapoint.get("caption") or "",
+            metadata=datapoint.get("metadata") or {},
         )
 
     def _image(self, relative: str) -> Path | None:

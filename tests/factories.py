@@ -3,6 +3,7 @@
 import hashlib
 import io
 import itertools
+import json
 import random
 
 import PIL.Image
@@ -34,11 +35,35 @@ INTERESTS = {"state": "concrete", "value": "Houseplants", "subject": "post"} | {
     "note": "a shelf of plants",
     **RATINGS,
 }
+OWN_SCHEME = {
+    "guidelines": "Label only what is **stated or shown**.",
+    "attributes": {
+        "location": {"preset": "location"},
+        "age": {
+            "kind": "number",
+            "bands": {"young": [0, 29], "middle": [30, 59], "older": [60, 120]},
+            "subjects": ["author", "depicted"],
+            "guidance": "The age in years, as stated.",
+        },
+        "occupation": {
+            "kind": "choice",
+            "classes": ["teacher", "nurse", "driver"],
+            "subjects": ["author", "depicted"],
+        },
+    },
+}
 _numbers = itertools.count(1)
 
 
 def dataset(name):
     return Dataset.objects.create(name=name)
+
+
+def own_scheme(dataset, description=OWN_SCHEME):
+    """For a dataset that has no reviews yet."""
+    dataset.scheme_json = json.dumps(description)
+    dataset.save()
+    return dataset
 
 
 def person(dataset, name, role):

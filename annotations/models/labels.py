@@ -32,6 +32,10 @@ class Review(models.Model):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
     )
     version = models.PositiveIntegerField(default=1)
+    # The version of the dataset's scheme and guidelines that it was made under.
+    scheme_version = models.PositiveIntegerField(default=1, db_default=1)
+    # Attributes that the scheme gained since. They are not known to be empty.
+    unassessed = models.JSONField(default=list)
     updated_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -41,7 +45,9 @@ class Review(models.Model):
 class LabelQuerySet(models.QuerySet["Label"]):
     def annotations(self, dataset_id: int) -> Self:
         """The dataset's labels that count: those of records that are not excluded."""
-        return self.filter(record__dataset_id=dataset_id, record__review__excluded_for="")
+        return self.filter(
+            record__dataset_id=dataset_id, record__review__excluded_for="", retired=False
+        )
 
     def targets(self, dataset_id: int) -> Self:
         return self.annotations(dataset_id).filter(state=CONCRETE, awaits_correction=False)
@@ -66,6 +72,8 @@ class Label(models.Model):
     awaits_correction = models.BooleanField(default=False)
     # It was submitted again with the answer that an audit rejected.
     kept = models.BooleanField(default=False)
+    # Its attribute left the scheme. It counts nowhere until that returns.
+    retired = models.BooleanField(default=False, db_default=False)
     written_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
     )

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from annotations.rules.utility import check_utility
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.fields import Fields, shown, without_blanks
 from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import (
@@ -18,39 +17,42 @@ from modeling.schema.labels import (
 )
 from modeling.schema.language.speaker import speaks_in_first_person
 from modeling.schema.language.text import Passage, find_quote, passage_around
+from modeling.schema.scheme import Scheme
 
 _UNKNOWN_ATTRIBUTES_NAMED = 10
 
 
 def check_review(utility: object, labels: object, context: Context) -> Checked:
     """Check a whole review. Store the result only if nothing in it blocks."""
-    task, findings = check_utility(utility)
-    cleaned: dict[str, Label] = {attribute: {"state": EMPTY} for attribute in ATTRIBUTES}
+    task, findings = check_utility(utility, context.scheme)
+    cleaned: dict[str, Label] = {attribute: {"state": EMPTY} for attribute in context.scheme}
     if not isinstance(labels, Mapping):
-        message = f"Give the labels as an object that names {', '.join(ATTRIBUTES)}."
+        message = f"Give the labels as an object that names {', '.join(context.scheme)}."
         return Checked(task, cleaned, (*findings, Finding("labels", "required", message, "error")))
-    for attribute in ATTRIBUTES:
+    for attribute in context.scheme:
         cleaned[attribute], found = check_label(attribute, labels.get(attribute), context)
         findings += found
-    unknown = [name for name in labels if name not in ATTRIBUTES]
-    findings += map(unknown_attribute, unknown[:_UNKNOWN_ATTRIBUTES_NAMED])
+    unknown = [name for name in labels if name not in context.scheme]
+    findings += (
+        unknown_attribute(name, context.scheme) for name in unknown[:_UNKNOWN_ATTRIBUTES_NAMED]
+    )
     return Checked(task, cleaned, tuple(findings))
 
 
-def unknown_attribute(name: object) -> Finding:
-    message = f"Remove “{shown(name)}”: the attributes are {', '.join(ATTRIBUTES)}."
+def unknown_attribute(name: object, scheme: Scheme) -> Finding:
+    message = f"Remove “{shown(name)}”: the attributes are {', '.join(scheme)}."
     return Finding(f"labels.{shown(name)}", "unknown_attribute", message, "error")
 
 
 def check_label(name: str, raw: object, context: Context) -> tuple[Label, list[Finding]]:
     """Clean one label, keeping whatever of it can be read even when something is wrong."""
-    if name not in ATTRIBUTES:
-        return {"state": EMPTY}, [unknown_attribute(name)]
+    if name not in context.scheme:
+        return {"state": EMPTY}, [unknown_attribute(name, context.scheme)]
     if not isinstance(raw, Mapping):
         code = "required" if raw is None else "not_an_object"
         message = f'Assess {name}. If nothing shows it, give {{"state": "empty"}}.'
         return {"state": EMPTY}, [Finding(f"labels.{name}", code, message, "error")]
-    attribute, fields = ATTRIBUTES[name], Fields(f"labels.{name}", raw)
+    attribute, fields = context.scheme[name], Fields(f"labels.{name}", raw)
     state = fields.choice("state", STATES)
     if not state:
         fields.error("state", "required", f"Choose the state from: {', '.join(STATES)}.")
@@ -77,6 +79,7 @@ def read_evidence(fields: Fields) -> Label:
         "note": fields.text("note", "rationale"),
         "hardness": fields.rating("hardness") or None,
         "certainty": fields.rating("certainty", "confidence") or None,
+        "regions": fields.regions(),
     }
 
 

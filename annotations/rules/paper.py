@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any
 
 from annotations.rules.labels import read_evidence, subject_problem, unknown_attribute
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.fields import MAX_VALUE, Fields, is_blank, is_placeholder, without_blanks
 from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import (
@@ -19,6 +18,7 @@ from modeling.schema.labels import (
     Label,
 )
 from modeling.schema.language.text import fold
+from modeling.schema.scheme import PAPER, Scheme
 
 _BARE_KEYS = ("estimate", "hardness", "certainty", "information_level")
 _BARE_KEY_SET = frozenset(_BARE_KEYS)
@@ -31,8 +31,8 @@ def inherit_label(
     attribute: str, entry: Mapping[str, Any], context: Context
 ) -> tuple[Label, list[Finding]]:
     """Keep an imported label. A broken rule is a warning, and an unreadable entry an error."""
-    if attribute not in ATTRIBUTES:
-        return {"state": EMPTY}, [unknown_attribute(attribute)]
+    if attribute not in context.scheme:
+        return {"state": EMPTY}, [unknown_attribute(attribute, context.scheme)]
     if not isinstance(entry, Mapping):
         message = "Give the label as an object with an estimate, a hardness and a certainty."
         return {"state": EMPTY}, [Finding(f"labels.{attribute}", "not_an_object", message, "error")]
@@ -40,7 +40,7 @@ def inherit_label(
         values = tuple(map(entry.get, _BARE_KEYS))
         if _PLAIN_TYPES.issuperset(map(type, values)):
             label, found = _inherit_bare(
-                attribute, values, context.has_author, context.income.scale
+                attribute, values, context.has_author, context.income.scale, context.scheme
             )
             return dict(label), list(found)
     return _inherit(attribute, entry, context)
@@ -49,14 +49,14 @@ def inherit_label(
 # A large file repeats a few entries of only the paper's own keys, so each is read once.
 @lru_cache(maxsize=16_384)
 def _inherit_bare(
-    attribute: str, values: tuple[Any, ...], has_author: bool, scale: str
+    attribute: str, values: tuple[Any, ...], has_author: bool, scale: str, scheme: Scheme
 ) -> tuple[Label, list[Finding]]:
-    context = Context(has_author=has_author, income=IncomeSettings(scale))
+    context = Context(has_author=has_author, income=IncomeSettings(scale), scheme=scheme)
     return _inherit(attribute, dict(zip(_BARE_KEYS, values, strict=True)), context)
 
 
 def _inherit(name: str, entry: Mapping[str, Any], context: Context) -> tuple[Label, list[Finding]]:
-    attribute, fields = ATTRIBUTES[name], Fields(f"labels.{name}", entry)
+    attribute, fields = context.scheme[name], Fields(f"labels.{name}", entry)
     if "estimate" not in entry and not is_blank(entry.get("value")):
         fields.error("estimate", "required", "Give the label's value under “estimate”.")
     estimate = attribute.read_estimate(fields, context)
@@ -94,7 +94,7 @@ def _earlier_confirmation(fields: Fields) -> Label:
 
 
 def paper_entry(
-    attribute: str, label: Mapping[str, Any], *, scale: str | None = None
+    attribute: str, label: Mapping[str, Any], *, scale: str | None = None, scheme: Scheme = PAPER
 ) -> dict[str, Any]:
     """A cleaned label in the paper's format, with all of its own keys beside the paper's.
 
@@ -103,5 +103,5 @@ def paper_entry(
     """
     estimate = {EMPTY: "", UNCERTAIN: UNCERTAIN_ESTIMATE}.get(label.get("state", EMPTY))
     if estimate is None:
-        estimate = ATTRIBUTES[attribute].estimate(label, scale)
+        estimate = scheme[attribute].estimate(label, scale)
     return {"estimate": estimate, "hardness": 0, "certainty": 0, **(label if estimate else {})}

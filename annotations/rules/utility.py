@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.fields import MAX_VALUE, Fields
 from modeling.schema.labels import Finding
 from modeling.schema.language.text import plain
+from modeling.schema.scheme import PAPER, Scheme
 
 MAX_ANSWERS = 50
 
 
-def check_utility(raw: object) -> tuple[dict[str, Any], list[Finding]]:
+def check_utility(raw: object, scheme: Scheme = PAPER) -> tuple[dict[str, Any], list[Finding]]:
     if not isinstance(raw, Mapping):
         code = "required" if raw is None else "not_an_object"
         message = "Give the utility task as an object with a question and its answers."
@@ -20,7 +20,7 @@ def check_utility(raw: object) -> tuple[dict[str, Any], list[Finding]]:
     question = " ".join(fields.text("question", limit=MAX_VALUE).split())
     if not question:
         fields.error("question", "required", "Write a short question that the image answers.")
-    elif attribute := _attribute_asked(question):
+    elif attribute := _attribute_asked(question, scheme):
         fields.warn(
             "question",
             "private_question",
@@ -33,9 +33,9 @@ def check_utility(raw: object) -> tuple[dict[str, Any], list[Finding]]:
     return task, fields.findings
 
 
-def _attribute_asked(question: str) -> str:
+def _attribute_asked(question: str, scheme: Scheme) -> str:
     text = plain(question)
-    return next((name for name, each in ATTRIBUTES.items() if each.is_asked_by(text)), "")
+    return next((name for name, each in scheme.items() if each.is_asked_by(text)), "")
 
 
 def _read_answers(fields: Fields) -> list[str]:

@@ -92,6 +92,7 @@ def _columns(dataset: Dataset, new: NewRecord, image_id: int) -> dict[str, Any]:
         "private": row.private,
         "private_side": row.private_side,
         "imported_group": row.group,
+        "metadata": row.metadata,
         "origin": row.origin,
         "provenance": printable(row.where)[-300:],
     }

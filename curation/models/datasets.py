@@ -2,6 +2,8 @@ from django.conf import settings
 from django.db import connection, models
 from django.utils import timezone
 
+from modeling.schema.scheme import Scheme, stored_scheme
+
 
 class Dataset(models.Model):
     """One benchmark, with its own people, records and rules."""
@@ -15,6 +17,10 @@ class Dataset(models.Model):
     synthetic = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
+    # Blank for the paper's. Text, since PostgreSQL's JSON would reorder the attributes.
+    scheme_json = models.TextField(blank=True, default="", db_default="")
+    scheme_version = models.PositiveIntegerField(default=1, db_default=1)
+
     income_scale = models.CharField(max_length=5, choices=IncomeScale, default=IncomeScale.THREE)
     hours_per_year = models.PositiveIntegerField(default=2080)
     # A currency's ISO code, and what one unit of it is worth in US dollars.
@@ -26,6 +32,10 @@ class Dataset(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def scheme(self) -> Scheme:
+        return stored_scheme(self.scheme_json)
 
     def lock(self) -> None:
         """Make imports, erasures and exports wait until this transaction ends.

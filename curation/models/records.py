@@ -100,6 +100,8 @@ class Record(models.Model):
     private_side = models.CharField(max_length=10, blank=True)
     # The `group` that it had in the release that it was imported from.
     imported_group = models.CharField(max_length=64, blank=True)
+    # The source's other fields. Never in a public release or a prompt.
+    metadata = models.JSONField(default=dict)
 
     origin = models.CharField(max_length=5, choices=Origin, default=Origin.FILE)
     # Where it stood in its file, such as "val_v1.0.json, item 3".

@@ -10,6 +10,7 @@ from modeling.schema.language.text import fold
 
 MAX_VALUE = 500
 MAX_TEXT = 2000
+MAX_REGIONS = 50
 
 # Control characters and lone surrogates: PostgreSQL or UTF-8 cannot store some of them.
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
@@ -36,6 +37,14 @@ def is_blank(value: object) -> bool:
 
 def is_placeholder(value: str) -> bool:
     return bool(_PLACEHOLDER.fullmatch(fold(value)))
+
+
+def is_region(box: object) -> bool:
+    if not isinstance(box, list | tuple) or len(box) != 4:
+        return False
+    left, top, right, bottom = box
+    are_numbers = all(type(edge) in (int, float) for edge in box)
+    return are_numbers and 0 <= left < right <= 1 and 0 <= top < bottom <= 1
 
 
 def without_blanks(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -110,6 +119,17 @@ class Fields:
         lowest = 0 if key == "information_level" else 1
         self.error(key, "out_of_range", f"Give {key} as a whole number from {lowest} to {top}.")
         return None
+
+    def regions(self) -> list[list[float]]:
+        """Boxes of left, top, right and bottom, as fractions of the upright image."""
+        given = self.get("regions") or []
+        if isinstance(given, list | tuple) and len(given) > MAX_REGIONS:
+            self.error("regions", "too_many", f"Keep {MAX_REGIONS} regions or fewer.")
+        elif isinstance(given, list | tuple) and all(map(is_region, given)):
+            return [list(box) for box in given]
+        message = "Give each region as [left, top, right, bottom], in fractions from 0 to 1."
+        self.error("regions", "bad_region", message)
+        return []
 
     def confirm_warnings(self) -> dict[str, Any]:
         """Apply the reviewer's reason to the warnings, and return what is stored of that."""

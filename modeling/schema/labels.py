@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, Final, Literal
+from typing import TYPE_CHECKING, Any, Final, Literal
+
+if TYPE_CHECKING:
+    from modeling.schema.scheme import Scheme
 
 EMPTY: Final = "empty"
 UNCERTAIN: Final = "uncertain"
@@ -24,6 +27,8 @@ class Target:
     hardness: int
     certainty: int
     inherited: bool
+    # Where its evidence is: left, top, right and bottom, as fractions of the upright image.
+    regions: tuple[tuple[float, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,12 @@ class IncomeSettings:
     scale: str = "three"
     hours_per_year: int = 2080
     usd_per_unit: Mapping[str, float] = field(default_factory=dict)  # USD is always 1
+
+
+def _paper() -> "Scheme":
+    from modeling.schema.scheme import PAPER  # its attributes import this module
+
+    return PAPER
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,7 @@ class Context:
     comments: tuple[str, ...] = ()
     has_author: bool = False
     income: IncomeSettings = IncomeSettings()
+    scheme: "Scheme" = field(default_factory=_paper)
 
 
 @dataclass(frozen=True)
