@@ -113,8 +113,18 @@ def test_a_rule_breaking_proposal_arrives_marked_and_cannot_be_accepted(open_scr
     expect(screen.status).to_contain_text("Not sent")
     assert not Review.objects.exists()
     screen.press("r")
-    screen.type("It asks about a statue")
-    screen.page.get_by_role("button", name="United States?").click()
+    # The answer to this reason arrives in the middle of a click, and must not spoil it.
+    screen.page.route("**/check", lambda route: None)
+    with screen.page.expect_request("**/check"):
+        screen.field("utility.confirm").fill("It asks about a statue")
+    screen.page.get_by_role("button", name="United States?").hover()
+    screen.page.mouse.down()
+    with screen.page.expect_request_finished(lambda request: request.url.endswith("/check")):
+        screen.page.unroute("**/check")
+    screen.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    expect(screen.findings("utility").locator(".confirmed")).to_have_count(0)
+    screen.page.mouse.up()
+    expect(screen.findings("utility").locator(".confirmed")).to_have_count(1)
     screen.press("i", "e", "s", "e", ACCEPT)
     screen.is_empty()
     assert label(record, "location")["country"] == "US"

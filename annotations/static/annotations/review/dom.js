@@ -8,5 +8,13 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+// What is the same stays, with its focus, and is not announced again.
+export function fill(parent, children) {
+  const isSame = (child, at) => child.isEqualNode(parent.childNodes[at]);
+  if (children.length !== parent.childNodes.length || !children.every(isSame)) {
+    parent.replaceChildren(...children);
+  }
+}
+
 export const capital = (word) => word[0].toUpperCase() + word.slice(1);
 export const count = (number) => number.toLocaleString("en");

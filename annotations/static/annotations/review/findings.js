@@ -1,5 +1,5 @@
 // Draw what the server's rules said, beside the fields that it is about.
-import { byId, capital, element } from "./dom.js";
+import { byId, capital, element, fill } from "./dom.js";
 import * as form from "./form.js";
 import { drawClass } from "./money.js";
 
@@ -29,7 +29,7 @@ export function draw(task, feedback, strict) {
     const todo = own.filter((each) => isBeingFilled && MISSING.has(each.code));
     const faults = own.filter((each) => !todo.includes(each));
     const notes = task.notes.filter((note) => note.attribute === name);
-    drawLines(card, [...notes.map(noteLine), ...faults.map(faultLine), ...todoLines(todo)]);
+    fill(card.querySelector(".findings"), [...notes.map(noteLine), ...faults.map(faultLine), ...todoLines(todo)]);
     card.querySelector(".confirm").hidden = !own.some((each) => each.severity === "warning");
     card.dataset.verdict = worst(faults, notes);
     for (const fault of faults.filter((each) => each.severity === "error")) {
@@ -54,12 +54,6 @@ function worst(faults, notes) {
   if (faults.some((each) => each.severity === "error")) return "error";
   const failedAudit = notes.some((note) => note.kind === "correction");
   return failedAudit || faults.some((each) => each.blocks) ? "warning" : "";
-}
-
-// A list that is announced is rewritten only when it changes.
-function drawLines(card, lines) {
-  const list = card.querySelector(".findings");
-  if (list.innerHTML !== lines.map((line) => line.outerHTML).join("")) list.replaceChildren(...lines);
 }
 
 const line = (className, ...content) => element("li", { className }, element("span", {}, ...content));
@@ -89,6 +83,6 @@ function drawCountries(attribute, countries, { country }) {
     };
     return element("button", { type: "button", title: `It is in ${name}`, onclick }, `${name}?`);
   };
-  const shown = country ? [countries[country]] : Object.entries(countries).slice(0, 3).map(button);
-  card.querySelector(".reading").replaceChildren(...shown);
+  const shown = country ? [new Text(countries[country])] : Object.entries(countries).slice(0, 3).map(button);
+  fill(card.querySelector(".reading"), shown);
 }

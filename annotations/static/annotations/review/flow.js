@@ -3,6 +3,7 @@ import { byId, screen } from "./dom.js";
 import * as drafts from "./drafts.js";
 import * as form from "./form.js";
 import { dismiss, focusAction, isWarning, say, tellLost, warn } from "./notices.js";
+import { released } from "./pressing.js";
 import { Refusal, get, post } from "./server.js";
 import * as stage from "./stage.js";
 import * as work from "./work.js";
@@ -85,7 +86,7 @@ function retryNow() {
 // Neither counting nor preloading is worth a complaint: the next real call will make one.
 async function recount() {
   const asked = Date.now();
-  const queue = await get(filtered("queue")).catch(() => null);
+  const queue = await get(filtered("queue")).catch(() => null).finally(released);
   if (!queue) return;
   tellLost(drafts.prune(queue.unfinished, asked).filter(isElsewhere));
   stage.showCounts(Object.assign(counts, queue));

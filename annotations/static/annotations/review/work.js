@@ -5,6 +5,7 @@ import * as findings from "./findings.js";
 import * as focus from "./focus.js";
 import * as form from "./form.js";
 import { dismiss, say, tellLost, warn } from "./notices.js";
+import { released } from "./pressing.js";
 import { post } from "./server.js";
 import * as stage from "./stage.js";
 import * as text from "./text.js";
@@ -79,7 +80,7 @@ export async function check() {
   if (!task || isEnded) return;
   const mine = ++checks;
   try {
-    const answer = await post(`${task.task}/check`, form.current());
+    const answer = await post(`${task.task}/check`, form.current()).finally(released);
     if (mine === checks) accept(answer);
   } catch (error) {
     if (mine === checks) events.dispatchEvent(new CustomEvent("refusal", { detail: error }));
