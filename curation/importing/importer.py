@@ -16,7 +16,7 @@ from curation.importing.renamed import without_renamed
 from curation.importing.screening import Tombstones, check_storable, printable
 from curation.importing.writing import key_of
 from curation.models import Dataset
-from curation.rows import Refusal, Row
+from curation.rows import Refusal, Row, Unused
 from curation.sources.image_finder import ImageNotFound
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Report
@@ -28,7 +28,7 @@ BATCH_BYTES = 32_000_000
 
 def import_rows(
     dataset: Dataset,
-    rows: Iterable[Row | Refusal],
+    rows: Iterable[Row | Refusal | Unused],
     *,
     reviewed: bool = False,
     dry_run: bool = False,
@@ -44,7 +44,7 @@ def import_rows(
     report = report or (lambda stage, done, total: None)
     importer = _Importer(dataset, reviewed, dry_run, across_sources, report, claim)
     public = list(dataset.sources.filter(is_public=True).values_list("pk", flat=True))
-    for batch in _batches(rows):
+    for batch in _batches(rows, importer.outcome):
         importer.add(batch)
     unmarked = dataset.sources.filter(pk__in=public, is_public=False)
     importer.outcome.no_longer_public = sorted(unmarked.values_list("name", flat=True))
@@ -56,9 +56,14 @@ def import_rows(
     return importer.outcome
 
 
-def _batches(rows: Iterable[Row | Refusal]) -> Iterator[list[Row | Refusal]]:
+def _batches(
+    rows: Iterable[Row | Refusal | Unused], outcome: Outcome
+) -> Iterator[list[Row | Refusal]]:
     batch, held = [], 0
     for row in rows:
+        if isinstance(row, Unused):
+            outcome.leave_unused(row.where, row.reason)
+            continue
         batch.append(row)
         held += row.held_bytes + len(row.caption) + len(row.body) if isinstance(row, Row) else 0
         if len(batch) >= BATCH_ROWS or held >= BATCH_BYTES:

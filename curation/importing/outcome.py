@@ -2,7 +2,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from curation.rows import Refusal
+from curation.rows import Refusal, Unused
 
 _MAX_SHOWN = 1000
 
@@ -12,14 +12,20 @@ class Outcome:
     """What became of every row. In a dry run, what would."""
 
     created: int = 0
+    # Stored records that the file filled in or corrected.
+    updated: int = 0
     unchanged: int = 0
-    # Of the unchanged: those whose text in the file is no longer the text that was imported.
+    # Of those two: records that kept something which the file has otherwise. `unused` says what.
     differing: int = 0
-    # Of the unchanged: those that are here under another file's name, or in another source.
+    # Of those two: records that are here under another file's name, or in another source.
     renamed: int = 0
+    # By a file's or folder's name: the source that it turned out to be.
+    known_as: dict[str, str] = field(default_factory=dict)
     # Erased earlier, and so not brought back.
     erased: int = 0
     refused: list[Refusal] = field(default_factory=list)
+    # In order, and each once.
+    unused: dict[Unused, None] = field(default_factory=dict)
     # Inherited labels that were kept although they visibly break a rule.
     breaks: list[Refusal] = field(default_factory=list)
     # What a source passed over on purpose, by reason.
@@ -30,10 +36,14 @@ class Outcome:
     def refuse(self, where: str, reason: object) -> None:
         self.refused.append(Refusal(_shown(where), _shown(str(reason))))
 
+    def leave_unused(self, where: str, reason: str) -> None:
+        self.unused[Unused(_shown(where), _shown(reason))] = None
+
     def as_dict(self) -> dict[str, Any]:
         return vars(self) | {
             "skipped": dict(self.skipped),
             "refused": [vars(each) for each in self.refused],
+            "unused": [vars(each) for each in self.unused],
             "breaks": [vars(each) for each in self.breaks],
         }
 

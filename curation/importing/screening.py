@@ -1,9 +1,11 @@
 """What keeps a row out before anything is stored: text that cannot be kept, and erasure."""
 
+import json
 import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from typing import Any
 
 from curation import identity
 from curation.models import Dataset
@@ -11,6 +13,7 @@ from curation.rows import Row
 from pairveil.core.errors import UserError
 
 MAX_TEXT = 100_000
+MAX_METADATA_DEPTH = 16
 _FOLDERS_TRIED = 30
 # A field of the row, what its source would call it, and how long it may be.
 _LIMITS = (
@@ -41,6 +44,26 @@ def check_storable(row: Row) -> None:
             raise UserError(f"The row has over {most:,} {field}. Keep fewer.")
         for text in texts:
             _check_text(text, f"text of the {field}", limit)
+    if row.metadata:
+        row.metadata = storable_metadata(row.metadata)
+
+
+def storable_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
+    """As the database gives it back. NaN is no value, and a date becomes its text."""
+    _check_nested(metadata, MAX_METADATA_DEPTH)
+    written = json.dumps(metadata, ensure_ascii=False, default=str)
+    _check_text(written, "metadata", MAX_TEXT)
+    return dict(json.loads(written, parse_constant=lambda _: None))
+
+
+def _check_nested(value: Any, depth: int) -> None:
+    if isinstance(value, str):
+        _check_text(value, "metadata", MAX_TEXT)
+    elif isinstance(value, dict | list | tuple):
+        if not depth:
+            raise UserError(f"The metadata is nested over {MAX_METADATA_DEPTH} deep. Flatten it.")
+        for each in (*value, *value.values()) if isinstance(value, dict) else value:
+            _check_nested(each, depth - 1)
 
 
 def _check_text(text: str, called: str, limit: int) -> None:

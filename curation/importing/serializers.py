@@ -32,11 +32,16 @@ class NewUploadSerializer(serializers.Serializer[Any]):
 
 class ImportCountsSerializer(serializers.Serializer[Any]):
     created = serializers.IntegerField()
+    updated = serializers.IntegerField(default=0, help_text="Filled in or corrected.")
     unchanged = serializers.IntegerField()
     refused = serializers.IntegerField()
+    unused = serializers.IntegerField(default=0, help_text="Files, columns and values not used.")
     erased = serializers.IntegerField(help_text="Erased earlier, and so left out.")
-    differing = serializers.IntegerField(help_text="Unchanged, though the file's text differs.")
-    renamed = serializers.IntegerField(default=0, help_text="Unchanged, under another name.")
+    differing = serializers.IntegerField(help_text="Kept, though the file differs.")
+    renamed = serializers.IntegerField(default=0, help_text="Already here under another name.")
+    known_as = serializers.DictField(
+        child=serializers.CharField(), required=False, help_text="The source of a renamed file."
+    )
     breaks = serializers.IntegerField(help_text="Inherited labels that break a rule.")
     skipped = serializers.DictField(child=serializers.IntegerField())
     no_longer_public = serializers.ListField(
@@ -66,10 +71,11 @@ class UploadSerializer(serializers.ModelSerializer[Upload]):
 
 class UploadReportSerializer(UploadSerializer):
     refused = PlaceSerializer(many=True)
+    unused = PlaceSerializer(many=True)
     breaks = PlaceSerializer(many=True)
 
     class Meta(UploadSerializer.Meta):
-        fields = (*UploadSerializer.Meta.fields, "refused", "breaks")
+        fields = (*UploadSerializer.Meta.fields, "refused", "unused", "breaks")
 
 
 class SourceSerializer(serializers.ModelSerializer[Source]):

@@ -106,7 +106,7 @@ def _import(upload: Upload, attempt: Attempt) -> dict[str, Any]:
         by=upload.created_by,
         report=attempt.report,
     ).as_dict()
-    problems = {name: report[name][:PROBLEMS_KEPT] for name in ("refused", "breaks")}
+    problems = {name: report[name][:PROBLEMS_KEPT] for name in ("refused", "unused", "breaks")}
     counts = report | {name: len(report[name]) for name in problems}
     with attempt.transaction():
         Upload.objects.filter(pk=upload.pk).update(counts=counts)

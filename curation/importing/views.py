@@ -15,8 +15,8 @@ from pairveil.core.forms import errors_into
 
 
 def uploads_of(dataset: Dataset) -> QuerySet[Upload]:
-    uploads = dataset.uploads.select_related("job", "created_by").defer("refused", "breaks")
-    return uploads.exclude(job=None, counts=None).order_by("-pk")
+    uploads = dataset.uploads.select_related("job", "created_by").order_by("-pk")
+    return uploads.exclude(job=None, counts=None).defer("refused", "unused", "breaks")
 
 
 @dataset_page(ADMINS)

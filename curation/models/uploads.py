@@ -12,9 +12,11 @@ class Upload(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="uploads")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
-    # None until all the files are in the file store.
+    # None until all the files are in the file store, and while it waits.
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
-    # See `curation.importing.services.Options`.
+    # Its files are stored, and an admin has yet to confirm its preview.
+    waits = models.BooleanField(default=False)
+    # See `curation.importing.options`.
     options = models.JSONField(default=dict)
     # Its files may be in the file store or the scratch folder.
     has_files = models.BooleanField(default=True)
@@ -24,6 +26,7 @@ class Upload(models.Model):
     # Any erasure in the dataset clears these, since they may quote what was erased.
     file_names = models.JSONField(default=list)
     refused = models.JSONField(default=list)
+    unused = models.JSONField(default=list)
     breaks = models.JSONField(default=list)
     cleared = models.BooleanField(default=False)
 
