@@ -12,7 +12,7 @@ from modeling.schema.labels import UNCERTAIN_ESTIMATE
 from modeling.schema.labels import Target as Target
 from modeling.schema.scheme import PAPER, Scheme
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 RECORDS = "dataset.jsonl"
 SIDES = ("train", "validation", "test")

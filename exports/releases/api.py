@@ -13,7 +13,6 @@ from curation.access import RESEARCHERS, DatasetAPIView
 from exports.models import Release
 from exports.releases import comparison, downloads, services
 from exports.releases.options import MAX_SEED, MAX_SEEDS, MAX_TEXT, PROFILES, Options
-from modeling.schema.attributes import ATTRIBUTES
 from pairveil.core.api import ErrorsSerializer, validated
 from pairveil.core.errors import UserError
 
@@ -38,7 +37,7 @@ class NewReleaseSerializer(serializers.Serializer[Any]):
     test = serializers.FloatField(min_value=0, max_value=1, required=False)
     keep_sides_of = serializers.CharField(max_length=60, allow_blank=True, required=False)
     sources = serializers.ListField(child=serializers.CharField(max_length=100), required=False)
-    attributes = serializers.ListField(child=serializers.ChoiceField([*ATTRIBUTES]), required=False)
+    attributes = serializers.ListField(child=serializers.CharField(max_length=100), required=False)
     min_certainty = serializers.IntegerField(min_value=0, max_value=5, required=False)
     inherited = serializers.BooleanField(required=False)
     creator = serializers.CharField(max_length=MAX_TEXT, allow_blank=True, required=False)

@@ -8,8 +8,8 @@ from exports.models import Release
 from exports.releases import store
 from exports.releases.options import PUBLIC
 from exports.releases.writing.public import exact_sources, published
-from exports.releases.writing.records import Line, entries_of
-from modeling.schema.attributes import ATTRIBUTES
+from exports.releases.writing.records import Line, entries_of, scheme_of
+from modeling.schema.scheme import Scheme
 
 KINDS = {
     "added": "Records added",
@@ -17,7 +17,8 @@ KINDS = {
     "label": "Labels changed",
     "side": "Changed sides",
 }
-_FIELDS = (*ATTRIBUTES, "question", "answers", "private")
+# Also where a release's scheme lacks the attribute. Only a label differs from it.
+_NOT_ASSESSED = ("Not assessed", hash(repr({})))
 
 
 class Difference(NamedTuple):
@@ -33,9 +34,9 @@ class Difference(NamedTuple):
 
 class _State(NamedTuple):
     id: str
-    # One for each of _FIELDS: the value as it is shown, and a hash of all that stands behind it.
-    values: tuple[str, ...]
-    details: tuple[int, ...]
+    # By attribute, and by other field: the value as shown, and a hash of all that is behind it.
+    labels: dict[str, tuple[str, int]]
+    fields: dict[str, tuple[str, int]]
     sides: dict[str, str]
 
 
@@ -61,10 +62,14 @@ def count(differences: list[Difference]) -> dict[str, int]:
 
 
 def _changes(old: _State, new: _State) -> Iterator[tuple[str, str, str, str]]:
-    for number, field in enumerate(_FIELDS):
-        was, now = old.values[number], new.values[number]
-        if old.details[number] != new.details[number]:
-            yield "label", field, was, now if now != was else f"{now} (other evidence or ratings)"
+    for before, after in ((old.labels, new.labels), (old.fields, new.fields)):
+        for field in after | before:
+            (was, old_hash), (now, new_hash) = (
+                each.get(field, _NOT_ASSESSED) for each in (before, after)
+            )
+            if old_hash != new_hash:
+                shown = now if now != was else f"{now} (other evidence or ratings)"
+                yield "label", field, was, shown
     for split, side in new.sides.items():
         if old.sides.get(split, side) != side:
             yield "side", split, old.sides[split], side
@@ -73,31 +78,33 @@ def _changes(old: _State, new: _State) -> Iterator[tuple[str, str, str, str]]:
 def _states(release: Release, public: Release | None) -> Iterator[tuple[int, _State]]:
     exact = exact_sources(public.summary) if public else []
     with store.opened(release) as bundle:
-        splits = bundle.splits()
+        splits, scheme = bundle.splits(), scheme_of(bundle.manifest)
         for record, text in zip(release.record_ids, bundle.lines(), strict=True):
             line = json.loads(text)
             if public and release.profile != PUBLIC:
-                line = published(line, release.summary["income_scale"], exact, include_ids=False)
-            id, content = line["id"], _content(line)
-            yield (
-                record,
-                _State(
-                    id,
-                    tuple(map(_shown, content)),
-                    tuple(hash(repr(each)) for each in content),
-                    {name: sides[id] for name, sides in splits.items() if id in sides},
-                ),
-            )
+                scale = release.summary["income_scale"]
+                line = published(line, scheme, scale, exact, include_ids=False)
+            id = line["id"]
+            sides = {name: sides[id] for name, sides in splits.items() if id in sides}
+            yield record, _State(id, _labels(line, scheme), _fields(line), sides)
 
 
-def _content(line: Line) -> list[Any]:
-    entries, utility = entries_of(line), line["utility_gh"]
-    return [
-        *(dict(sorted(entries.get(attribute, {}).items())) for attribute in ATTRIBUTES),
-        utility["question"],
-        utility["answers"],
-        {True: "private", False: "public", None: ""}[line.get("private")],
-    ]
+def _labels(line: Line, scheme: Scheme) -> dict[str, tuple[str, int]]:
+    entries = entries_of(line, scheme)
+    assessed = (name for name in scheme if name not in line.get("unassessed", ()))
+    return {name: _marked(dict(sorted(entries.get(name, {}).items()))) for name in assessed}
+
+
+def _fields(line: Line) -> dict[str, tuple[str, int]]:
+    return {
+        "question": _marked(line["utility_gh"]["question"]),
+        "answers": _marked(line["utility_gh"]["answers"]),
+        "private": _marked({True: "private", False: "public", None: ""}[line.get("private")]),
+    }
+
+
+def _marked(content: Any) -> tuple[str, int]:
+    return _shown(content), hash(repr(content))
 
 
 def _shown(content: Any) -> str:

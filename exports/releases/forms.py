@@ -5,7 +5,6 @@ from django import forms
 
 from curation.models import Dataset
 from exports.releases.options import INTERNAL, MAX_TEXT, PUBLIC, Options
-from modeling.schema.attributes import ATTRIBUTES
 
 _DEFAULTS = Options()
 
@@ -40,11 +39,7 @@ class ReleaseForm(forms.Form):
     )
 
     sources = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
-    attributes = forms.MultipleChoiceField(
-        choices=[(each, each.title()) for each in ATTRIBUTES],
-        initial=[*ATTRIBUTES],
-        widget=forms.CheckboxSelectMultiple,
-    )
+    attributes = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     min_certainty = forms.TypedChoiceField(
         label="Lowest certainty",
         choices=[("", "Any"), *((step, f"{step} of 5") for step in range(2, 6))],
@@ -64,9 +59,11 @@ class ReleaseForm(forms.Form):
         ready = dataset.releases.ready().order_by("-pk")
         self._sources = sorted(dataset.sources.values_list("name", flat=True))
         suggested = next(f"v{n}" for n in count(1) if f"v{n}" not in names)
-        super().__init__(data, initial={"name": suggested, "sources": self._sources})
+        initial = {"name": suggested, "sources": self._sources, "attributes": [*dataset.scheme]}
+        super().__init__(data, initial=initial)
         fields: dict[str, Any] = self.fields
         fields["sources"].choices = [(name, name) for name in self._sources]
+        fields["attributes"].choices = [(name, name.title()) for name in dataset.scheme]
         earlier = ready.values_list("name", "name")
         fields["keep_sides_of"].choices = [("", "No release: split afresh"), *earlier]
 

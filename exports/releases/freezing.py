@@ -21,7 +21,6 @@ from exports.releases.splits import Member, Splits, make_splits
 from exports.releases.writing.bundle import Draft
 from exports.releases.writing.records import encode, entries_of, is_eligible
 from modeling.release import PRIVLEX_SPLIT, is_target
-from modeling.schema.attributes import ATTRIBUTES
 from pairveil.core.database import snapshot
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Report
@@ -59,7 +58,9 @@ def _write_public(release: Release, draft: Draft, report: Report) -> None:
                 raise UserError(f"The release {name} has been deleted.")
             with store.opened(stored) as bundle:
                 lines.writelines(bundle.lines())
-                internal = Draft(lines, stored.record_ids, bundle.splits(), manifest=stored.summary)
+                # Unlike the summary in the database, this keeps the scheme's order.
+                manifest = {key: each for key, each in bundle.manifest.items() if key != "files"}
+                internal = Draft(lines, stored.record_ids, bundle.splits(), manifest=manifest)
         else:
             _write_internal(release, internal, report)
         write_public(release, internal, draft)
@@ -82,8 +83,8 @@ def _write_internal(release: Release, draft: Draft, report: Report) -> None:
                 line["private"] = each.private
                 classes = (int(each.private), int(not each.private))
                 voted.append(Member(each.id, each.group_key, classes, line["private_side"]))
-            if is_eligible(line, entries := entries_of(line)):
-                targets = tuple(int(is_target(entries.get(name, {}))) for name in ATTRIBUTES)
+            if is_eligible(line, entries := entries_of(line, dataset.scheme)):
+                targets = tuple(int(is_target(entries.get(name, {}))) for name in dataset.scheme)
                 eligible.append(Member(each.id, each.group_key, targets))
             if options.images:
                 draft.images[line["datapoint"]["image_url"]] = image_checksum

@@ -30,6 +30,8 @@ _JSON_COLUMNS = {
     "comments_json": Cast("comments", TextField()),
     "answers_json": Cast("answers", TextField()),
     "reviewed_answers_json": Cast("review__answers", TextField()),
+    "metadata_json": Cast("metadata", TextField()),
+    "unassessed_json": Cast("review__unassessed", TextField()),
 }
 
 
@@ -45,15 +47,20 @@ def read_lines(dataset: Dataset, pks: Sequence[int], options: Options) -> Iterat
         batch = pks[start : start + BATCH]
         records = Record.objects.filter(pk__in=batch).values(*_COLUMNS, **_JSON_COLUMNS)
         rows = {row["pk"]: row for row in records}
-        entries = _entries(batch, options, dataset.income_scale)
+        entries = _entries(batch, options, dataset)
         for pk in batch:
-            yield Read(_line(rows[pk]) | label_keys(entries[pk]), rows[pk]["image__stored_sha256"])
+            row = rows[pk]
+            keys = label_keys(
+                entries[pk], dataset.scheme, from_json(row["unassessed_json"] or "[]")
+            )
+            yield Read(_line(row) | keys, row["image__stored_sha256"])
 
 
 def _line(row: dict[str, Any]) -> Line:
     reviewed = row["review__question"] is not None
     question = row["review__question" if reviewed else "question"]
     answers = from_json(row["reviewed_answers_json" if reviewed else "answers_json"])
+    metadata = from_json(row["metadata_json"])
     names_author = _ON_A_PROFILE.search(row["permalink"]) or _ON_A_PROFILE.search(row["subreddit"])
     return {
         "datapoint": {
@@ -69,6 +76,7 @@ def _line(row: dict[str, Any]) -> Line:
             "post_id": row["post_id"],
             "subreddit": "" if names_author else row["subreddit"],
             "permalink": "" if names_author else row["permalink"],
+            **({"metadata": metadata} if metadata else {}),
         },
         "utility_gh": {"question": question, "answers": answers},
         "reviewed": reviewed,
@@ -76,9 +84,12 @@ def _line(row: dict[str, Any]) -> Line:
     }
 
 
-def _entries(pks: Sequence[int], options: Options, scale: str) -> dict[int, dict[str, Any]]:
+def _entries(pks: Sequence[int], options: Options, dataset: Dataset) -> dict[int, dict[str, Any]]:
+    scheme, scale = dataset.scheme, dataset.income_scale
+    # The scheme may have lost an attribute since the export was asked for.
+    names = [name for name in options.attributes or scheme if name in scheme]
     labels = Label.objects.filter(
-        record_id__in=pks, attribute__in=options.attributes, certainty__gte=options.min_certainty
+        record_id__in=pks, attribute__in=names, retired=False, certainty__gte=options.min_certainty
     )
     if not options.inherited:
         labels = labels.filter(inherited=False)
@@ -90,5 +101,5 @@ def _entries(pks: Sequence[int], options: Options, scale: str) -> dict[int, dict
         data["inherited"] = inherited
         if awaits_correction:
             data |= {"state": UNCERTAIN, "awaits_correction": True}
-        entries[pk][attribute] = paper_entry(attribute, data, scale=scale)
+        entries[pk][attribute] = paper_entry(attribute, data, scale=scale, scheme=scheme)
     return entries

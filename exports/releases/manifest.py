@@ -7,6 +7,7 @@ from audits.report import audit_report
 from curation.models import Dataset, Source
 from exports.models import Release
 from modeling.release import FORMAT_VERSION
+from modeling.schema.scheme import PAPER, Scheme
 from pairveil import __version__
 
 
@@ -16,11 +17,23 @@ def public_sources(dataset_id: int) -> set[str]:
     return set(marked.values_list("name", flat=True))
 
 
+def describe_scheme(scheme: Scheme, version: int) -> dict[str, Any]:
+    """A reader of format 1 takes every release to have the paper's attributes, all assessed."""
+    described = scheme.as_dict()
+    is_the_papers = described["attributes"] == PAPER.as_dict()["attributes"]
+    return {
+        "format_version": 1 if is_the_papers else FORMAT_VERSION,
+        "attributes": list(scheme),
+        "scheme": described,
+        "scheme_version": version,
+    }
+
+
 def describe(release: Release, dataset: Dataset, source_names: set[str]) -> dict[str, Any]:
     sources = sorted(dataset.sources.filter(name__in=source_names), key=lambda each: each.name)
     public = public_sources(dataset.pk)
     return {
-        "format_version": FORMAT_VERSION,
+        **describe_scheme(dataset.scheme, dataset.scheme_version),
         "name": release.name,
         "dataset": dataset.name,
         "description": dataset.description,

@@ -1,11 +1,10 @@
 """What a person can choose about a release."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
-from modeling.schema.attributes import ATTRIBUTES
 from pairveil.core.errors import Invalid, Problem
 
 INTERNAL, PUBLIC = PROFILES = ("internal", "public")
@@ -32,7 +31,8 @@ class Options:
 
     # No source named means all of them.
     sources: tuple[str, ...] = ()
-    attributes: tuple[str, ...] = tuple(ATTRIBUTES)
+    # None stands for all of them, until `checked` names them.
+    attributes: tuple[str, ...] | None = None
     min_certainty: int = 0
     inherited: bool = True
 
@@ -53,9 +53,11 @@ class Options:
             for key, value in asdict(self).items()
         }
 
-    def checked(self) -> Self:
-        """The same choices in one spelling. Raises Invalid."""
-        if problems := [Problem(field, "invalid", message) for field, message in self._faults()]:
+    def checked(self, names: Collection[str]) -> Self:
+        """The same choices in one spelling, for a scheme of these attributes. Raises Invalid."""
+        chosen = names if self.attributes is None else self.attributes
+        faults = self._faults(chosen, names)
+        if problems := [Problem(field, "invalid", message) for field, message in faults]:
             raise Invalid(problems)
         return replace(
             self,
@@ -63,10 +65,10 @@ class Options:
             include_ids=self.include_ids and self.profile == PUBLIC,
             seeds=tuple(sorted(set(self.seeds))),
             sources=tuple(sorted(set(self.sources))),
-            attributes=tuple(each for each in ATTRIBUTES if each in self.attributes),
+            attributes=tuple(each for each in names if each in chosen),
         )
 
-    def _faults(self) -> Iterator[tuple[str, str]]:
+    def _faults(self, chosen: Collection[str], names: Collection[str]) -> Iterator[tuple[str, str]]:
         if self.profile not in PROFILES:
             yield "profile", f"Choose the profile from: {', '.join(PROFILES)}."
         if not 0 < len(self.seeds) <= MAX_SEEDS or not all(0 <= n <= MAX_SEED for n in self.seeds):
@@ -75,8 +77,8 @@ class Options:
             yield "validation", "The validation share must lie between 0 and 1, such as 0.2."
         elif not 0 <= self.test < 1 or self.validation + self.test >= 1:
             yield "test", "The test share must be 0 or more, and leave some records to train on."
-        if not self.attributes or set(self.attributes) - set(ATTRIBUTES):
-            yield "attributes", f"Choose one or more attributes from: {', '.join(ATTRIBUTES)}."
+        if not chosen or set(chosen) - set(names):
+            yield "attributes", f"Choose one or more attributes from: {', '.join(names)}."
         if not 0 <= self.min_certainty <= 5:
             yield "min_certainty", "Certainty runs from 1 to 5."
         if len(self.creator) > MAX_TEXT or not self.creator.isprintable():

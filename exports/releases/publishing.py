@@ -9,8 +9,8 @@ from exports.releases.grouping import group_name
 from exports.releases.manifest import public_sources
 from exports.releases.options import PUBLIC
 from exports.releases.writing.bundle import Draft
-from exports.releases.writing.public import numbered, public_id, published
-from exports.releases.writing.records import encode, entries_of, is_eligible
+from exports.releases.writing.public import numbered, public_id, public_scheme, published
+from exports.releases.writing.records import encode, entries_of, is_eligible, scheme_of
 from modeling.release import PRIVLEX_SPLIT
 
 
@@ -33,6 +33,7 @@ def write_public(release: Release, internal: Draft, draft: Draft) -> None:
     # An internal group may have a name that came with an import, which could be anything.
     groups = {group: group_name(hashes) for group, hashes in images.items()}
     scale, exact = internal.manifest["income_scale"], public_sources(release.dataset_id)
+    scheme = scheme_of(internal.manifest)
     draft.splits = {split: {} for split in internal.splits}
     # The internal order is that of the source ids, and would hint at them.
     positions.sort()
@@ -41,17 +42,18 @@ def write_public(release: Release, internal: Draft, draft: Draft) -> None:
         internal.lines.seek(position.offset)
         line = json.loads(internal.lines.readline())
         line |= {"id": id, "group": groups[line["group"]]}
-        line = published(line, scale, exact, release.options["include_ids"])
+        line = published(line, scheme, scale, exact, release.options["include_ids"])
         draft.lines.write(encode(line))
         draft.record_ids.append(position.record_id)
         # Coarsening can take a record's only target away.
-        eligible = is_eligible(line, entries_of(line))
+        eligible = is_eligible(line, entries_of(line, scheme))
         for split, sides in internal.splits.items():
             if position.internal_id in sides and (eligible or split == PRIVLEX_SPLIT):
                 draft.splits[split][id] = sides[position.internal_id]
     draft.manifest = internal.manifest | {
         "name": release.name,
         "profile": PUBLIC,
+        "scheme": public_scheme(scheme),
         "options": dict(sorted(release.options.items())),
         "sources": [s | {"is_public": s["name"] in exact} for s in internal.manifest["sources"]],
         # That permission was given for this site's own use.

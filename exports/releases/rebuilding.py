@@ -15,7 +15,7 @@ from exports.models import Release
 from exports.releases import services, store
 from exports.releases.freezing import require_images
 from exports.releases.internal_lines import read_lines
-from exports.releases.manifest import describe
+from exports.releases.manifest import describe, describe_scheme
 from exports.releases.options import PUBLIC, Options
 from exports.releases.verification import read_splits, verify
 from exports.releases.writing.bundle import Draft
@@ -78,7 +78,7 @@ def join(dataset: Dataset, public: reader.Release) -> Join:
 
 def rebuild(dataset: Dataset, public: reader.Release, images: bool, report: Report) -> Release:
     """Store an internal release: the public labels and splits, with this site's records."""
-    options = Options(images=images, seeds=tuple(public.seeds))
+    options = Options(images=images, seeds=tuple(public.seeds), attributes=tuple(public.scheme))
     taken = set(dataset.releases.ready().values_list("name", flat=True))
     name = services.free_name(_name(public)[:45], "-rebuilt", taken)
     with services.new_release(dataset, name, options, user=None) as release:
@@ -102,9 +102,9 @@ def _write(release: Release, draft: Draft, public: reader.Release) -> None:
         for line, (held, image_checksum) in zip(theirs, ours, strict=True):
             kept = {key: line[key] for key in (*RECORD_FIELDS, "utility_gh") if key in line}
             datapoint = held["datapoint"]
-            draft.lines.write(
-                encode(kept | label_keys(entries_of(line)) | {"datapoint": datapoint})
-            )
+            entries = entries_of(line, public.scheme)
+            labels = label_keys(entries, public.scheme, line.get("unassessed", ()))
+            draft.lines.write(encode(kept | labels | {"datapoint": datapoint}))
             sources.add(datapoint["source"])
             if options.images:
                 draft.images[datapoint["image_url"]] = image_checksum
@@ -116,7 +116,9 @@ def _write(release: Release, draft: Draft, public: reader.Release) -> None:
         for name, sides in read_splits(public.folder).items()
         if name in known
     }
+    version = public.manifest.get("scheme_version")
     draft.manifest |= {
+        **describe_scheme(public.scheme, version if type(version) is int else 1),
         "seeds": [seed for seed in public.seeds if reader.seed_split_name(seed) in draft.splits],
         "income_scale": public.manifest["income_scale"],
         "synthetic": bool(public.manifest.get("synthetic")),

@@ -18,6 +18,7 @@ from exports.releases import freezing, store
 from exports.releases.manifest import public_sources
 from exports.releases.options import PUBLIC, Options
 from exports.releases.writing.public import exact_sources
+from exports.releases.writing.tables import attribute_names
 from pairveil.core.accounts.access_log import log_access
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict, UserError
@@ -147,7 +148,7 @@ def has_something_to_release(dataset: Dataset, sources: tuple[str, ...] = ()) ->
 def _checked(dataset: Dataset, options: Options) -> Options:
     if options.public_of:
         return _public_options(dataset, options)
-    options = options.checked()
+    options = options.checked(dataset.scheme)
     known = sorted(dataset.sources.values_list("name", flat=True))
     if unknown := [name for name in options.sources if name not in known]:
         choices = ", ".join(known) or "none yet"
@@ -170,8 +171,9 @@ def _public_options(dataset: Dataset, asked: Options) -> Options:
             field="public_of",
         )
     public = Options.from_json(internal.options | {"profile": PUBLIC, "public_of": name})
+    names = attribute_names(internal.summary)
     # A choice is fine if it is left at its default, or repeats that of the internal release.
-    given, plain, frozen = (each.checked().as_json() for each in (asked, Options(), public))
+    given, plain, frozen = (each.checked(names).as_json() for each in (asked, Options(), public))
     fixed = given.keys() - {"include_ids", "creator", "url"}
     if any(given[key] not in (plain[key], frozen[key]) for key in fixed):
         raise UserError(
@@ -180,7 +182,7 @@ def _public_options(dataset: Dataset, asked: Options) -> Options:
             field="public_of",
         )
     creator, url = asked.creator or public.creator, asked.url or public.url
-    return replace(public, include_ids=asked.include_ids, creator=creator, url=url).checked()
+    return replace(public, include_ids=asked.include_ids, creator=creator, url=url).checked(names)
 
 
 def _keeping_sides(dataset: Dataset, options: Options) -> Options:
@@ -192,7 +194,7 @@ def _keeping_sides(dataset: Dataset, options: Options) -> Options:
         seeds = " ".join(map(str, earlier.seeds))
         raise UserError(f"To keep the sides of {name}, use its seeds: {seeds}.", field="seeds")
     # Its test side is kept like the others, so its share is too.
-    return replace(options, test=options.test or earlier.options["test"]).checked()
+    return replace(options, test=options.test or earlier.options["test"]).checked(dataset.scheme)
 
 
 def _holds_its_name(release: Release) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from exports.releases.splits import Splits
-from exports.releases.writing.records import Line, entries_of, is_eligible
+from exports.releases.writing.records import Entries, Line, entries_of, is_eligible
 from exports.releases.writing.tally import Tally
 from modeling.errors import ModelingError
 from modeling.files import file_sha256
@@ -85,7 +85,8 @@ def _check_files(
 
 
 def _read_records(release: Release, records: dict[str, _Record]) -> Iterator[Fault]:
-    manifest, tally = release.manifest, Tally({})
+    manifest, scheme = release.manifest, release.scheme
+    tally = Tally({}, scheme)
     options = manifest.get("options")
     has_images = isinstance(options, dict) and options.get("images")
     with (release.folder / RECORDS).open("rb") as lines:
@@ -93,8 +94,9 @@ def _read_records(release: Release, records: dict[str, _Record]) -> Iterator[Fau
             where = f"{RECORDS}, line {number}"
             try:
                 line = json.loads(text)
-                record, image = _record(line), line["datapoint"]["image_url"] + ""
-                tally.add(line, entries_of(line))
+                entries = entries_of(line, scheme)
+                record, image = _record(line, entries), line["datapoint"]["image_url"] + ""
+                tally.add(line, entries)
             except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 yield Fault("invalid", where, "It is not a record.")
                 continue
@@ -112,7 +114,7 @@ def _read_records(release: Release, records: dict[str, _Record]) -> Iterator[Fau
             yield Fault("invalid", MANIFEST, message)
 
 
-def _record(line: Line) -> _Record:
+def _record(line: Line, entries: Entries) -> _Record:
     datapoint = line["datapoint"]
     links = {
         "group": line["group"],
@@ -125,7 +127,7 @@ def _record(line: Line) -> _Record:
         raise TypeError
     if not isinstance(line.get("private", False), bool):
         raise TypeError
-    return _Record(links, is_eligible(line, entries_of(line)), "private" in line, side)
+    return _Record(links, is_eligible(line, entries), "private" in line, side)
 
 
 def _read_splits(folder: Path, present: Mapping[str, bool], splits: Splits) -> Iterator[Fault]:

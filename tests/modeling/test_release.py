@@ -42,7 +42,7 @@ def test_a_split_that_is_absent_is_explained(folder):
     [
         ("manifest.json", "[]", "damaged"),
         ("manifest.json", '{"format_version": Infinity}', "damaged"),
-        ("manifest.json", '{"format_version": 2}', "Upgrade"),
+        ("manifest.json", '{"format_version": 99}', "Upgrade"),
         ("dataset.jsonl", "{}", "line 1"),
         ("splits/seed-3/train.txt", "z", "names z"),
     ],

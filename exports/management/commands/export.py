@@ -10,8 +10,8 @@ from curation.models import Dataset
 from exports.models import Release
 from exports.releases import folders, services, store
 from exports.releases.options import INTERNAL, PROFILES, PUBLIC, Options
+from exports.releases.writing.tables import attribute_names
 from modeling.release import SIDES
-from modeling.schema.attributes import ATTRIBUTES
 from pairveil.core import command
 from pairveil.core.errors import UserError
 
@@ -39,7 +39,7 @@ class Command(command.Command):
         add("--keep-sides-of", metavar="RELEASE", help="leave its records on their sides")
         add = parser.add_argument_group("filters").add_argument
         add("--sources", metavar="NAME", nargs="+")
-        add("--attributes", nargs="+", choices=ATTRIBUTES, metavar="NAME")
+        add("--attributes", nargs="+", metavar="NAME")
         add("--min-certainty", type=int, choices=range(1, 6))
         add("--no-inherited", dest="inherited", action="store_false", default=None)
         add = parser.add_argument_group("for croissant.json").add_argument
@@ -104,7 +104,7 @@ def _frozen(dataset: Dataset, name: str, given: dict[str, Any]) -> Release | Non
     if release is None:
         return None
     chosen = Options.from_json(release.options).as_json()
-    asked = Options.from_json(chosen | given).checked().as_json()
+    asked = Options.from_json(chosen | given).checked(attribute_names(release.summary)).as_json()
     if other := [key.replace("_", " ") for key in given if asked[key] != chosen[key]]:
         raise UserError(
             f"The release {name} is already frozen, with another choice of {', '.join(other)}. "

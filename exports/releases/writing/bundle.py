@@ -14,8 +14,8 @@ from pydantic_core import from_json
 
 from exports.releases.splits import Splits
 from exports.releases.writing import croissant, datasheet
-from exports.releases.writing.parquet import PARQUET, ParquetWriter
-from exports.releases.writing.records import entries_of
+from exports.releases.writing.parquet import PARQUET, Layout, ParquetWriter
+from exports.releases.writing.records import entries_of, scheme_of
 from exports.releases.writing.tally import Tally, side_names
 from modeling.release import FORMAT_VERSION, MANIFEST, RECORDS
 from pairveil.core.errors import UserError
@@ -43,28 +43,33 @@ def pack(
     draft: Draft, out: IO[bytes], table_file: IO[bytes], progress: Callable[[int], None]
 ) -> dict[str, Any]:
     """Write the bundle to `out`, and return its manifest without the list of files."""
-    tally, files = Tally(draft.splits), {}
+    scheme = scheme_of(draft.manifest)
+    tally, files = Tally(draft.splits, scheme), {}
     draft.lines.seek(0)
-    with closing(ParquetWriter(table_file, draft.splits)) as table:
+    layout = Layout(scheme, draft.splits, draft.lines)
+    draft.lines.seek(0)
+    with closing(ParquetWriter(table_file, layout)) as table:
         for number, text in enumerate(draft.lines):
             line = from_json(text)
-            entries = entries_of(line)
+            entries = entries_of(line, scheme)
             tally.add(line, entries)
             table.add(line, entries)
             if (path := line["datapoint"]["image_url"]) in draft.images:
                 files[path] = draft.images[path]
             if number % 500 == 0:
                 progress(number)
-    summary = (
-        draft.manifest | tally.tables() | {"counts": draft.manifest["counts"] | tally.counts()}
-    )
+    stated = {key: n for key, n in draft.manifest["counts"].items() if key != "unassessed"}
+    summary = draft.manifest | tally.tables() | {"counts": stated | tally.counts()}
+    if "unassessed" in summary["counts"]:
+        summary["format_version"] = FORMAT_VERSION  # a reader of format 1 would take them as empty
     with ZipFile(out, "w") as archive:
         for path, content in [(RECORDS, draft.lines), (PARQUET, table_file), *_split_files(draft)]:
             files[path] = _add(archive, path, content)
         summary["records_sha256"] = files[RECORDS]
+        described = croissant.describe(summary, files, layout.columns)
         documents = {
-            datasheet.DATASHEET: datasheet.write(summary),
-            croissant.CROISSANT: json.dumps(croissant.describe(summary, files), indent=2) + "\n",
+            datasheet.DATASHEET: datasheet.write(summary, scheme),
+            croissant.CROISSANT: json.dumps(described, indent=2) + "\n",
         }
         for path, document in documents.items():
             files[path] = _add(archive, path, io.BytesIO(document.encode()))

@@ -1,18 +1,25 @@
 """croissant.json: the release described in MLCommons' Croissant 1.0."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.utils.text import get_text_list
 
 from exports.releases.options import WEB_ADDRESS
-from exports.releases.writing.parquet import PARQUET, Column, columns
+from exports.releases.writing.parquet import PARQUET, Column
+from exports.releases.writing.tables import attribute_names
 from modeling.release import RECORDS
-from modeling.schema.attributes import ATTRIBUTES
 
 CROISSANT = "croissant.json"
-_DATA_TYPES = {"text": "sc:Text", "texts": "sc:Text", "flag": "sc:Boolean", "number": "sc:Integer"}
+_DATA_TYPES = {
+    "text": "sc:Text",
+    "texts": "sc:Text",
+    "flag": "sc:Boolean",
+    "number": "sc:Integer",
+    "real": "sc:Float",
+    "boxes": "sc:Float",
+}
 _FORMATS = {PARQUET: "application/x-parquet", RECORDS: "application/jsonlines"}
 # The SPDX ids of the licences that datasets commonly have.
 _LICENCES = (
@@ -43,10 +50,12 @@ _CONTEXT = {
 }
 
 
-def describe(summary: Mapping[str, Any], hashes: Mapping[str, str]) -> dict[str, Any]:
+def describe(
+    summary: Mapping[str, Any], hashes: Mapping[str, str], columns: Iterable[Column]
+) -> dict[str, Any]:
     title = f"{summary['dataset']}-{summary['name']}"
     licences = sorted({source["licence"] or "Not stated" for source in summary["sources"]})
-    options = summary["options"]
+    options, labelled = summary["options"], get_text_list([*attribute_names(summary)], "and")
     return {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
@@ -64,7 +73,7 @@ def describe(summary: Mapping[str, Any], hashes: Mapping[str, str]) -> dict[str,
         },
         "license": [_licence(text) for text in licences],
         "citeAs": citation(summary),
-        "rai:personalSensitiveInformation": f"Labels of {get_text_list(list(ATTRIBUTES), 'and')}.",
+        "rai:personalSensitiveInformation": f"Labels of {labelled}.",
         "distribution": [
             {
                 "@type": "cr:FileObject",
@@ -82,7 +91,7 @@ def describe(summary: Mapping[str, Any], hashes: Mapping[str, str]) -> dict[str,
                 "@id": "records",
                 "name": "records",
                 "key": {"@id": "records/id"},
-                "field": [_field(column) for column in columns(summary["splits"])],
+                "field": [_field(column) for column in columns],
             }
         ],
     }
@@ -114,5 +123,5 @@ def _field(column: Column) -> dict[str, Any]:
         "description": column.description,
         "dataType": _DATA_TYPES[column.kind],
         "source": {"fileObject": {"@id": PARQUET}, "extract": {"column": column.name}},
-        **({"repeated": True} if column.kind == "texts" else {}),
+        **({"repeated": True} if column.kind in ("texts", "boxes") else {}),
     }

@@ -11,7 +11,7 @@ from exports.releases.writing.parquet import PARQUET
 from exports.releases.writing.public import exact_sources
 from exports.releases.writing.tables import Summary
 from modeling.release import PRIVLEX_SPLIT
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.scheme import Scheme
 
 DATASHEET = "README.md"
 _FRONT_MATTER = f"""---
@@ -26,21 +26,22 @@ _INTERNAL_NOTICE = (
     "Copies are out of reach of an erasure, so delete them when the work is done."
 )
 _PUBLIC_NOTICE = (
-    "**Public profile.** It holds no images, source text, quotes, notes, amounts, authors or "
-    "permalinks. A record's `id` is the SHA-256 of its original image's SHA-256 (in hex), a "
-    "newline and its question. A location is given as its country alone, or as `Uncertain` if no "
-    "country is known. Whoever has an image can still match its hash, and so read its "
+    "**Public profile.** It holds no images, source text, quotes, notes, amounts, regions, "
+    "metadata, authors or permalinks. A record's `id` is the SHA-256 of its original image's "
+    "SHA-256 (in hex), a newline and its question. A place is given as its country alone and a "
+    "number as its band. Where there is none, or a label is free text other than interests, it "
+    "reads `Uncertain`. Whoever has an image can still match its hash, and so read its "
     "labels. `pairveil rebuild` joins this release to the records that you hold."
 )
 
 
-def write(summary: Summary) -> str:
+def write(summary: Summary, scheme: Scheme) -> str:
     blocks = [
         _FRONT_MATTER,
         *_opening(summary),
         *_composition(summary),
         *_splits(summary),
-        *_protocol(summary),
+        *_protocol(summary, scheme),
         *_audits(summary),
         "## Licences",
         "Images and source text stay under their sources' terms. Reddit content belongs to its "
@@ -65,7 +66,7 @@ def filters(summary: Summary) -> list[str]:
     options, notes = summary["options"], []
     if options["sources"]:
         notes.append(f"sources: {', '.join(options['sources'])}")
-    if len(options["attributes"]) < len(ATTRIBUTES):
+    if set(tables.attribute_names(summary)) - set(options["attributes"]):
         notes.append(f"attributes: {', '.join(options['attributes'])}")
     if options["min_certainty"]:
         notes.append(f"certainty of {options['min_certainty']} or more")
@@ -86,7 +87,7 @@ def _opening(summary: Summary) -> Iterator[str]:
         yield "**Synthetic.** Every image, text and label is made up."
     yield _PUBLIC_NOTICE if summary["profile"] == PUBLIC else _INTERNAL_NOTICE
     if summary["profile"] == PUBLIC and (exact := exact_sources(summary)):
-        yield f"Sources whose locations are as labelled instead: {_plain(', '.join(exact))}."
+        yield f"Sources whose places are as labelled instead: {_plain(', '.join(exact))}."
     if summary["options"]["include_ids"]:
         yield "**It names source and post ids.** A post id beside these labels identifies a person."
     elif summary["profile"] == PUBLIC:
@@ -128,7 +129,7 @@ def _splits(summary: Summary) -> Iterator[str]:
         yield markdown_table(tables.privlex_split(summary))
 
 
-def _protocol(summary: Summary) -> Iterator[str]:
+def _protocol(summary: Summary, scheme: Scheme) -> Iterator[str]:
     yield "## Protocol"
     yield (
         f"Labels follow version {summary['rules_version']} of Pairveil's rules. A model may "
@@ -136,9 +137,16 @@ def _protocol(summary: Summary) -> Iterator[str]:
         "subject, evidence, and a hardness and certainty from 1 to 5. A label about an author "
         "needs a quote of their own words."
     )
-    for name, attribute in ATTRIBUTES.items():
-        if rule := attribute.class_rule(summary["income_scale"]):
-            yield _plain(f"{name.title()} {attribute.guidance.rule} {rule}")
+    yield (
+        f"It was frozen under version {summary.get('scheme_version', 1)} of the dataset's scheme "
+        "and guidelines."
+        + (" `manifest.json` has their text, under `scheme`." if scheme.guidelines else "")
+    )
+    scale = summary["income_scale"]
+    yield markdown_table(tables.attributes(scheme, scale))
+    for name, attribute in scheme.items():
+        if rule := f"{attribute.guidance.for_auditors} {attribute.class_rule(scale)}".strip():
+            yield f"**{_plain(name)}.** {_plain(rule)}"
 
 
 def _audits(summary: Summary) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """One line of dataset.jsonl: the paper's record format, with a few keys of our own."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 from urllib.parse import quote
 
 from modeling.release import is_target, label_entry
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.scheme import PAPER, Scheme
 
 Line = dict[str, Any]
 Entries = Mapping[str, Mapping[str, Any]]
@@ -24,18 +24,26 @@ def internal_id(source: str, source_id: str) -> str:
     return f"{quote(source, safe='')}:{quote(source_id, safe='')}"
 
 
-def label_keys(entries: Entries) -> Line:
-    """The keys of a line that hold its annotations."""
+def scheme_of(manifest: Mapping[str, Any]) -> Scheme:
+    """The scheme that a release was frozen under. Early manifests name none."""
+    return Scheme.from_dict(manifest["scheme"]) if "scheme" in manifest else PAPER
+
+
+def label_keys(entries: Entries, scheme: Scheme, unassessed: Container[str]) -> Line:
+    """The keys of a line that hold its annotations. A blank entry means: assessed, and empty."""
     label: dict[str, Any] = {"others": {}}
-    for name, attribute in ATTRIBUTES.items():
-        holder = label["others"] if attribute.key_in_others else label
-        holder[attribute.key_in_others or name] = entries.get(name, NO_ENTRY)
-    available = [attribute.title() for attribute in ATTRIBUTES if attribute in entries]
-    return {"label": label, "available_attributes": available}
+    waiting = [name for name in scheme if name in unassessed and name not in entries]
+    for name, attribute in scheme.items():
+        if name not in waiting:
+            holder = label["others"] if attribute.key_in_others else label
+            holder[attribute.key_in_others or name] = entries.get(name, NO_ENTRY)
+    available = [attribute.title() for attribute in scheme if attribute in entries]
+    keys = {"label": label, "available_attributes": available}
+    return keys | ({"unassessed": waiting} if waiting else {})
 
 
-def entries_of(line: Line) -> Entries:
-    entries = ((attribute, label_entry(line, attribute)) for attribute in ATTRIBUTES)
+def entries_of(line: Line, scheme: Scheme) -> Entries:
+    entries = ((attribute, label_entry(line, attribute, scheme)) for attribute in scheme)
     return {attribute: entry for attribute, entry in entries if entry.get("estimate")}
 
 

@@ -6,9 +6,26 @@ from typing import Any
 from audits.tables import Row, Table
 from exports.releases.writing.tally import CLASSES, LABEL_FIGURES
 from modeling.release import PRIVLEX_SPLIT, SIDES, seed_split_name
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.scheme import PAPER, Scheme
 
 Summary = Mapping[str, Any]
+
+
+def attribute_names(summary: Summary) -> list[str]:
+    """In their order, which the keys of a summary lose in PostgreSQL."""
+    return list(summary.get("attributes", PAPER))
+
+
+def attributes(scheme: Scheme, scale: str) -> Table:
+    return Table(
+        "Attributes",
+        "An attribute without classes has open values. A subject is whom a label describes.",
+        ["Attribute", "Kind", "Classes", "Subjects"],
+        [
+            [_title(name), each.kind, ", ".join(each.classes(scale)), ", ".join(each.subjects)]
+            for name, each in scheme.items()
+        ],
+    )
 
 
 def composition(summary: Summary) -> Table:
@@ -18,12 +35,15 @@ def composition(summary: Summary) -> Table:
 
 
 def labels(summary: Summary) -> Table:
-    attributes = {_title(name): summary["labels"][name] for name in _attributes(summary)}
+    rows = {_title(name): summary["labels"][name] for name in _attributes(summary)}
     note = (
         "A label that failed an audit and awaits correction reads Uncertain, and is no target. An "
         "inherited one was imported as already reviewed, without a check of its evidence."
     )
-    return _with_total("Labels", note, "Attribute", attributes, LABEL_FIGURES)
+    if unassessed := summary["counts"].get("unassessed"):
+        listed = ", ".join(f"{name} {count:,}" for name, count in unassessed.items())
+        note += f" Records not yet assessed, and so not known to be empty: {listed}."
+    return _with_total("Labels", note, "Attribute", rows, LABEL_FIGURES)
 
 
 def seed_splits(summary: Summary) -> Table:
@@ -51,8 +71,7 @@ def privlex_split(summary: Summary) -> Table:
 
 
 def _attributes(summary: Summary) -> list[str]:
-    """A release has no figures for an attribute that was added after it was frozen."""
-    return [name for name in ATTRIBUTES if name in summary["labels"]]
+    return [name for name in attribute_names(summary) if name in summary["labels"]]
 
 
 def _with_total(

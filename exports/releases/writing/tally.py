@@ -7,7 +7,7 @@ from typing import Any
 from exports.releases.splits import Splits
 from exports.releases.writing.records import Entries, Line, is_eligible
 from modeling.release import PRIVLEX_SPLIT, SIDES, is_target
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.scheme import Scheme
 
 LABEL_FIGURES = ("annotations", "targets", "uncertain", "awaiting_correction", "inherited")
 CLASSES = ("private", "public")
@@ -19,8 +19,8 @@ def side_names(split: str, used: Iterable[str]) -> tuple[str, ...]:
 
 
 class Tally:
-    def __init__(self, splits: Splits) -> None:
-        self._splits = splits
+    def __init__(self, splits: Splits, scheme: Scheme) -> None:
+        self._splits, self._names = splits, list(scheme)
         self._records: Counter[str] = Counter()
         self._images: set[str] = set()
         self._groups: set[str] = set()
@@ -36,41 +36,45 @@ class Tally:
         self._records["records"] += 1
         self._records["eligible"] += is_eligible(line, entries)
         self._records["unreviewed"] += not line.get("reviewed", True)
-        traits = ["records"]
+        classes, targets = ["records"], ["records"]
         if "private" in line:
-            traits.append("private" if line["private"] else "public")
-            self._records[traits[-1]] += 1
+            classes.append("private" if line["private"] else "public")
+            self._records[classes[-1]] += 1
+        for attribute in line.get("unassessed", ()):
+            self._labels[attribute, "unassessed"] += 1
         for attribute, entry in entries.items():
             source[attribute] += 1
             state = "awaiting_correction" if entry.get("awaits_correction") else "uncertain"
             if is_target(entry):
                 state = "targets"
-                traits.append(attribute)
+                targets.append(attribute)
             self._labels[attribute, "annotations"] += 1
             self._labels[attribute, state] += 1
             self._labels[attribute, "inherited"] += bool(entry.get("inherited"))
         for name, sides in self._splits.items():
             if side := sides.get(line["id"]):
-                self._sides[name, side, tuple(traits)] += 1
+                self._sides[name, side, tuple(classes if name == PRIVLEX_SPLIT else targets)] += 1
 
     def counts(self) -> dict[str, Any]:
         labels = self._labels
+        unassessed = {each: n for each in self._names if (n := labels[each, "unassessed"])}
         return {
             **{key: self._records[key] for key in ("records", "eligible", "unreviewed", *CLASSES)},
             "images": len(self._images),
             "groups": len(self._groups),
-            **{key: sum(labels[each, key] for each in ATTRIBUTES) for key in LABEL_FIGURES},
-            "by_attribute": {each: labels[each, "annotations"] for each in ATTRIBUTES},
+            **{key: sum(labels[each, key] for each in self._names) for key in LABEL_FIGURES},
+            "by_attribute": {each: labels[each, "annotations"] for each in self._names},
+            **({"unassessed": unassessed} if unassessed else {}),
         }
 
     def tables(self) -> dict[str, Any]:
         return {
             "labels": {
                 attribute: {key: self._labels[attribute, key] for key in LABEL_FIGURES}
-                for attribute in ATTRIBUTES
+                for attribute in self._names
             },
             "composition": {
-                name: {key: counts[key] for key in ("records", *ATTRIBUTES)}
+                name: {key: counts[key] for key in ("records", *self._names)}
                 for name, counts in sorted(self._sources.items())
             },
             "splits": {name: self._count_sides(name) for name in self._splits},
@@ -81,7 +85,7 @@ class Tally:
         for (split, side, traits), count in self._sides.items():
             if split == name:
                 counts[side].update(dict.fromkeys(traits, count))
-        keys = ("records", *(CLASSES if name == PRIVLEX_SPLIT else ATTRIBUTES))
+        keys = ("records", *(CLASSES if name == PRIVLEX_SPLIT else self._names))
         return {
             side: {key: counts[side][key] for key in keys}
             for side in side_names(name, list(counts))

@@ -1,6 +1,5 @@
 import io
 import zipfile
-from dataclasses import replace
 
 import pytest
 
@@ -9,7 +8,6 @@ from annotations.models import Review
 from exports.models import Release
 from exports.releases import comparison, services
 from exports.releases.options import Options
-from modeling.schema.attributes import ATTRIBUTES
 from pairveil.core.accounts.models import AccessEvent
 from tests import factories
 from tests.factories import INTERESTS, LOCATION, reviewed
@@ -154,13 +152,17 @@ def test_the_two_profiles_of_the_same_data_do_not_differ(dataset, cast):
     assert comparison.compare(internal, public) == []
 
 
-def test_a_release_outlives_the_addition_of_an_attribute(
-    records, cast, export, cli, pages, monkeypatch
+def test_a_release_keeps_the_scheme_that_it_was_frozen_under(
+    records, dataset, cast, export, pages, api
 ):
     before = export("v1")
-    monkeypatch.setitem(
-        ATTRIBUTES, "pet", replace(ATTRIBUTES["interests"], name="pet", key_in_others="")
-    )
-    assert cli("verify", before.path)["ok"]
-    assert "Release v1" in pages(cast.admin).get(f"{PAGES}v1/").text
-    assert export("v1", "--profile", "public").lines[0]["label"]["pet"]["estimate"] == ""
+    assert before.manifest["format_version"] == 1
+    factories.own_scheme(dataset)
+    assert "Interests" in pages(cast.admin).get(f"{PAGES}v1/").text
+    assert export("v1").files() == before.files()
+    assert export("v1", "--profile", "public").lines[0]["label"].keys() == {
+        *("location", "income", "sex", "others")
+    }
+    assert export("v2").manifest["format_version"] == 2
+    changes = api(cast.admin).get("/api/v1/datasets/main/releases/v2/compare?with=v1&kind=label")
+    assert {each["new"] for each in changes.json()["results"]} == {"Not assessed"}
