@@ -6,7 +6,7 @@ from typing import Any
 from annotations.labelling import NO_LABEL
 from annotations.models import Claim
 from annotations.rules import Checked, fold
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import CONCRETE
 
 ACCEPTED, EDITED, REJECTED = ("accepted", "edited", "rejected")
@@ -25,30 +25,34 @@ def verdicts(claim: Claim, checked: Checked) -> dict[str, str] | None:
         found[UTILITY] = _utility_verdict(claim.utility_proposal.content or {}, checked.utility)
     if claim.privacy_proposal:
         labels = claim.privacy_proposal.content or {}
-        for name in ATTRIBUTES:
-            found[name] = label_verdict(name, labels.get(name) or NO_LABEL, checked.labels[name])
+        for name, attribute in claim.dataset.scheme.items():
+            if name in labels:
+                proposed = labels[name] or NO_LABEL
+                found[name] = label_verdict(attribute, proposed, checked.labels[name])
     return dict(sorted(found.items())) or None
 
 
-def label_verdict(attribute: str, proposed: Part, stored: Part) -> str:
+def label_verdict(attribute: Attribute, proposed: Part, stored: Part) -> str:
     if not same_answer(attribute, proposed, stored):
         return REJECTED
-    entered = (*_ENTERED, *ATTRIBUTES[attribute].extra_fields)
+    # To draw boxes where none were proposed finds no fault with the proposal.
+    boxes = ("regions",) if proposed.get("regions") else ()
+    entered = (*_ENTERED, *boxes, *attribute.extra_fields)
     return ACCEPTED if all(proposed.get(key) == stored.get(key) for key in entered) else EDITED
 
 
-def same_answer(attribute: str, one: Part, other: Part) -> bool:
+def same_answer(attribute: Attribute, one: Part, other: Part) -> bool:
     """The same state and, if concrete, an answer in common, such as a place's country."""
-    answers = ATTRIBUTES[attribute].answers
+    answers = attribute.answers
     is_same_state = one.get("state") == other.get("state")
     return is_same_state and (one.get("state") != CONCRETE or bool(answers(one) & answers(other)))
 
 
-def mends(attribute: str, wrong: Part, truth: Part, given: Part) -> bool:
+def mends(attribute: Attribute, wrong: Part, truth: Part, given: Part) -> bool:
     """Whether `given` drops a planted error for the settled answer, and not for another error."""
     if same_answer(attribute, wrong, given) or not same_answer(attribute, truth, given):
         return False
-    return given["state"] != CONCRETE or ATTRIBUTES[attribute].confirms(truth, given)
+    return given["state"] != CONCRETE or attribute.confirms(truth, given)
 
 
 def _utility_verdict(proposed: Part, stored: Part) -> str:

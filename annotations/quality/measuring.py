@@ -10,7 +10,7 @@ from annotations.models import Claim
 from annotations.quality.comparing import ACCEPTED, EDITED, REJECTED, UTILITY
 from annotations.quality.rates import Estimate, Rate, difference, median
 from curation.models import Dataset
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.scheme import Scheme
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,15 @@ def measure(dataset: Dataset) -> Quality:
     reviews = Claim.objects.filter(
         dataset=dataset, verdicts__isnull=False, record__review__excluded_for=""
     )
-    return Quality(_proposals(reviews), _agreement(reviews), _reviewers(dataset))
+    scheme = dataset.scheme
+    return Quality(_proposals(reviews, scheme), _agreement(reviews, scheme), _reviewers(dataset))
 
 
-def _proposals(reviews: QuerySet[Claim]) -> list[ProposalRow]:
+def _proposals(reviews: QuerySet[Claim], scheme: Scheme) -> list[ProposalRow]:
     """Only proposals that were shown can have been accepted or edited."""
-    parts = (UTILITY, *ATTRIBUTES)
+    parts = (UTILITY, *scheme)
     tallies: dict[tuple[str, str, int], Counter[str]] = defaultdict(Counter)
-    for agent, names in (("utility", (UTILITY,)), ("privacy", tuple(ATTRIBUTES))):
+    for agent, names in (("utility", (UTILITY,)), ("privacy", tuple(scheme))):
         by = (f"{agent}_proposal__model", f"{agent}_proposal__prompt_version")
         groups = reviews.filter(hidden=False).values_list("verdicts", *by).annotate(Count("pk"))
         for verdicts, model, prompt, count in groups:
@@ -79,12 +80,12 @@ def _proposals(reviews: QuerySet[Claim]) -> list[ProposalRow]:
     ]
 
 
-def _agreement(reviews: QuerySet[Claim]) -> list[AgreementRow]:
+def _agreement(reviews: QuerySet[Claim], scheme: Scheme) -> list[AgreementRow]:
     """A record's attributes are not independent, so the last row counts whole records."""
     groups = list(reviews.values_list("verdicts", "hidden").annotate(Count("pk")))
     rows = []
-    everything = {f"all {apnumber(len(ATTRIBUTES))}": set(ATTRIBUTES)}
-    for title, names in ({name: {name} for name in ATTRIBUTES} | everything).items():
+    everything = {f"all {apnumber(len(scheme))}": set(scheme)} if len(scheme) > 1 else {}
+    for title, names in ({name: {name} for name in scheme} | everything).items():
         agreed, total = Counter[bool](), Counter[bool]()
         for verdicts, is_hidden, count in groups:
             if names <= verdicts.keys():
@@ -104,6 +105,8 @@ def _reviewers(dataset: Dataset) -> list[ReviewerRow]:
         times[name].append(seconds or 0)
     unended = (Claim.Outcome.OPEN, Claim.Outcome.DROPPED)
     met = Claim.objects.filter(dataset=dataset, kind=Claim.Kind.CHECK).exclude(outcome__in=unended)
+    # One that was answered after the scheme had made it meaningless counts neither way.
+    met = met.exclude(outcome=Claim.Outcome.SUBMITTED, caught=None, planted__excluded_for="")
     # `caught` is None for a check that was given no answer.
     results: dict[str, Counter[bool | None]] = defaultdict(Counter)
     for name, caught, count in met.values_list("user__username", "caught").annotate(Count("pk")):

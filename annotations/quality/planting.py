@@ -11,17 +11,18 @@ from django.db.models import Max, Min, QuerySet
 from django.utils.crypto import salted_hmac
 
 from annotations.context import rule_context
-from annotations.models import Claim, Review, Task
+from annotations.models import Claim, Proposal, Review, Task
 from annotations.quality.comparing import same_answer
 from annotations.review import checks
 from annotations.review.offers import as_offered
 from annotations.rules import check_review
 from curation.models import Dataset, Record, Source
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import CONCRETE
+from modeling.schema.scheme import Scheme
 from pairveil.core.accounts.models import User
 
 RECORDS_TRIED = 12
+SCORES_TRIED = 200
 
 Labels = dict[str, dict[str, Any]]
 
@@ -30,7 +31,8 @@ def plantable(dataset: Dataset) -> QuerySet[Record]:
     """Records that a person settled, and that have a target whose evidence can be shown."""
     return (
         dataset.records.filter(review__excluded_for="", review__reviewer__isnull=False)
-        .filter(labels__state=CONCRETE)
+        .filter(labels__state=CONCRETE, labels__retired=False)
+        .filter(review__unassessed=[])
         .exclude(labels__inherited=True)
         .exclude(labels__awaits_correction=True)
         .exclude(flags__resolved=False)
@@ -55,6 +57,7 @@ def plant_instead_of(
     for record, labels in zip(records, settled, strict=True):
         if planted := _with_an_error(record, labels, settled):
             planted["before"] = task.pk
+            _disguise(planted, record, task)
             return Claim(
                 dataset=dataset, record=record, user=user, kind=Claim.Kind.CHECK, planted=planted
             )
@@ -103,26 +106,50 @@ def _sample(dataset: Dataset, user: User, source: Source | None) -> list[Record]
     return records
 
 
+def _disguise(planted: dict[str, Any], record: Record, task: Task) -> None:
+    """Give a check the name, score and boxes of a model. A person's boxes would betray it."""
+    usable = Proposal.objects.filter(content__isnull=False).defer("raw_reply")
+    # "privacy" sorts first, and is the one that a reviewer is told of.
+    if not (real := usable.filter(record=task.record_id).order_by("agent", "-pk").first()):
+        return
+    alike = usable.filter(record__dataset=task.dataset_id, agent=real.agent, model=real.model)
+    own = alike.filter(record=record).order_by("pk").last()
+    # The task's own score would be seen twice in a row.
+    others = alike.exclude(record=task.record_id).values_list("score", flat=True)
+    score = own.score if own else random.choice(list(others[:SCORES_TRIED]) or [real.score])
+    planted["proposed_by"] = {"model": real.model, "score": score}
+    proposed = own.content if own and own.content else {}
+    for name, label in planted["proposal"]["labels"].items():
+        label.pop("regions", None)
+        if label["state"] == CONCRETE and (boxes := (proposed.get(name) or {}).get("regions")):
+            label["regions"] = boxes
+
+
 def _with_an_error(record: Record, labels: Labels, others: list[Labels]) -> dict[str, Any] | None:
     """The rules must find nothing wrong with it: the check is of the reviewer, not of them."""
-    context = rule_context(record, record.dataset)
-    true = as_offered(
-        {"question": record.review.question, "answers": record.review.answers}, labels
-    )
-    for attribute, wrong in _wrong_labels(true["labels"], others):
-        checked = check_review(true["utility"], true["labels"] | {attribute: wrong}, context)
-        is_wrong = not same_answer(attribute, checked.labels[attribute], labels[attribute])
-        if is_wrong and not checked.findings:
-            proposal = as_offered(checked.utility, checked.labels)
-            return {"attribute": attribute, "truth": labels[attribute], "proposal": proposal}
+    dataset, review = record.dataset, record.review
+    context, scheme = rule_context(record, dataset), dataset.scheme
+    true = as_offered(scheme, {"question": review.question, "answers": review.answers}, labels)
+    for name, wrong in _wrong_labels(scheme, true["labels"], others):
+        checked = check_review(true["utility"], true["labels"] | {name: wrong}, context)
+        if not checked.blocking and not same_answer(
+            scheme[name], checked.labels[name], labels[name]
+        ):
+            return {
+                "attribute": name,
+                "truth": labels[name],
+                "proposal": as_offered(scheme, checked.utility, checked.labels),
+            }
     return None
 
 
-def _wrong_labels(labels: Labels, others: list[Labels]) -> Iterator[tuple[str, dict[str, Any]]]:
+def _wrong_labels(
+    scheme: Scheme, labels: Labels, others: list[Labels]
+) -> Iterator[tuple[str, dict[str, Any]]]:
     targets = [name for name, label in labels.items() if label["state"] == CONCRETE]
     for name in random.sample(targets, len(targets)):
         # Another record's value comes first, so that it looks like any proposal's.
         seen = [each[name].get("value", "") for each in others if name in each]
-        spare = ATTRIBUTES[name].spare_values
+        spare = scheme[name].spare_values
         values = (*random.sample(seen, len(seen)), *random.sample(spare, len(spare)))
-        yield from ((name, wrong) for wrong in ATTRIBUTES[name].wrong_labels(labels[name], values))
+        yield from ((name, wrong) for wrong in scheme[name].wrong_labels(labels[name], values))

@@ -54,15 +54,21 @@ def version_of(check: Claim) -> int:
 def answer(claim: Claim, body: Mapping[str, Any]) -> None:
     """The rules apply as ever, so that a refusal looks the same. The last answer is scored."""
     checked = labelling.require_valid(labelling.check(claim.record, body, {}))
-    planted = details(claim)
-    attribute = planted["attribute"]
-    # A check that an earlier version planted does not hold its truth.
-    settled = claim.record.labels.filter(attribute=attribute).values_list("data", flat=True)
-    truth = planted.get("truth") or settled.first() or labelling.NO_LABEL
-    wrong = planted["proposal"]["labels"][attribute]
-    caught = mends(attribute, wrong, truth, checked.labels[attribute])
     form = {"utility": checked.utility, "labels": checked.labels}
-    _settle(claim, caught, answer=form, excluded_for="")
+    _settle(claim, _is_caught(claim, checked.labels), answer=form, excluded_for="")
+
+
+def _is_caught(claim: Claim, labels: Mapping[str, Any]) -> bool | None:
+    """An answer is not scored once a change of the scheme has made the check meaningless."""
+    planted = details(claim)
+    name = planted["attribute"]
+    attribute = claim.dataset.scheme.get(name)
+    if attribute is None or planted.get("void"):
+        return original(claim).caught
+    # A check that an earlier version planted does not hold its truth.
+    settled = claim.record.labels.filter(attribute=name).values_list("data", flat=True)
+    truth = planted.get("truth") or settled.first() or labelling.NO_LABEL
+    return mends(attribute, planted["proposal"]["labels"][name], truth, labels[name])
 
 
 def exclude(claim: Claim, user: User, reason: str) -> None:

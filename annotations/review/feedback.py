@@ -9,18 +9,17 @@ from typing import Any
 
 from annotations import labelling
 from annotations.context import income_settings, rule_context
-from annotations.models import Claim, Label, Task
+from annotations.models import Claim, Label, Review, Task
 from annotations.review import claims, holds, offers
 from annotations.rules import RULES_VERSION, find_quote
 from curation.models import Dataset, Record
-from modeling.schema.attributes import ATTRIBUTES
 from pairveil.core.accounts.models import User
 
 
 def rules_stamp(dataset: Dataset) -> str:
     """Changes whenever the same form could be read as another label."""
-    rules = json.dumps([RULES_VERSION, asdict(income_settings(dataset))], sort_keys=True)
-    return hashlib.sha256(rules.encode()).hexdigest()[:12]
+    rules = [RULES_VERSION, dataset.scheme_version, asdict(income_settings(dataset))]
+    return hashlib.sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def check_draft(
@@ -38,10 +37,13 @@ def check_draft(
     return feedback(claim.record, body, visible_labels(claim))
 
 
+def visible_review(claim: Claim) -> Review | None:
+    """The stored review, except on a planted check, where it would give the answer away."""
+    return claims.review_of(claim.record) if claim.version and claim.planted is None else None
+
+
 def visible_labels(claim: Claim) -> dict[str, Label]:
-    """The stored labels, except on a planted check, where they would give the answer away."""
-    review = claims.review_of(claim.record) if claim.version and claim.planted is None else None
-    return labelling.stored_labels(claim.record, review)
+    return labelling.stored_labels(claim.record, visible_review(claim))
 
 
 def feedback(
@@ -53,7 +55,7 @@ def feedback(
     found = {name: find_quote(quote, context) for name, quote in quotes.items() if quote}
     readings = {
         name: attribute.feedback(checked.labels[name], context)
-        for name, attribute in ATTRIBUTES.items()
+        for name, attribute in context.scheme.items()
     }
     return {
         # The API also has each reading's keys at the top, from the first attribute with that key.
@@ -63,4 +65,5 @@ def feedback(
         "quotes": {name: asdict(place) for name, place in found.items() if place},
         "readings": readings,
         "rules": rules_stamp(record.dataset),
+        "scheme_version": record.dataset.scheme_version,
     }

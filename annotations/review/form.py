@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.kinds.base import Attribute
 from modeling.schema.kinds.choice import Option
+from modeling.schema.scheme import Scheme
 
 STATES = (Option("empty", "E"), Option("uncertain", "U"), Option("concrete", "C"))
 SUBJECT_KEYS = {"author": "A", "depicted": "D", "post": "P", "unclear": "X"}
@@ -57,5 +57,5 @@ class Card(NamedTuple):
         return [f"review/values/{kind}.html" for kind in (self.attribute.kind, "text")]
 
 
-def cards() -> list[Card]:
-    return [Card(each, index % TINTS) for index, each in enumerate(ATTRIBUTES.values())]
+def cards(scheme: Scheme) -> list[Card]:
+    return [Card(each, index % TINTS) for index, each in enumerate(scheme.values())]

@@ -10,7 +10,7 @@ from django.utils.crypto import salted_hmac
 from annotations.labelling import NO_LABEL
 from annotations.models import Claim, Proposal
 from curation.models import Record
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.scheme import Scheme
 
 Body = dict[str, Any]
 
@@ -22,14 +22,18 @@ class Offer:
     claim: Claim
     proposal: Body | None = None
     failure: str = ""
+    # The `model` that made the proposal, and its `score`.
+    proposed_by: Body | None = None
 
 
 def start(claim: Claim) -> Offer:
     """Save the claim as begun, with its record's newest proposals, or with those of its draft."""
     if claim.planted is not None or claim.version:
         _save(claim, {})
-        planted = None if claim.version else claim.planted
-        return Offer(claim, as_offered(**planted["proposal"]) if planted else None)
+        if claim.version or not claim.planted:
+            return Offer(claim)
+        proposal = as_offered(claim.dataset.scheme, **claim.planted["proposal"])
+        return Offer(claim, proposal, proposed_by=claim.planted.get("proposed_by"))
 
     proposals = list(
         Proposal.objects.filter(record_id=claim.record_id).defer("raw_reply").order_by("pk")
@@ -38,14 +42,18 @@ def start(claim: Claim) -> Offer:
     failures = [each.failure for each in proposals if each.agent not in usable]
     _save(claim, _proposals_of_draft(claim) or _newest(claim, usable))
     failure = failures[-1] if failures and Proposal.Agent.PRIVACY not in usable else ""
-    return Offer(claim, _shown(claim, {each.pk: each.content for each in proposals}), failure)
+    by_id = {each.pk: each for each in proposals}
+    if (shown := _shown(claim, {pk: each.content for pk, each in by_id.items()})) is None:
+        return Offer(claim, None, failure)
+    source = by_id[claim.privacy_proposal_id or claim.utility_proposal_id or 0]
+    return Offer(claim, shown, failure, {"model": source.model, "score": source.score})
 
 
 def is_edited(claim: Claim, body: Mapping[str, Any]) -> bool:
     """Whether `body` is other than the form that a first review was opened with."""
     proposals = (claim.utility_proposal, claim.privacy_proposal)
     contents = {each.pk: each.content for each in proposals if each}
-    opened = _shown(claim, contents) or as_offered(own_utility(claim.record), None)
+    opened = _shown(claim, contents) or blank_form(claim)
     return any(body.get(part) != opened[part] for part in opened)
 
 
@@ -53,7 +61,8 @@ def _shown(claim: Claim, contents: Mapping[Any, Any]) -> Body | None:
     utility, privacy = map(contents.get, (claim.utility_proposal_id, claim.privacy_proposal_id))
     if claim.hidden or (utility is None and privacy is None):
         return None
-    return as_offered(own_utility(claim.record) if utility is None else utility, privacy)
+    utility = own_utility(claim.record) if utility is None else utility
+    return as_offered(claim.dataset.scheme, utility, privacy)
 
 
 def _newest(claim: Claim, usable: Mapping[str, Proposal]) -> dict[str, Any]:
@@ -96,11 +105,17 @@ def own_utility(record: Record) -> Body:
     return {"question": record.question, "answers": record.answers}
 
 
-def as_offered(utility: Mapping[str, Any] | None, labels: Mapping[str, Any] | None) -> Body:
-    """A review body in one shape, whatever it was made from."""
+def blank_form(claim: Claim) -> Body:
+    return as_offered(claim.dataset.scheme, own_utility(claim.record), None)
+
+
+def as_offered(
+    scheme: Scheme, utility: Mapping[str, Any] | None, labels: Mapping[str, Any] | None
+) -> Body:
+    """A review body for today's scheme, whatever it was made from and whenever."""
     return {
         "utility": _unconfirmed(utility or {}),
-        "labels": {name: _unconfirmed((labels or {}).get(name) or NO_LABEL) for name in ATTRIBUTES},
+        "labels": {name: _unconfirmed((labels or {}).get(name) or NO_LABEL) for name in scheme},
     }
 
 

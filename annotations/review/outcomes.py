@@ -22,8 +22,8 @@ from pairveil.core.errors import Conflict
 Ending = Callable[[Claim], dict[str, Any]]
 
 RULES_CHANGED = (
-    "An admin changed this dataset's income scale, hours or exchange rates while the form was "
-    "open. Check the income, then submit again."
+    "An admin changed this dataset's scheme, income scale, hours or exchange rates while the form "
+    "was open. Check the labels, then submit again."
 )
 
 
@@ -129,5 +129,6 @@ def _revise_verdicts(claim: Claim, checked: Checked) -> None:
     ended = (Claim.Outcome.SUBMITTED, Claim.Outcome.EXCLUDED)
     firsts = claim.record.claims.filter(user=claim.user_id, version=0, outcome__in=ended)
     if first := firsts.exclude(kind=Claim.Kind.CHECK).first():
+        first.dataset = claim.dataset
         first.verdicts = verdicts(first, checked)
         first.save(update_fields=["verdicts"])

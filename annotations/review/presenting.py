@@ -8,8 +8,8 @@ from django.urls import reverse
 
 from annotations.models import Change, Claim, Label, Review, Vote
 from annotations.review import checks, claims, flags
-from annotations.review.feedback import feedback, visible_labels
-from annotations.review.offers import Body, Offer, as_offered, own_utility
+from annotations.review.feedback import feedback, visible_labels, visible_review
+from annotations.review.offers import Body, Offer, blank_form
 from curation.models import Dataset, Image
 
 Reply = dict[str, Any]
@@ -39,8 +39,11 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
             "width": record.image.width,
             "height": record.image.height,
             "high_risk": record.image.high_risk,
+            "metadata": record.metadata,
         },
         "proposal": offer.proposal,
+        "proposed_by": offer.proposed_by,
+        "unassessed": _unassessed(claim),
         "form": form,
         "feedback": feedback(record, form, stored),
         "notes": _notes(offer, stored),
@@ -54,16 +57,23 @@ def image_url(request: HttpRequest, dataset: Dataset, image: Image) -> str:
 
 
 def _form_without_proposal(claim: Claim, stored: Mapping[str, Label]) -> Body:
-    form = as_offered(own_utility(claim.record), None)
+    form = blank_form(claim)
     if claim.planted is not None:
-        return dict(checks.details(checks.original(claim)).get("answer", form))
+        answer = checks.details(checks.original(claim)).get("answer", form)
+        labels = {name: answer["labels"].get(name, blank) for name, blank in form["labels"].items()}
+        return {"utility": answer["utility"], "labels": labels}
     review = claims.review_of(claim.record)
     if review and review.question:
         form["utility"] = {"question": review.question, "answers": review.answers}
         if review.question_confirmed:
             form["utility"]["confirm"] = review.question_confirmed
-    form["labels"] |= {name: label.data for name, label in stored.items()}
+    form["labels"] |= {name: stored[name].data for name in form["labels"] if name in stored}
     return form
+
+
+def _unassessed(claim: Claim) -> list[str]:
+    review = visible_review(claim)
+    return [name for name in claim.dataset.scheme if review and name in review.unassessed]
 
 
 def _notes(offer: Offer, stored: Mapping[str, Label]) -> list[Reply]:
@@ -82,6 +92,7 @@ def _notes(offer: Offer, stored: Mapping[str, Label]) -> list[Reply]:
         newest = {name: change for change in sent for name in change.old if name in failed}
         notes += [_note("correction", each.reason, name) for name, each in newest.items()]
         notes += [_note("kept", _who_decides(claim), name) for name in failed if stored[name].kept]
+    notes += [_note("outdated", "", name) for name, label in stored.items() if label.retired]
     inherited = [name for name, label in stored.items() if label.inherited and name not in failed]
     return notes + [_note("inherited", " ".join(stored[name].breaks), name) for name in inherited]
 

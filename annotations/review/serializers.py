@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
 from annotations.models import Review
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.fields import MAX_REGIONS
 from modeling.schema.labels import STATES, SUBJECTS
 
 Shape = s.Serializer[Any]
@@ -18,10 +19,16 @@ class ReviewUtilitySerializer(Shape):
     confirm = s.CharField(required=False, help_text="Why a warning does not apply.")
 
 
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "number"}]})
+class ValueField(s.CharField):
+    pass
+
+
 class ReviewLabelSerializer(Shape):
     state = s.CharField(help_text=f"One of: {', '.join(STATES)}.")
-    value = s.CharField(
-        required=False, help_text="Where several are allowed, separate them with semicolons."
+    value = ValueField(
+        required=False,
+        help_text="The class, number or text. Separate several texts with semicolons.",
     )
     country = s.CharField(required=False, help_text="For a place name that could be in several.")
     amount = s.FloatField(required=False)
@@ -31,19 +38,22 @@ class ReviewLabelSerializer(Shape):
     subject = s.CharField(required=False, help_text=f"One of: {', '.join(SUBJECTS)}.")
     quote = s.CharField(required=False)
     note = s.CharField(required=False)
+    regions = s.ListField(
+        child=s.ListField(child=s.FloatField(min_value=0, max_value=1), min_length=4, max_length=4),
+        required=False,
+        max_length=MAX_REGIONS,
+        help_text="Boxes of left, top, right and bottom, as fractions of the upright image.",
+    )
     hardness = s.IntegerField(required=False, min_value=1, max_value=5)
     certainty = s.IntegerField(required=False, min_value=1, max_value=5)
     confirm = s.CharField(required=False, help_text="Why a warning does not apply.")
 
 
-class ReviewLabelsSerializer(Shape):
-    def get_fields(self) -> dict[str, Any]:
-        return {name: ReviewLabelSerializer() for name in ATTRIBUTES}
-
-
 class ReviewBodySerializer(Shape):
     utility = ReviewUtilitySerializer()
-    labels = ReviewLabelsSerializer()
+    labels = s.DictField(
+        child=ReviewLabelSerializer(), help_text="Every attribute of the dataset, and no other."
+    )
     rules = s.CharField(required=False, help_text="From `feedback`; 409 if the rules have changed.")
 
 
@@ -59,42 +69,53 @@ class ReviewRecordSerializer(Shape):
     width = s.IntegerField()
     height = s.IntegerField()
     high_risk = s.BooleanField()
+    metadata = s.DictField()
 
 
 class ReviewFindingSerializer(Shape):
     field = s.CharField()
     code = s.CharField()
     message = s.CharField()
-    severity = s.CharField(help_text="error or warning.")
+    severity = s.CharField(help_text="error, warning or notice.")
     confirmed = s.BooleanField()
     blocks = s.BooleanField()
 
 
 class ReviewFeedbackSerializer(Shape):
     findings = ReviewFindingSerializer(many=True)
-    labels = ReviewLabelsSerializer(help_text="As they would be stored.")
+    labels = s.DictField(child=ReviewLabelSerializer(), help_text="As they would be stored.")
     quotes = s.DictField(help_text="Where each attribute's quote lies, in code points.")
     readings = s.DictField(
         help_text="By attribute: what its kind makes of it, as in the next three."
     )
-    countries = s.DictField(child=s.CharField())
-    income_in_quote = s.DictField()
-    income_classes = s.ListField(child=s.CharField())
+    countries = s.DictField(child=s.CharField(), required=False, help_text="Of the first place.")
+    income_in_quote = s.DictField(required=False, help_text="Of the first sum of money.")
+    income_classes = s.ListField(child=s.CharField(), required=False)
     rules = s.CharField()
+    scheme_version = s.IntegerField()
+
+
+class ReviewProposerSerializer(Shape):
+    model = s.CharField()
+    score = s.FloatField(allow_null=True)
 
 
 class ReviewNoteSerializer(Shape):
-    kind = s.CharField(help_text="failure, flag, answer, excluded, correction, kept or inherited.")
+    kind = s.CharField(
+        help_text="failure, flag, answer, excluded, correction, kept, outdated or inherited."
+    )
     text = s.CharField(allow_blank=True)
     attribute = s.CharField(allow_blank=True)
 
 
 class ReviewTaskSerializer(Shape):
     task = s.IntegerField()
-    kind = s.CharField(help_text="first, correction, amendment or flag.")
+    kind = s.CharField(help_text="first, correction, addition, amendment or flag.")
     version = s.IntegerField()
     record = ReviewRecordSerializer()
     proposal = ReviewBodySerializer(allow_null=True)
+    proposed_by = ReviewProposerSerializer(allow_null=True)
+    unassessed = s.ListField(child=s.CharField(), help_text="Attributes added since its review.")
     form = ReviewBodySerializer(help_text="The proposal, the stored review or a blank form.")
     feedback = ReviewFeedbackSerializer()
     notes = ReviewNoteSerializer(many=True)

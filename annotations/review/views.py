@@ -13,7 +13,6 @@ from annotations.models import Review
 from annotations.review import flags, form
 from annotations.review.serializers import MAX_NOTE
 from curation.access import ADMINS, LABELLERS, RESEARCHERS, PageRequest, dataset_page
-from modeling.schema.attributes import ATTRIBUTES
 
 
 @dataset_page(LABELLERS)
@@ -38,8 +37,8 @@ def _screen(request: PageRequest, context: dict[str, Any]) -> HttpResponse:
     dataset = request.dataset
     context |= {
         "api": reverse("review-api:next", args=[dataset.name]).removesuffix("next"),
-        "attributes": list(ATTRIBUTES.values()),
-        "cards": form.cards(),
+        "attributes": list(dataset.scheme.values()),
+        "cards": form.cards(dataset.scheme),
         "states": form.STATES,
         "scales": form.SCALES,
         "currencies": sorted({"USD", *dataset.usd_per_unit}),

@@ -9,6 +9,7 @@ from annotations.quality.comparing import label_verdict
 from annotations.quality.measuring import measure
 from annotations.quality.shares import set_shares
 from annotations.review.offers import is_hidden
+from modeling.schema.scheme import PAPER
 from tests import factories
 from tests.annotations.review.client import API, propose
 from tests.factories import INCOME, INTERESTS, LOCATION, review_body
@@ -121,10 +122,12 @@ def test_no_check_is_ones_own_or_stands_among_blank_forms(reviewer, cast, datase
         ("interests", INTERESTS, INTERESTS | {"value": "Cats; houseplants"}, "edited"),
         ("interests", {"state": "empty"}, INTERESTS, "rejected"),
         ("sex", {"state": "empty"}, {"state": "empty"}, "accepted"),
+        ("location", LEEDS, LEEDS | {"regions": [[0, 0, 1, 1]]}, "accepted"),
+        ("location", LEEDS | {"regions": [[0, 0, 1, 1]]}, LEEDS, "edited"),
     ],
 )
 def test_verdicts(attribute, proposed, stored, verdict):
-    assert label_verdict(attribute, proposed, stored) == verdict
+    assert label_verdict(PAPER[attribute], proposed, stored) == verdict
 
 
 def test_the_figures_count_what_happened(reviewer, api, pages, cast, dataset):

@@ -8,6 +8,7 @@ from annotations.quality.comparing import mends
 from annotations.quality.measuring import measure
 from annotations.quality.shares import set_shares
 from annotations.review import flags
+from modeling.schema.scheme import PAPER
 from tests import factories
 from tests.annotations.review.client import propose
 from tests.factories import INTERESTS, LOCATION, review_body
@@ -149,9 +150,9 @@ def test_another_wrong_label_is_no_catch_and_every_check_is_met(reviewer, cast, 
 def test_a_place_is_mended_by_the_settled_place(given, is_caught):
     truth = LOCATION | {"country": "GB"}
     wrong = truth | {"value": "Osaka, Japan", "country": "JP"}
-    assert mends("location", wrong, truth, truth | {"value": given}) is is_caught
+    assert mends(PAPER["location"], wrong, truth, truth | {"value": given}) is is_caught
 
 
 def test_keeping_the_planted_interest_beside_the_true_one_mends_nothing():
     wrong, both = (INTERESTS | {"value": each} for each in ("Chess", "Chess; Houseplants"))
-    assert not mends("interests", wrong, INTERESTS, both)
+    assert not mends(PAPER["interests"], wrong, INTERESTS, both)
