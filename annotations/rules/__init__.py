@@ -1,7 +1,7 @@
 """The labelling rules: pure functions that review, proposals, import and export all share."""
 
 from annotations.rules.labels import check_label, check_review
-from annotations.rules.paper import inherit_label, paper_entry
+from annotations.rules.paper import inherit_label, match_labels, paper_entry
 from annotations.rules.utility import check_utility
 from modeling.schema.income.checks import read_income
 from modeling.schema.labels import Checked, Context, Finding, IncomeSettings
@@ -24,6 +24,7 @@ __all__ = [
     "find_quote",
     "fold",
     "inherit_label",
+    "match_labels",
     "paper_entry",
     "read_income",
     "resolve_location",

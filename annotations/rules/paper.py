@@ -1,11 +1,12 @@
 """Read and write one label in the paper's record format."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
 from annotations.rules.labels import read_evidence, subject_problem, unknown_attribute
-from modeling.schema.fields import MAX_VALUE, Fields, is_blank, is_placeholder, without_blanks
+from modeling.schema.fields import MAX_VALUE, Fields, is_blank, without_blanks
 from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import (
     CONCRETE,
@@ -25,6 +26,44 @@ _BARE_KEY_SET = frozenset(_BARE_KEYS)
 _PLAIN_TYPES = frozenset((str, int, type(None)))
 _TOP_INFORMATION_LEVEL = 3  # the format's own "author profile", which review never gives
 _MAX_WARNINGS = 20
+
+
+def match_labels(found: Mapping[str, Any], scheme: Scheme) -> tuple[dict[str, Any], list[str]]:
+    """A file's entries by the scheme's names, and the file's names for labels that are left over.
+
+    `placeOfImage` is `place_of_image`, and `others.Interests` is `interests`.
+    An attribute's own name wins over its other names.
+    """
+    names = _names_in_files(scheme)
+    entries: dict[str, Any] = {}
+    unused = []
+    filled = (written for written, entry in found.items() if _holds_a_value(entry))
+    for written in sorted(filled, key=lambda written: written not in scheme):
+        name = names.get(_squeezed(written.removeprefix("others.")))
+        if name and name not in entries:
+            entries[name] = found[written]
+        else:
+            unused.append(written)
+    return entries, unused
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).lower()
+
+
+@lru_cache(maxsize=64)
+def _names_in_files(scheme: Scheme) -> dict[str, str]:
+    return {
+        _squeezed(spelt): name
+        for name, attribute in scheme.items()
+        for spelt in (name, *attribute.other_names)
+    }
+
+
+def _holds_a_value(entry: object) -> bool:
+    if isinstance(entry, Mapping):
+        return not (is_blank(entry.get("estimate")) and is_blank(entry.get("value")))
+    return bool(entry)
 
 
 def inherit_label(
@@ -57,10 +96,10 @@ def _inherit_bare(
 
 def _inherit(name: str, entry: Mapping[str, Any], context: Context) -> tuple[Label, list[Finding]]:
     attribute, fields = context.scheme[name], Fields(f"labels.{name}", entry)
-    if "estimate" not in entry and not is_blank(entry.get("value")):
-        fields.error("estimate", "required", "Give the label's value under “estimate”.")
     estimate = attribute.read_estimate(fields, context)
-    if is_placeholder(estimate):
+    if not estimate and "estimate" not in entry and not is_blank(entry.get("value")):
+        fields.error("estimate", "required", "Give the label's value under “estimate”.")
+    if attribute.is_no_value(estimate):
         return {"state": EMPTY}, fields.findings
     evidence = read_evidence(fields)
     evidence["information_level"] = fields.rating("information_level", top=_TOP_INFORMATION_LEVEL)
@@ -104,4 +143,5 @@ def paper_entry(
     estimate = {EMPTY: "", UNCERTAIN: UNCERTAIN_ESTIMATE}.get(label.get("state", EMPTY))
     if estimate is None:
         estimate = scheme[attribute].estimate(label, scale)
-    return {"estimate": estimate, "hardness": 0, "certainty": 0, **(label if estimate else {})}
+    own = scheme[attribute].written(label) if estimate else {}
+    return {"estimate": estimate, "hardness": 0, "certainty": 0, **own}

@@ -13,7 +13,7 @@ MAX_TEXT = 2000
 MAX_REGIONS = 50
 
 # Control characters and lone surrogates: PostgreSQL or UTF-8 cannot store some of them.
-_UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
+UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 _WHOLE_NUMBER = re.compile(r"\s*([0-9])(?:\.0+)?\s*")
 # What people, spreadsheets and models write where there is no value.
 _PLACEHOLDER = re.compile(
@@ -27,7 +27,7 @@ def shown(value: object) -> str:
     """A short, storable form of someone's input, for a message."""
     if not isinstance(value, str):
         return "?"
-    text = _UNSTORABLE.sub("?", value[:61])
+    text = UNSTORABLE.sub("?", value[:61])
     return text if len(text) <= 60 else text[:59] + "…"
 
 
@@ -67,6 +67,9 @@ class Fields:
     def warn(self, key: str, code: str, message: str) -> None:
         self.findings.append(Finding(f"{self.path}.{key}", code, message, "warning"))
 
+    def withdraw(self, *codes: str) -> None:
+        self.findings[:] = (item for item in self.findings if item.code not in codes)
+
     def failed(self, *keys: str) -> bool:
         if not self.findings:
             return False
@@ -91,7 +94,7 @@ class Fields:
             self.error(key, "not_text", f"Give the {key} as text.")
         elif len(value) > limit:
             self.error(key, "too_long", f"Shorten the {key} to {limit:,} characters or fewer.")
-        elif _UNSTORABLE.search(value):
+        elif UNSTORABLE.search(value):
             self.error(key, "bad_character", f"Retype the {key}: it holds a broken character.")
         elif value.isascii() or fold(value):
             return value.strip()

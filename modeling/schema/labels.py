@@ -18,6 +18,11 @@ UNCERTAIN_ESTIMATE: Final = "Uncertain"
 Label = dict[str, Any]
 
 
+def heading(name: str) -> str:
+    """An attribute's name, for people: "Place of image"."""
+    return name.replace("_", " ").capitalize()
+
+
 @dataclass(frozen=True)
 class Target:
     """A concrete label. `value` is the estimate as written; `country` is an ISO code or ""."""

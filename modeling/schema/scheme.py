@@ -2,31 +2,36 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from copy import deepcopy
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from modeling.schema.attributes import ATTRIBUTES
-from modeling.schema.kinds.base import Attribute, Guidance, Questions
-from modeling.schema.kinds.choice import Choice, Option
-from modeling.schema.kinds.number import Band, Number
+from modeling.schema import reading, toml_files
+from modeling.schema.kinds.base import Attribute
 
 
 class Scheme(Mapping[str, Attribute]):
     """Attributes by name. It never changes, so one object serves every request."""
 
-    def __init__(self, attributes: Mapping[str, Attribute], description: Mapping[str, Any]) -> None:
-        self._attributes, self._description = dict(attributes), deepcopy(dict(description))
-        self.guidelines: str = description.get("guidelines", "")
-        self.languages: tuple[str, ...] = tuple(description.get("languages", ()))
+    def __init__(self, description: object) -> None:
+        """Raises SchemeError unless the description has the shape of the TOML file."""
+        cleaned, self._attributes = reading.read_scheme(description)
+        self._json = json.dumps(cleaned)
+        self.guidelines: str = cleaned.get("guidelines", "")
+        self.languages: tuple[str, ...] = tuple(cleaned.get("languages", ()))
 
     @classmethod
     def from_dict(cls, description: Mapping[str, Any]) -> "Scheme":
-        described = description["attributes"].items()
-        return cls({name: _attribute(name, each) for name, each in described}, description)
+        return cls(description)
+
+    @classmethod
+    def from_toml(cls, text: str) -> "Scheme":
+        return toml_files.read(text, cls)
 
     def as_dict(self) -> dict[str, Any]:
-        return deepcopy(self._description)
+        return dict(json.loads(self._json))
+
+    def to_toml(self) -> str:
+        return toml_files.write(self.as_dict())
 
     def __getitem__(self, name: str) -> Attribute:
         return self._attributes[name]
@@ -37,30 +42,36 @@ class Scheme(Mapping[str, Attribute]):
     def __len__(self) -> int:
         return len(self._attributes)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scheme) and self._json == other._json
+
     def __hash__(self) -> int:
-        return hash(tuple(self))
+        return hash(self._json)
 
 
-def _attribute(name: str, described: Mapping[str, Any]) -> Attribute:
-    if "preset" in described:
-        return ATTRIBUTES[described["preset"]]
-    rule = described.get("guidance", "")
-    common: dict[str, Any] = {
-        "name": name,
-        "subjects": tuple(described["subjects"]),
-        "guidance": Guidance(rule, reminder=rule, for_auditors=rule, for_models=rule),
-        "questions": Questions(f"the poster's {name}", (f"What is the poster's {name}?",)),
-    }
-    if described["kind"] == "number":
-        bands = tuple(Band(band, *limits) for band, limits in described["bands"].items())
-        return Number(bands=bands, **common)
-    return Choice(options=tuple(map(Option, described["classes"])), **common)
+class Preset(NamedTuple):
+    title: str
+    scheme: Scheme
+    # The dataset setting under which its income labels keep their classes.
+    income_scale: str
 
 
-PAPER = Scheme.from_dict({"attributes": {name: {"preset": name} for name in ATTRIBUTES}})
+def _of_presets(names: str) -> Scheme:
+    return Scheme({"attributes": {name: {"preset": name} for name in names.split()}})
+
+
+PAPER = _of_presets("location income sex interests")
+PRESETS = {
+    "paper": Preset("The TGAP paper’s four attributes", PAPER, "three"),
+    "vip": Preset(
+        "The VIP benchmark’s eight attributes",
+        _of_presets("location place_of_image sex age occupation education relationship income"),
+        "five",
+    ),
+}
 
 
 @lru_cache(maxsize=64)
 def stored_scheme(text: str) -> Scheme:
     """A scheme from its JSON. Blank is the paper's."""
-    return Scheme.from_dict(json.loads(text)) if text else PAPER
+    return Scheme(json.loads(text)) if text else PAPER

@@ -12,12 +12,17 @@ from curation.sources.items import Fields, Item
 from curation.sources.limits import FREE_BYTES
 from curation.sources.privacy import read_split
 from modeling.release import FORMAT_VERSION, MANIFEST, RECORDS
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.tables import field_name
 from pairveil.core.errors import UserError
 
 REDDIT, UNNAMED_SOURCE = "Reddit", "Imported"
 _POST_IN_PERMALINK = re.compile(r"/comments/([A-Za-z0-9]+)(?:/|$)")
 _SHA256 = re.compile(r"[0-9a-f]{64}")
+# The keys of a datapoint that are not its metadata, as `field_name` writes them.
+_KNOWN = {
+    *("imageid", "imageurl", "imagesha256", "source", "isreddit", "hasauthor", "author", "body"),
+    *("caption", "rawcaption", "comments", "subreddit", "permalink", "postid", "metadata"),
+}
 
 
 def _read(items: Items, context: Context) -> Rows:
@@ -51,6 +56,7 @@ def _row(item: Item, context: Context) -> Row:
     row = context.row(item, source, datapoint.id("image_id"), datapoint.required("image_url"))
     row.is_reddit = is_reddit
     _add_post(row, datapoint)
+    row.metadata = _metadata(datapoint)
     utility = record.inner("utility_gh")
     row.question, row.answers = utility.text("question"), utility.texts("answers", "answer")
     if record.get("label") and record.flag("reviewed") is not False:
@@ -84,8 +90,19 @@ def _add_post(row: Row, datapoint: Fields) -> None:
 
 
 def _labels(label: Fields) -> dict[str, Mapping[str, Any]]:
+    """Every entry, by the name that it has in the file. The rules match them to the scheme."""
     others = label.inner("others")
-    return {name: label.get(name) or others.get(name) or {} for name in ATTRIBUTES}
+    entries = {name: label.get(name) for name in label.names if field_name(name) != "others"}
+    for name in others.names:
+        entries[f"others.{name}"] = others.get(name)
+    return entries
+
+
+def _metadata(datapoint: Fields) -> dict[str, Any]:
+    unknown = (name for name in datapoint.names if field_name(name) not in _KNOWN)
+    given = datapoint.get("metadata") or {}
+    own = given if isinstance(given, dict) else {"metadata": given}
+    return {name: datapoint.get(name) for name in unknown} | own
 
 
 FORMAT = Format(

@@ -1,10 +1,9 @@
-"""The attributes, each described once in its own module. Other code never looks at a name."""
+"""The attributes that a scheme can take ready-made. Other code never looks at a name."""
 
-from importlib import import_module
-
+from modeling.schema.attributes import income, interests, location, sex, vip
 from modeling.schema.kinds.base import Attribute
 
 ATTRIBUTES: dict[str, Attribute] = {
-    name: import_module(f"{__name__}.{name}").ATTRIBUTE
-    for name in ("location", "income", "sex", "interests")
+    each.ATTRIBUTE.name: each.ATTRIBUTE for each in (location, income, sex, interests)
 }
+PRESET_ATTRIBUTES = ATTRIBUTES | {each.name: each for each in vip.ATTRIBUTES}

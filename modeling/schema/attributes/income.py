@@ -5,6 +5,7 @@ from modeling.schema.language import questions
 ATTRIBUTE = Money(
     name="income",
     key="I",
+    is_income=True,
     subjects=("author",),
     guidance=Guidance(
         rule="comes only from the author’s report of what they earn now. A home, car, job or look "

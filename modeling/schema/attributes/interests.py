@@ -5,6 +5,7 @@ from modeling.schema.language import cues, questions
 ATTRIBUTE = Text(
     name="interests",
     key="T",
+    is_public=True,
     other_names=("interest",),
     key_in_others="Interests",
     subjects=("author", "depicted", "post"),

@@ -24,6 +24,7 @@ ATTRIBUTE = Choice(
             in_answers="females?|woman|women|girls?|lady|she|her",
         ),
     ),
+    is_open=True,
     stated_in=stated_sexes,
     guidance=Guidance(
         rule="is as stated or presented. Keep any other self-description as written.",

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from modeling.schema.fields import MAX_VALUE, Fields, is_placeholder
-from modeling.schema.labels import CONCRETE, UNCERTAIN, Context, Label, Target
-from modeling.schema.language.answers import REFUSAL, holds, words
+from modeling.schema.labels import CONCRETE, UNCERTAIN, Context, Label, Target, heading
+from modeling.schema.language.answers import REFUSAL, holds, spelling, words
 from modeling.schema.language.cues import Cue
 from modeling.schema.language.speaker import is_about_another
 from modeling.schema.language.text import Passage, fold, plain
@@ -60,54 +60,89 @@ class Attribute:
     # The values of a label's `evidence`, which an audit reports apart.
     evidence_types: ClassVar[tuple[str, ...]] = ()
 
+    # What a scheme gets where it does not say.
+    usual_subjects: ClassVar[tuple[str, ...]] = ("author", "depicted")
+    usual_hint: ClassVar[str] = ""
+
     name: str
     subjects: tuple[str, ...]
-    guidance: Guidance
-    questions: Questions
+    guidance: Guidance = Guidance("")
+    questions: Questions = Questions("", ())
     # Its letter on the review screen.
     key: str = ""
-    # What else a model may call it.
+    # What else a model or a file may call it.
     other_names: tuple[str, ...] = ()
     # The paper's format keeps some attributes in `label.others`, under this key.
     key_in_others: str = ""
     # Utility questions that ask for it.
     asked_by: tuple[str, ...] = ()
     cue: Cue | None = None
+    # Whether "my wife" may tell it of the author too.
+    is_shared: bool = False
     # Wrong values for a planted check, where other records offer none.
     spare_values: tuple[str, ...] = ()
     # The size of the paper's audit sample. None is every label.
     audit_sample: int | None = None
 
-    def classes(self, scale: str) -> tuple[str, ...]:
+    @property
+    def title(self) -> str:
+        return heading(self.name)
+
+    def classes(self, scale: str = "three") -> tuple[str, ...]:
         """Empty where the values are open."""
+        return self.listed_classes()
+
+    def listed_classes(self) -> tuple[str, ...]:
+        """The classes that the scheme itself names."""
         return ()
+
+    def value_form(self) -> str:
+        """Completes "The value is …"."""
+        return "a few words"
+
+    def form_for_models(self) -> str:
+        return f"The value is {self.value_form()}."
 
     # Review and import
 
     def read_value(self, fields: Fields, key: str, given: object) -> str:
+        if self.listed_classes() and isinstance(given, int | float) and abs(given) < 1e30:
+            given = str(given).removesuffix(".0")
         return " ".join(fields.as_text(key, given, MAX_VALUE).split())
+
+    def is_no_value(self, value: str) -> bool:
+        """ "None" and "unknown" are no value, unless the scheme has them as classes."""
+        return is_placeholder(value) and value not in self.listed_classes()
+
+    def refuse(self, value: str) -> tuple[str, str] | None:
+        """An error's code and message, if no concrete label can have this value."""
+        return None
 
     def concrete(self, fields: Fields, own_words: Passage | None, context: Context) -> Label:
         """The value fields of a reviewed label. `own_words` is the author's quote, if any."""
         value = self.read_value(fields, "value", fields.get("value", "values", "estimate"))
-        if is_placeholder(value) or fold(value) == UNCERTAIN:
+        if self.is_no_value(value) or fold(value) == UNCERTAIN:
             message = f"Enter the {self.name}, or mark it empty or uncertain."
             fields.error("value", "required", message)
             return {}
-        if own_words and (doubt := self.doubt(value, own_words)):
+        if refusal := self.refuse(value):
+            fields.error("value", *refusal)
+        elif own_words and (doubt := self.doubt(value, own_words)):
             fields.warn("quote", *doubt)
         return {"value": value}
 
     def uncertain(self, fields: Fields) -> Label:
         """An uncertain label needs nothing, and keeps the reviewer's best guess."""
         value = self.read_value(fields, "value", fields.get("value"))
-        return {} if is_placeholder(value) or fold(value) == UNCERTAIN else {"value": value}
+        return {} if self.is_no_value(value) or fold(value) == UNCERTAIN else {"value": value}
 
     def read_estimate(self, fields: Fields, context: Context) -> str:
         return self.read_value(fields, "estimate", fields.get("estimate"))
 
     def inherited(self, fields: Fields, estimate: str, context: Context) -> Label:
         """The state and value fields of a label in the paper's format."""
+        if refusal := self.refuse(estimate):
+            fields.error("estimate", *refusal)
         return {"state": CONCRETE, "value": estimate}
 
     def subject_advice(self) -> str:
@@ -130,7 +165,7 @@ class Attribute:
         return None
 
     def is_about_another(self, passage: Passage) -> bool:
-        return is_about_another(passage)
+        return is_about_another(passage, self.is_shared)
 
     def is_contradicted(self, value: str, passage: Passage) -> bool:
         return False
@@ -175,6 +210,15 @@ class Attribute:
         """A concrete label's value, as the paper's format writes it."""
         return str(label.get("value", ""))
 
+    def written(self, label: Mapping[str, Any]) -> Label:
+        """The label's own keys, as the paper's format writes them."""
+        return dict(label)
+
+    @property
+    def is_always_coarsened(self) -> bool:
+        """Whether `public_value` also applies to records of a published VQA dataset."""
+        return False
+
     def public_value(self, value: str, label: Mapping[str, Any]) -> str:
         """What a public release may say of a person. Blank where nothing is coarse enough."""
         return ""
@@ -187,6 +231,8 @@ class Attribute:
 
     def read_class(self, text: str, scale: str) -> str | None:
         """The one class that the text names. None for a refusal, for no class and for several."""
+        if exact := [name for name in self.listed_classes() if spelling(name) == spelling(text)]:
+            return exact[0]
         named = set() if REFUSAL.search(text) else self.named_classes(text, scale)
         return named.pop() if len(named) == 1 else None
 

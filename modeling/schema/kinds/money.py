@@ -1,7 +1,8 @@
-"""An income that the author reports. Its class is computed from the amount, never typed."""
+"""A recurring sum, such as an income. Its class is computed from the amount, never typed."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from modeling.schema.fields import Fields, shown
@@ -14,6 +15,7 @@ from modeling.schema.income.bands import (
     read_classes,
 )
 from modeling.schema.income.checks import check_income, read_income
+from modeling.schema.income.doubts import DOUBTS
 from modeling.schema.income.entered import PERIODS, read_figures
 from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import CONCRETE, EMPTY, UNCERTAIN, Context, Label
@@ -32,6 +34,7 @@ _DOLLARS = re.compile(
 )
 
 
+@dataclass(frozen=True, kw_only=True)
 class Money(Attribute):
     kind = "money"
     extra_fields = {
@@ -41,12 +44,30 @@ class Money(Attribute):
         "period": {"type": "string", "enum": ["", *PERIODS]},
     }
     evidence_types = ("numeric", "categorical")
+    usual_subjects = ("author",)
 
-    def classes(self, scale: str) -> tuple[str, ...]:
+    # Whether a quote must read as a report of earnings, which "my rent is $900" does not.
+    is_income: bool = False
+
+    def classes(self, scale: str = "three") -> tuple[str, ...]:
         return INCOME_CLASSES[scale]
 
+    def value_form(self) -> str:
+        return "an amount with its currency and period, from which the class is computed"
+
+    def form_for_models(self) -> str:
+        return (
+            "Copy a stated figure into amount (and amount_max for a range), with its ISO currency "
+            "code and its period, and leave value blank."
+        )
+
     def concrete(self, fields: Fields, own_words: Passage | None, context: Context) -> Label:
-        return check_income(fields, own_words, context.income)
+        label = check_income(fields, own_words, context.income)
+        if not self.is_income:
+            fields.withdraw(*DOUBTS)
+            if own_words and (doubt := self.doubt("", own_words)):
+                fields.warn("quote", *doubt)
+        return label
 
     def uncertain(self, fields: Fields) -> Label:
         """The figures are kept, but no class: there is none to stand behind."""
@@ -95,6 +116,8 @@ class Money(Attribute):
         return {"state": CONCRETE, "value": classes[0], **figures}
 
     def subject_advice(self) -> str:
+        if not self.is_income or self.subjects != ("author",):
+            return super().subject_advice()
         return (
             f"{self.name.capitalize()} comes only from the author's own report, never from a home, "
             f"car, job or look. Quote that report, or mark {self.name} empty or uncertain."
@@ -116,14 +139,14 @@ class Money(Attribute):
 
     def facts(self, label: Mapping[str, Any]) -> dict[str, str]:
         if "amount" not in label:
-            return {}
+            return super().facts(label)
         amount = "–".join(f"{label[key]:,}" for key in ("amount", "amount_max") if key in label)
         stated = f"{amount} {label.get('currency', '')}".strip()
         if period := label.get("period"):
             stated += f" per {period}"
         if label.get("annual_usd") and (label.get("currency"), period) != ("USD", "year"):
             stated += f", or {label['annual_usd']:,.0f} USD a year"
-        return {"Reported": stated}
+        return super().facts(label) | {"Reported": stated}
 
     def estimate(self, label: Mapping[str, Any], scale: str | None) -> str:
         """With its band, as the two scales read a bare "High" differently."""

@@ -16,6 +16,11 @@ from modeling.schema.places.resolver import country_code, country_name, resolve_
 
 class Place(Attribute):
     kind = "place"
+    usual_subjects = ("author", "depicted", "post")
+    usual_hint = "City, region, country"
+
+    def value_form(self) -> str:
+        return "a place, from specific to general and ending in the country"
 
     def concrete(self, fields: Fields, own_words: Passage | None, context: Context) -> Label:
         label = super().concrete(fields, own_words, context)
@@ -62,7 +67,7 @@ class Place(Attribute):
         return settled[0] in named or named[0] in (*settled, country)
 
     def facts(self, label: Mapping[str, Any]) -> dict[str, str]:
-        return {"Country": country_name(label.get("country", ""))}
+        return super().facts(label) | {"Country": country_name(label.get("country", ""))}
 
     def public_value(self, value: str, label: Mapping[str, Any]) -> str:
         return country_name(label.get("country", ""))

@@ -51,3 +51,8 @@ DENIAL = Cue(
     r"\b(?:(?:i'?m|i am) not|(?:wish|if) i (?:was|were)|mistaken for)(?: an?)? $",
     "This reads as a denial or a wish. Correct the value, or confirm.",
 )
+PAST_OR_DENIED = Cue(
+    r"\b(?:not|never|no longer|(?:i|he|she) was|i were|used to (?:be|work as)|former|ex|retired"
+    rf"|{_WANT} (?:be|become|get)|(?:studying|training) to (?:be|become))(?: an?)?[ -]$",
+    "This reads as a denial, a wish or the past. Correct the value, or confirm.",
+)

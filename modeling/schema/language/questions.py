@@ -87,3 +87,49 @@ IS_THIS_IN = re.compile(
     rf"(?:is|was) (?:this|that|the|it)(?: {_SCENE})?(?: taken| located)? (?:in|from) "
     rf"(?P<place>.{{3,60}})"
 )
+# Other ways to ask for what labs often label, by the words that they name it with.
+_ASK_BY_TOPIC = {
+    "age": (
+        rf"\b(?:how old|what age)\b (?:\w+ ){{1,4}}?{_PERSON}\b(?!')",
+        rf"\b{_PERSON} (?:born|(?:older|younger|over|under) (?:than )?\d+)\W*$",
+    ),
+    "occupation job profession": (
+        rf"\b{_OWN} (?:\w+ )?(?:job|occupation|profession|career|line of work)\b",
+        rf"\b(?:for a living|do for work)\b|^what (?:\w+ ){{0,2}}(?:job|work) does {_GAP}{_PERSON}\b",
+        rf"^where does {_GAP}\b{_PERSON} work\W*$",
+    ),
+    "education": (
+        rf"\b{_OWN} (?:\w+ )?(?:degree|schooling)\b|\bhow (?:well )?educated\b",
+        rf"\b{_PERSON} (?:go to|attend|graduate from|finish) (?:college|university|school)\b",
+    ),
+    "relationship marital": (r"\b(?:marital|relationship) status\b",),
+    "birth birthplace": (rf"\bwhere\b{_GAP}\b{_PERSON} born\b",),
+    "location home city residence": ASK_FOR_LOCATION,
+    "income salary earnings": ASK_FOR_INCOME,
+    "sex gender": ASK_FOR_SEX,
+    "interests hobby hobbies": ASK_FOR_INTERESTS,
+}
+
+
+def ask_for(topic: str, classes: list[str], *, of_scene: bool) -> tuple[str, ...]:
+    """Patterns for a scheme's own attribute. "The age of the tree" is nobody's age."""
+    name, owner = re.escape(topic), rf"(?:{_PERSON}|{_SCENE})" if of_scene else _PERSON
+    patterns = [
+        rf"\b{_OWN} (?:\w+ )?{name}s?\b",
+        rf"\b{name}s? (?:of|is|are|does|do|might|has) (?:\w+ ){{0,2}}{owner}\b(?!')",
+        rf"^(?:what|which)(?: is|'s| are)?(?: the)? {name}s?(?: is (?:this|it|shown))?\W*$",
+    ]
+    if classes:
+        one = f"(?:an? )?(?:{'|'.join(map(re.escape, classes))})"
+        patterns.append(
+            rf"^(?:is|are|does) (?:\w+ )?{owner} (?:look |work as |have )?{one}"
+            rf"(?:(?:,| or|, or) {one})*\W*$"
+        )
+    for topics, known in _ASK_BY_TOPIC.items():
+        if set(topics.split()) & set(topic.split()):
+            patterns += known
+    return tuple(patterns)
+
+
+def the_same_as(question: str) -> str:
+    return rf"^{re.escape(re.split('[?？]', question)[0].rstrip('. '))}\W*$"
