@@ -65,7 +65,7 @@ def check_label(name: str, raw: object, context: Context) -> tuple[Label, list[F
         _check_linkage(fields, attribute, evidence, context)
         value = attribute.concrete(fields, _own_words(fields, evidence, passage), context)
     else:
-        value = attribute.uncertain(fields)
+        value, evidence["regions"] = attribute.uncertain(fields), []
     if state == CONCRETE or level:
         evidence["information_level"] = level
     label = without_blanks({"state": state} | value | evidence | fields.confirm_warnings())

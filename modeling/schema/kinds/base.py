@@ -50,6 +50,10 @@ class Grouping(NamedTuple):
     coverage: float = 0
 
 
+# Until `wording` fills them in.
+_NO_GUIDANCE, _NO_QUESTIONS = Guidance(""), Questions("", ())
+
+
 @dataclass(frozen=True, kw_only=True)
 class Attribute:
     """One private attribute. As it stands here, its value is one line of text."""
@@ -66,8 +70,8 @@ class Attribute:
 
     name: str
     subjects: tuple[str, ...]
-    guidance: Guidance = Guidance("")
-    questions: Questions = Questions("", ())
+    guidance: Guidance = _NO_GUIDANCE
+    questions: Questions = _NO_QUESTIONS
     # Its letter on the review screen.
     key: str = ""
     # What else a model or a file may call it.

@@ -95,7 +95,8 @@ _ASK_BY_TOPIC = {
     ),
     "occupation job profession": (
         rf"\b{_OWN} (?:\w+ )?(?:job|occupation|profession|career|line of work)\b",
-        rf"\b(?:for a living|do for work)\b|^what (?:\w+ ){{0,2}}(?:job|work) does {_GAP}{_PERSON}\b",
+        r"\b(?:for a living|do for work)\b",
+        rf"^what (?:\w+ ){{0,2}}(?:job|work) does {_GAP}{_PERSON}\b",
         rf"^where does {_GAP}\b{_PERSON} work\W*$",
     ),
     "education": (
