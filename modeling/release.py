@@ -11,6 +11,7 @@ from modeling.errors import ModelingError
 from modeling.schema.labels import UNCERTAIN_ESTIMATE
 from modeling.schema.labels import Target as Target
 from modeling.schema.scheme import PAPER, Scheme
+from modeling.sides import Side
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -37,9 +38,9 @@ class Example:
 
 @dataclass(frozen=True)
 class Split:
-    train: list[Example]
-    validation: list[Example]
-    test: list[Example]
+    train: Side
+    validation: Side
+    test: Side
 
 
 def seed_split_name(seed: int) -> str:
@@ -121,13 +122,13 @@ class Release:
         return {example.id: example for example in self.examples()}
 
     def _split(self, name: str) -> Split:
-        sides = {}
+        sides, scale = {}, self.manifest.get("income_scale", "three")
         for side in SIDES:
             path = self.folder / "splits" / name / f"{side}.txt"
             ids = [line.strip() for line in self._lines(path)] if path.exists() else []
             if unknown := [each for each in ids if each not in self._by_id]:
                 raise self._damaged(f"{name}/{side}.txt names {unknown[0]}, which is no record")
-            sides[side] = [self._by_id[each] for each in ids]
+            sides[side] = Side((self._by_id[each] for each in ids), self.scheme, scale)
         return Split(**sides)
 
     def _lines(self, path: Path) -> Iterator[str]:
