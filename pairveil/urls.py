@@ -9,6 +9,7 @@ from pairveil.site.overview.views import home, site
 # A namespace, and the package whose `urls` module lists its `pages` and its `api` calls.
 AREAS = {
     "overview": "pairveil.site.overview",
+    "frames": "pairveil.site.frames",
     "people": "curation.people",
     "imports": "curation.importing",
     "reddit": "curation.reddit",

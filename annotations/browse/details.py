@@ -31,7 +31,7 @@ def details(dataset: Dataset, record: Record, user: User, role: str) -> dict[str
         "provenance": _provenance(record),
         "proposals": list(
             record.proposals.order_by("-pk").values(
-                "agent", "model", "prompt_version", "content", "failure", "created_at"
+                "agent", "model", "prompt_version", "score", "content", "failure", "created_at"
             )
         ),
         "history": [

@@ -84,7 +84,7 @@ class StoredProposalSerializer(serializers.ModelSerializer[Proposal]):
     class Meta:
         model = Proposal
         fields = (
-            *("id", "record", "source_id", "agent", "model", "prompt_version"),
+            *("id", "record", "source_id", "agent", "model", "prompt_version", "score"),
             *("content", "failure", "raw_reply", "created_at"),
         )
 

@@ -47,10 +47,23 @@ class QualityReviewerSerializer(s.Serializer[Any]):
     passed_on = s.IntegerField(help_text="The checks that they flagged, excluded or skipped.")
 
 
+class QualityModelSerializer(s.Serializer[Any]):
+    attribute = s.CharField()
+    model = s.CharField()
+    prompt_version = s.CharField(allow_blank=True)
+    anchor = s.CharField(
+        help_text="Whose proposal the reviewer saw: none, this, other, or unknown if inherited."
+    )
+    agreement = QualityRateSerializer()
+    precision = QualityRateSerializer(allow_null=True, help_text="Of its concrete labels.")
+    recall = QualityRateSerializer(allow_null=True, help_text="Of the settled concrete labels.")
+
+
 class QualitySerializer(s.Serializer[Any]):
     proposals = QualityProposalsSerializer(many=True)
     agreement = QualityAgreementSerializer(many=True)
     reviewers = QualityReviewerSerializer(many=True)
+    models = QualityModelSerializer(many=True)
 
 
 class QualitySharesSerializer(s.Serializer[Any]):

@@ -8,6 +8,7 @@ from django.db.models import Count, QuerySet
 
 from annotations.models import Claim
 from annotations.quality.comparing import ACCEPTED, EDITED, REJECTED, UTILITY
+from annotations.quality.model_comparison import ModelRow, compare_models
 from annotations.quality.rates import Estimate, Rate, difference, median
 from curation.models import Dataset
 from modeling.schema.scheme import Scheme
@@ -48,6 +49,7 @@ class Quality:
     proposals: list[ProposalRow]
     agreement: list[AgreementRow]
     reviewers: list[ReviewerRow]
+    models: list[ModelRow]
 
 
 def measure(dataset: Dataset) -> Quality:
@@ -55,7 +57,12 @@ def measure(dataset: Dataset) -> Quality:
         dataset=dataset, verdicts__isnull=False, record__review__excluded_for=""
     )
     scheme = dataset.scheme
-    return Quality(_proposals(reviews, scheme), _agreement(reviews, scheme), _reviewers(dataset))
+    return Quality(
+        _proposals(reviews, scheme),
+        _agreement(reviews, scheme),
+        _reviewers(dataset),
+        compare_models(dataset),
+    )
 
 
 def _proposals(reviews: QuerySet[Claim], scheme: Scheme) -> list[ProposalRow]:

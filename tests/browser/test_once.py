@@ -219,6 +219,9 @@ def every_form(press, dataset, cast, ids):
     press("proposals/", "Start run")
     for action in ("Pause", "Resume", "Cancel run"):
         press(None, action)
+    row = f"id,question,answers\n{factories.record(dataset).external_id},What is on the rug?,A cat"
+    table = {"name": "mine.csv", "mimeType": "text/csv", "buffer": row.encode()}
+    press("proposals/upload/", "Add proposals", {"file": table, "model": "mine"}, sees="Added")
     press("flags/", "Answer", {"note": "Go ahead."}, sees="with your answer")
     press(None, "Dismiss")
     press(None, "Exclude", {"exclude_for": "corrupt_image"}, sees="is excluded")

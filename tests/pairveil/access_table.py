@@ -21,6 +21,7 @@ _TABLE = {
         browse:records,record,count  browse-api:records,record,count
         proposals:index,estimate,run,pause,resume,cancel
         proposals-api:proposals,estimate,runs,run,failures,pause,resume,cancel
+        proposals:upload  proposals-api:batch  frames-api:labels,history,verdicts,progress
         audits-api:report
         releases:index,detail,download,splits,compare,publish,delete
         releases-api:releases,release,download,splits,compare
