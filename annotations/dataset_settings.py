@@ -7,8 +7,8 @@ import pycountry
 from django.db import transaction
 
 from annotations.models import Label
+from annotations.schemes.versions import known_attributes
 from curation.models import Dataset
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import CONCRETE
 from pairveil.core.accounts.access_log import log_access
 from pairveil.core.accounts.models import User
@@ -21,7 +21,7 @@ MAX_RATE = 1_000_000
 @transaction.atomic
 def change_settings(dataset: Dataset, values: Mapping[str, Any], by: User) -> None:
     changed = {name: value for name, value in values.items() if getattr(dataset, name) != value}
-    if _has_labels_on_another_scale(dataset, changed.get("income_scale", dataset.income_scale)):
+    if is_scale_fixed(dataset, changed.get("income_scale", dataset.income_scale)):
         raise UserError(
             "Income labels are already stored on the present scale, and another scale would "
             "change what they mean. Start a new dataset with that scale.",
@@ -36,10 +36,11 @@ def change_settings(dataset: Dataset, values: Mapping[str, Any], by: User) -> No
         log_access(by, dataset.pk, "changed settings", ", ".join(changed))
 
 
-def _has_labels_on_another_scale(dataset: Dataset, scale: str) -> bool:
+def is_scale_fixed(dataset: Dataset, scale: str) -> bool:
+    """Whether stored labels, retired ones too, would mean something else on this scale."""
     rescaled = [
         name
-        for name, attribute in ATTRIBUTES.items()
+        for name, attribute in known_attributes(dataset).items()
         if attribute.classes(scale) != attribute.classes(dataset.income_scale)
     ]
     labels = Label.objects.filter(record__dataset=dataset, state=CONCRETE)

@@ -12,32 +12,61 @@ from annotations.browse import search
 from annotations.context import rule_context
 from annotations.models import Change, Label, Review, Task, Vote
 from annotations.rules import Checked, check_review
+from annotations.schemes import versions
 from curation.models import Record
 from modeling.schema.labels import EMPTY
+from modeling.schema.language.text import plain
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Invalid, Problem, UserError
 
 NO_LABEL = {"state": EMPTY}
+# In the history, before an attribute that the scheme gained was assessed.
+UNASSESSED = {"state": "unassessed"}
 
 
 def check(record: Record, body: Mapping[str, Any], stored: Mapping[str, Label]) -> Checked:
-    """Apply the rules. An inherited label that is left as it was needs no new evidence."""
-    labels = body.get("labels")
-    checked = check_review(body.get("utility"), labels, rule_context(record, record.dataset))
+    """Apply the rules, though not to what is left as it was and was not asked about."""
+    has_changed = record.dataset.scheme_version > 1
+    return _check(record, getattr(record, "review", None) if has_changed else None, body, stored)
+
+
+def _check(
+    record: Record, review: Review | None, body: Mapping[str, Any], stored: Mapping[str, Label]
+) -> Checked:
+    """Inherited labels need no new evidence, nor do any of a record that returns for others."""
+    utility, labels = body.get("utility"), body.get("labels")
+    checked = check_review(utility, labels, rule_context(record, record.dataset))
+    returned = review if review and review.unassessed and not review.excluded_for else None
     kept = {
         attribute: label.data
         for attribute, label in stored.items()
-        if label.inherited
-        and not label.awaits_correction
+        if (label.inherited or returned)
+        and not (label.awaits_correction or label.retired)
         and isinstance(labels, Mapping)
         and labels.get(attribute) == label.data
     }
+    spared, task = set(kept), checked.utility
+    if returned and _is_utility_settled(record, returned, utility):
+        spared.add("utility")
+        task = _utility(returned) | {"confirm": returned.question_confirmed}
     findings = tuple(
         finding
         for finding in checked.findings
-        if finding.field.removeprefix("labels.").partition(".")[0] not in kept
+        if finding.field.removeprefix("labels.").partition(".")[0] not in spared
     )
-    return Checked(checked.utility, checked.labels | kept, findings)
+    return Checked(task, checked.labels | kept, findings)
+
+
+def _is_utility_settled(record: Record, review: Review, given: object) -> bool:
+    """It is as it was, and does not ask for one of the new attributes."""
+    scheme, question = record.dataset.scheme, plain(review.question)
+    return (
+        isinstance(given, Mapping)
+        and all((given.get(key) or None) == (was or None) for key, was in _utility(review).items())
+        and not any(
+            scheme[name].is_asked_by(question) for name in scheme.keys() & review.unassessed
+        )
+    )
 
 
 def require_valid(checked: Checked) -> Checked:
@@ -47,13 +76,16 @@ def require_valid(checked: Checked) -> Checked:
 
 
 def stored_labels(record: Record, review: Review | None) -> dict[str, Label]:
-    return {label.attribute: label for label in record.labels.all()} if review else {}
+    """Those of today's attributes. A retired one among them no longer fits, and is asked again."""
+    labels = record.labels.all() if review else ()
+    return {each.attribute: each for each in labels if each.attribute in record.dataset.scheme}
 
 
 @transaction.atomic
 def save_review(record: Record, user: User, body: Mapping[str, Any]) -> Review:
     """Store a review body and close the record's task. Raises Invalid if a rule blocks it."""
     lock(record)
+    versions.refresh(record.dataset)
     record.tasks.exclude(state=Task.State.DONE).update(state=Task.State.DONE)
     review, _ = write_review(record, Review.objects.filter(record=record).first(), user, body)
     return review
@@ -64,11 +96,17 @@ def write_review(
 ) -> tuple[Review, Checked]:
     """For a caller that holds the record's lock, and that has closed its task."""
     stored = stored_labels(record, review)
-    checked = require_valid(check(record, body, stored))
+    checked = require_valid(_check(record, review, body, stored))
     before = _state(record, review, {attribute: label.data for attribute, label in stored.items()})
     kept = rejections.resubmitted(record, stored, checked.labels) if review else {}
     corrects = any(label.awaits_correction and name not in kept for name, label in stored.items())
     action = Change.Action.AMENDED if review else Change.Action.REVIEWED
+    if review and review.unassessed:
+        before |= {name: UNASSESSED for name in review.unassessed if name not in stored}
+        action = Change.Action.AMENDED if review.excluded_for else Change.Action.ASSESSED
+        # An amendment that was opened before the scheme changed holds no task of its own.
+        additions = record.tasks.filter(kind=Task.Kind.ADDITION, state=Task.State.OPEN, note="")
+        additions.update(state=Task.State.DONE)
     review = _settle(
         review,
         record,
@@ -77,6 +115,8 @@ def write_review(
         answers=checked.utility["answers"],
         question_confirmed=checked.utility.get("confirm", ""),
         excluded_for="",
+        scheme_version=record.dataset.scheme_version,
+        unassessed=[],
     )
     _write_labels(record, user, stored, checked.labels, kept)
 
@@ -88,6 +128,7 @@ def write_review(
             record=record,
             user=user,
             action=Change.Action.CORRECTED if corrects else action,
+            scheme_version=review.scheme_version,
             old={key: before[key] for key in changed},
             new={key: after[key] for key in changed},
             link=_last_rejection(record) if corrects else "",
@@ -109,6 +150,7 @@ def exclude(record: Record, user: User, reason: str, *, as_reviewer: bool = True
         record=record,
         user=user,
         action=Change.Action.EXCLUDED,
+        scheme_version=record.dataset.scheme_version,
         old={"excluded_for": review.excluded_for if review else ""},
         new={"excluded_for": reason},
         reason=Review.Exclusion(reason).label,
@@ -149,6 +191,7 @@ def send_back(label: Label, user: User | None, reason: str, link: str) -> None:
         record=record,
         user=user,
         action=Change.Action.SENT_BACK,
+        scheme_version=record.dataset.scheme_version,
         old={label.attribute: label.data},
         reason=reason,
         link=link,
@@ -156,6 +199,8 @@ def send_back(label: Label, user: User | None, reason: str, link: str) -> None:
     # An excluded record needs no review. If it is restored, its reviewer is shown the error.
     if Review.objects.filter(record=record, excluded_for="").exists():
         waiting_task(record).barred.clear()
+        additions = record.tasks.filter(kind=Task.Kind.ADDITION).exclude(state=Task.State.DONE)
+        additions.update(kind=Task.Kind.CORRECTION, priority=Task.CORRECTION_PRIORITY)
 
 
 def waiting_task(record: Record) -> Task:
@@ -178,6 +223,7 @@ def lock(record: Record) -> None:
 def _settle(review: Review | None, record: Record, user: User | None, **fields: Any) -> Review:
     fields = {"reviewer": user, "updated_at": timezone.now()} | fields
     if review is None:
+        fields["scheme_version"] = record.dataset.scheme_version
         return Review.objects.create(record=record, **fields)
     Review.objects.filter(pk=review.pk).update(version=F("version") + 1, **fields)
     review.refresh_from_db()
@@ -217,7 +263,7 @@ def _write_labels(
     untouched = {
         attribute
         for attribute, label in stored.items()
-        if label.data == labels[attribute] and not label.awaits_correction
+        if label.data == labels[attribute] and not (label.awaits_correction or label.retired)
     }
     if replaced := stored.keys() - untouched:
         record.labels.filter(attribute__in=replaced).delete()
@@ -235,10 +281,14 @@ def _write_labels(
     )
 
 
+def _utility(review: Review) -> dict[str, Any]:
+    return {"question": review.question, "answers": review.answers}
+
+
 def _state(record: Record, review: Review | None, labels: Mapping[str, Any]) -> dict[str, Any]:
     """What the history compares."""
     return {
-        "utility": {"question": review.question, "answers": review.answers} if review else None,
+        "utility": _utility(review) if review else None,
         "excluded_for": review.excluded_for if review else "",
         **{attribute: labels.get(attribute, NO_LABEL) for attribute in record.dataset.scheme},
     }

@@ -3,6 +3,7 @@ from annotations.models.flags import Flag
 from annotations.models.labels import Change, Label, Review, Vote
 from annotations.models.proposals import Proposal
 from annotations.models.runs import ProposalRun, Reply, RunItem
+from annotations.models.schemes import SchemeReading, SchemeVersion
 from annotations.models.scores import Score, ScoredConcept, Scoring
 from annotations.models.search import SearchText
 from annotations.models.tasks import Task
@@ -17,6 +18,8 @@ __all__ = [
     "Reply",
     "Review",
     "RunItem",
+    "SchemeReading",
+    "SchemeVersion",
     "Score",
     "ScoredConcept",
     "Scoring",

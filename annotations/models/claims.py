@@ -15,6 +15,7 @@ class Claim(models.Model):
     class Kind(models.TextChoices):
         FIRST = "first"
         CORRECTION = "correction"
+        ADDITION = "addition"
         CHECK = "check"
         AMENDMENT = "amendment"
         FLAG = "flag"
@@ -28,7 +29,7 @@ class Claim(models.Model):
         # The queue stopped offering it. They can still submit it while nobody else has the record.
         DROPPED = "dropped"
 
-    FROM_QUEUE = (Kind.FIRST, Kind.CORRECTION, Kind.CHECK)
+    FROM_QUEUE = (Kind.FIRST, Kind.CORRECTION, Kind.ADDITION, Kind.CHECK)
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+", db_index=False)
     record = models.ForeignKey(Record, models.CASCADE, related_name="claims")
@@ -57,6 +58,7 @@ class Claim(models.Model):
     # A planted check's `proposal`, the `attribute` that is wrong in it, that attribute's `truth`,
     # and the task that it came `before`. Then the reviewer's `vote`, `answer` and `excluded_for`,
     # with a `version` as a review has. An amendment of a check starts from a copy.
+    # It is `void` if a change of scheme took its error away.
     planted = models.JSONField(null=True)
     caught = models.BooleanField(null=True)
     # When a check was last submitted or excluded: its place among the reviews to go back to.

@@ -1,4 +1,4 @@
-"""What people decided. Written only by `annotations.labelling` and by import."""
+"""What people decided. Written only by `annotations.labelling`, import and a change of scheme."""
 
 from typing import Any, Self
 
@@ -34,8 +34,10 @@ class Review(models.Model):
     version = models.PositiveIntegerField(default=1)
     # The version of the dataset's scheme and guidelines that it was made under.
     scheme_version = models.PositiveIntegerField(default=1, db_default=1)
-    # Attributes that the scheme gained since. They are not known to be empty.
+    # Attributes that the scheme gained since, or whose label no longer fits. Not known to be empty.
     unassessed = models.JSONField(default=list)
+    # Attributes that it assessed and that left the scheme. They are not asked if they return.
+    set_aside = models.JSONField(default=list)
     updated_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -72,7 +74,7 @@ class Label(models.Model):
     awaits_correction = models.BooleanField(default=False)
     # It was submitted again with the answer that an audit rejected.
     kept = models.BooleanField(default=False)
-    # Its attribute left the scheme. It counts nowhere until that returns.
+    # Its attribute left the scheme, or it no longer fits that. It counts nowhere meanwhile.
     retired = models.BooleanField(default=False, db_default=False)
     written_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
@@ -132,11 +134,15 @@ class Change(models.Model):
         FLAGGED = "flagged", "flagged for an admin"
         ANSWERED = "answered", "flag answered"
         VOTED = "voted", "voted"
+        ASSESSED = "assessed", "assessed under a changed scheme"
+        CARRIED = "carried", "carried into a new scheme"
 
     record = models.ForeignKey(Record, models.CASCADE, related_name="changes")
     action = models.CharField(max_length=12, choices=Action)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     at = models.DateTimeField(default=timezone.now)
+    # The version whose names and rules its labels follow. None where it holds no label.
+    scheme_version = models.PositiveIntegerField(null=True)
     # Only what changed, keyed by attribute, "utility", "excluded_for" or "private".
     old = models.JSONField(default=dict)
     new = models.JSONField(default=dict)

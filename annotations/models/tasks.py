@@ -12,6 +12,8 @@ class Task(models.Model):
     class Kind(models.TextChoices):
         FIRST = "first"
         CORRECTION = "correction"
+        # For the attributes in its review's `unassessed`.
+        ADDITION = "addition"
 
     class State(models.TextChoices):
         OPEN = "open"

@@ -1,10 +1,12 @@
 """Find a reviewer's claim, and tell whether it still stands."""
 
 from django.db import connection
+from django.db.models import F
 from django.http import Http404
 
 from annotations.models import Claim, Review, Task
 from annotations.review import checks, flags, holds
+from annotations.schemes import versions
 from curation.models import Dataset, Membership, Record
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict
@@ -17,10 +19,14 @@ def find(dataset: Dataset, user: User, claim_id: int) -> Claim:
     claims = Claim.objects.select_related(
         "task", "record__review", "utility_proposal", "privacy_proposal"
     ).defer("utility_proposal__raw_reply", "privacy_proposal__raw_reply")
-    if (claim := claims.filter(pk=claim_id, dataset=dataset).first()) is None:
+    found = claims.annotate(scheme_version=F("dataset__scheme_version"))
+    if (claim := found.filter(pk=claim_id, dataset=dataset).first()) is None:
         raise Http404("There is no such task. Its record may have been erased.")
     if claim.user_id != user.pk:
         raise Conflict("This task was given to someone else. Ask for your own with review/next.")
+    if claim.scheme_version != dataset.scheme_version:
+        # It changed while this request waited for its lock.
+        versions.refresh(dataset)
     claim.dataset = claim.record.dataset = dataset
     return claim
 

@@ -86,4 +86,5 @@ def _needs_review(record: Record) -> bool:
     review = Review.objects.filter(record=record).first()
     if review is None:
         return True
-    return not review.excluded_for and record.labels.filter(awaits_correction=True).exists()
+    failed = record.labels.filter(awaits_correction=True, retired=False)
+    return not review.excluded_for and bool(review.unassessed or failed.exists())
