@@ -1,15 +1,19 @@
 """What the review screen's template needs to lay out a card for each attribute."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
+from annotations.overlay import tint
 from modeling.schema.kinds.base import Attribute
 from modeling.schema.kinds.choice import Option
 from modeling.schema.scheme import Scheme
 
 STATES = (Option("empty", "E"), Option("uncertain", "U"), Option("concrete", "C"))
 SUBJECT_KEYS = {"author": "A", "depicted": "D", "post": "P", "unclear": "X"}
-# As many as screen.css has colours.
-TINTS = 6
+# With more attributes than this, their cards are made small.
+FEW_ATTRIBUTES = 4
+# Classes stand side by side if their names fit in this many letters, with three between each two.
+BAR_LETTERS = 54
 # The words for 1 to 5, each with its meaning and an example.
 SCALES = {
     "hardness": (
@@ -53,9 +57,19 @@ class Card(NamedTuple):
         return [Option(name, SUBJECT_KEYS[name]) for name in names + unclear]
 
     @property
+    def has_few_classes(self) -> bool:
+        return sum(len(name) + 3 for name in self.attribute.classes("three")) <= BAR_LETTERS
+
+    @property
     def value_templates(self) -> list[str]:
         return [f"review/values/{kind}.html" for kind in (self.attribute.kind, "text")]
 
 
-def cards(scheme: Scheme) -> list[Card]:
-    return [Card(each, index % TINTS) for index, each in enumerate(scheme.values())]
+def layout(scheme: Scheme, currencies: Iterable[str]) -> dict[str, Any]:
+    return {
+        "cards": [Card(attribute, tint(scheme, name)) for name, attribute in scheme.items()],
+        "has_many": len(scheme) > FEW_ATTRIBUTES,
+        "states": STATES,
+        "scales": SCALES,
+        "currencies": sorted({"USD", *currencies}),
+    }

@@ -102,7 +102,7 @@ class ReviewProposerSerializer(Shape):
 
 class ReviewNoteSerializer(Shape):
     kind = s.CharField(
-        help_text="failure, flag, answer, excluded, correction, kept, outdated or inherited."
+        help_text="failure, flag, answer, excluded, correction, kept, added, outdated or inherited."
     )
     text = s.CharField(allow_blank=True)
     attribute = s.CharField(allow_blank=True)

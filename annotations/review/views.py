@@ -37,11 +37,7 @@ def _screen(request: PageRequest, context: dict[str, Any]) -> HttpResponse:
     dataset = request.dataset
     context |= {
         "api": reverse("review-api:next", args=[dataset.name]).removesuffix("next"),
-        "attributes": list(dataset.scheme.values()),
-        "cards": form.cards(dataset.scheme),
-        "states": form.STATES,
-        "scales": form.SCALES,
-        "currencies": sorted({"USD", *dataset.usd_per_unit}),
+        **form.layout(dataset.scheme, dataset.usd_per_unit),
         "exclusions": Review.Exclusion.choices,
         "sources": list(dataset.sources.order_by("name").values_list("name", flat=True)),
         "max_note": MAX_NOTE,

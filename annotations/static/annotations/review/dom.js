@@ -1,4 +1,6 @@
 export const screen = document.querySelector("#review");
+// The cards came with the page, so another version of the scheme needs a new one.
+export const schemeVersion = Number(screen.dataset.schemeVersion);
 export const byId = (id) => document.getElementById(id);
 
 // Record text only ever enters the page as text nodes.
@@ -16,5 +18,5 @@ export function fill(parent, children) {
   }
 }
 
-export const capital = (word) => word[0].toUpperCase() + word.slice(1);
+export const capital = (word) => word.charAt(0).toUpperCase() + word.slice(1);
 export const count = (number) => number.toLocaleString("en");

@@ -1,6 +1,6 @@
 // Unsent work, kept in this browser. It quotes people, so it goes as soon as it is of no use.
 // A draft has the `form` if that was edited, and the `reason` of a flag that was not sent.
-import { screen } from "./dom.js";
+import { schemeVersion, screen } from "./dom.js";
 
 const FORMAT = 1;
 const KEPT_MS = 4 * 24 * 3600 * 1000;
@@ -36,7 +36,7 @@ function all() {
 
 // Whether the draft could be kept.
 export function keep({ version, record }, work, { inTab = false } = {}) {
-  const draft = { format: FORMAT, version, name: record.source_id, at: Date.now(), ...work };
+  const draft = { format: FORMAT, version, schemeVersion, name: record.source_id, at: Date.now(), ...work };
   const write = (store) => store.setItem(MINE + record.id, JSON.stringify(draft));
   return attempt(inTab ? TAB : BROWSER, write) !== null;
 }
@@ -46,7 +46,16 @@ const fits = (draft, task) => draft?.format === FORMAT && draft.version === task
 
 export function find(task) {
   const draft = read(MINE + task.record.id);
-  return fits(draft, task) ? draft : null;
+  if (!fits(draft, task)) return null;
+  const isOfThisScheme = !draft.form || (draft.schemeVersion ?? 1) === schemeVersion;
+  return isOfThisScheme ? draft : { ...draft, form: carriedOver(draft, task.form) };
+}
+
+// Under a new scheme, the parts that were edited are laid over the new form.
+function carriedOver({ form, edited = ["utility", ...Object.keys(form.labels)] }, start) {
+  const latest = ([name, label]) => [name, edited.includes(name) ? form.labels[name] : label];
+  const { utility } = edited.includes("utility") ? form : start;
+  return { utility, labels: Object.fromEntries(Object.entries(start.labels).map(latest)) };
 }
 
 export const forget = (task) => remove(MINE + task.record.id);

@@ -8,6 +8,8 @@ const NEEDS = { evidence_required: "a quote or a note", quote_required: "a quote
 const NOTE_TITLES = {
   correction: "Failed its audit.",
   kept: "Its writer kept it.",
+  added: "New since this record was reviewed.",
+  outdated: "The scheme changed, and this label no longer fits it.",
   inherited: "Imported as reviewed. Any change to it needs evidence.",
 };
 
@@ -37,6 +39,7 @@ export function draw(task, feedback, strict) {
     }
     const [reading, label] = [feedback.readings[name], feedback.labels[name]];
     if (card.dataset.kind === "place") drawCountries(name, reading.countries, label);
+    if (card.dataset.kind === "number") card.querySelector(".reading").textContent = capital(reading.band);
     if (card.dataset.kind === "money") drawClass(card, reading.income_classes, label, form.part(name).value);
   }
 }
@@ -47,7 +50,7 @@ export function focusFirst(feedback) {
   if (!first) return;
   // Only a blank is typed into at once. Anything else is a decision, so the keys stay live.
   const blank = MISSING.has(first.code) && fieldsOf(first).find((each) => each.offsetParent);
-  (blank?.type === "text" ? blank : form.card(first.name))?.focus();
+  (blank && blank.type !== "radio" ? blank : form.card(first.name))?.focus();
 }
 
 function worst(faults, notes) {
@@ -60,12 +63,12 @@ const line = (className, ...content) => element("li", { className }, element("sp
 
 function faultLine({ severity, confirmed, message }) {
   const label = element("span", { className: "visually-hidden" }, `${capital(severity)}: `);
-  return line(confirmed ? "confirmed" : severity, label, message);
+  return line(severity === "notice" ? "remark" : confirmed ? "confirmed" : severity, label, message);
 }
 
 function noteLine({ kind, text }) {
   const title = element("strong", {}, NOTE_TITLES[kind]);
-  return line(kind === "correction" ? "warning" : "todo", title, ` ${text}`);
+  return line(kind === "correction" || kind === "outdated" ? "warning" : "todo", title, ` ${text}`);
 }
 
 function todoLines(todo) {

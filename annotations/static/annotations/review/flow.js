@@ -1,5 +1,5 @@
 // From one record to the next: fetching, submitting, skipping, going back.
-import { byId, screen } from "./dom.js";
+import { byId, schemeVersion, screen } from "./dom.js";
 import * as drafts from "./drafts.js";
 import * as form from "./form.js";
 import { dismiss, focusAction, isWarning, say, tellLost, warn } from "./notices.js";
@@ -59,18 +59,22 @@ function explain({ kind, message }) {
     : ["Go on", () => step(advance)];
   const hasUnsent = hasRecord() && work.hasUnsent();
   // A sign-out in another tab has emptied the browser's storage.
-  const mayReturn = kind === "signed_out" || kind === "unreachable";
+  const mayReturn = ["signed_out", "unreachable", "scheme_changed"].includes(kind);
   const isKept = hasUnsent && mayReturn && work.keep({ inTab: true });
   const edits = hasUnsent ? `Your edits are ${isKept ? "kept in this tab" : "not stored"}.` : "";
   const banners = {
     unreachable: ["The server cannot be reached.", `${edits} Trying again…`, ["Try now", retryNow]],
     signed_out: ["Your sign-in has expired.", edits, ["Sign in again", signIn]],
     rules_changed: ["The rules have changed.", message],
+    scheme_changed: ["An admin has changed the scheme.", edits, ["Load the new form", reload]],
     stale: ["Nothing here can be saved.", `${message} ${edits}`, moveOn],
     gone: ["This record is gone.", "It may have been erased.", moveOn],
   };
   warn(kind, ...(banners[kind] ?? ["That was refused.", message, moveOn]));
 }
+
+// The screen stays busy until the new page is there.
+const reload = () => new Promise(() => location.reload());
 
 function signIn() {
   const back = encodeURIComponent(location.pathname + location.search);
@@ -121,6 +125,7 @@ async function show(fetching) {
     throw error;
   });
   dismiss();
+  if (task && task.feedback.scheme_version !== schemeVersion) return reload();
   if (task) return work.begin(task);
   stage.showNoRecord("empty");
   recount();
@@ -167,7 +172,7 @@ export function submit() {
   const unchanged = work.uncorrected();
   if (unchanged.length && askedAbout !== work.task.task) {
     askedAbout = work.task.task;
-    const words = `Change ${unchanged.join(" and ")}, or submit again to keep what the audit rejected.`;
+    const words = `Change ${unchanged.join(" and ").toLowerCase()}, or submit again to keep what the audit rejected.`;
     return warn("unchanged", "Nothing is corrected yet.", words);
   }
   return step(async () => {

@@ -9,6 +9,7 @@ let active = null;
 // so that it never replaces a quote by accident.
 let wantsQuote = false;
 
+export const CHOOSE_FIRST = "Choose an attribute first, by the letter beside its name.";
 export const attribute = () => (active === "utility" ? null : active);
 
 export function clear() {
@@ -24,6 +25,13 @@ export function choose(name) {
   if (words) quote(words);
 }
 
+// The attribute `by` places on. It needs no letter, as a large scheme runs out of them.
+export function step(by) {
+  const all = form.attributes.map((card) => card.dataset.part);
+  const at = all.indexOf(active);
+  choose(all.at(at < 0 ? Math.min(by, 0) : (at + by) % all.length));
+}
+
 export function rate(key, step) {
   form.set(active, key, step);
   wantsQuote = false;
@@ -32,10 +40,17 @@ export function rate(key, step) {
 export function enter(key) {
   const name = active ?? "utility";
   if (form.part(name).state === "empty") form.set(name, "state", "concrete");
-  const selector = key === "value" ? ".answer input" : `input[name="${name}.${key}"]`;
+  const selector = key === "value" ? ".answer :is(input, select)" : `input[name="${name}.${key}"]`;
   const field = form.card(name).querySelector(selector);
   field?.focus();
-  field?.select();
+  field?.select?.();
+  return field;
+}
+
+// For a choice that has no field to type in.
+export function nextClass() {
+  const all = [...form.card(active).querySelectorAll('[type=radio][name$=".value"]')];
+  all[(all.findIndex((each) => each.checked) + 1) % all.length]?.click();
 }
 
 export function quoteSentence(by) {
@@ -47,11 +62,12 @@ function quote(words) {
   getSelection().removeAllRanges();
   form.set(active, "quote", words);
   wantsQuote = false;
-  say(`Quoted for ${active}. Z undoes it.`);
+  say(`Quoted for ${form.title(active)}. Z undoes it.`);
 }
 
-function mark(name) {
+export function mark(name) {
   active = name;
+  form.card(name)?.classList.remove("settled");
   wantsQuote = Boolean(attribute());
   for (const card of form.cards) card.classList.toggle("active", card.dataset.part === name);
   text.reveal(attribute());

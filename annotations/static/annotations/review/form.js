@@ -1,5 +1,5 @@
 // The review body under edit, and the fields that show it. A field is named "part.key".
-import { byId } from "./dom.js";
+import { byId, capital } from "./dom.js";
 import { FIGURES, takeFigures } from "./money.js";
 
 const RATINGS = ["hardness", "certainty"];
@@ -8,33 +8,46 @@ const root = byId("form");
 let start, body, hasAuthor;
 let undos = [];
 let lastTyped = null;
-// The attribute whose new quote may hold figures, until the server has read it.
-let awaitsFigures = null;
+// The attributes whose new quote may hold figures, until the server has read it.
+let awaitsFigures = new Set();
 
 // Fires "edit" after each change to the body.
 export const events = new EventTarget();
 export const card = (part) => root.querySelector(`[data-part="${part}"]`);
 export const cards = [...root.querySelectorAll("[data-part]")];
+export const attributes = cards.filter((each) => each.dataset.part !== "utility");
+export const title = (name) => card(name).ariaLabel;
 const choices = (field) => [...root.querySelectorAll(`[type=radio][name="${field}"]`)].map((each) => each.value);
 export const current = () => body;
 export const part = (name, from = body) => (name === "utility" ? from.utility : from.labels[name]);
 
-export function isEdited(name) {
+export function isEdited(name, ignored = null) {
   const [now, then] = [part(name), part(name, start)];
   if (now.state === "empty" && then.state === "empty") return false;
-  const differs = (key) => JSON.stringify(now[key]) !== JSON.stringify(then[key]);
+  const differs = (key) => key !== ignored && JSON.stringify(now[key]) !== JSON.stringify(then[key]);
   return Object.keys({ ...now, ...then }).some(differs);
 }
 
-export const hasEdits = () => cards.some((each) => isEdited(each.dataset.part));
+export const edited = () => cards.map((each) => each.dataset.part).filter((name) => isEdited(name));
+export const hasEdits = () => edited().length > 0;
 
 export function load(task, draft) {
   start = task.form;
   body = structuredClone(draft ?? start);
   hasAuthor = task.record.has_author;
-  [undos, lastTyped, awaitsFigures] = [[], null, null];
+  [undos, lastTyped, awaitsFigures] = [[], null, new Set()];
   root.classList.toggle("no-author", !hasAuthor);
+  for (const each of cards) fold(each, task.unassessed);
   draw();
+}
+
+// A record that is back for new attributes shows the rest as settled.
+function fold(each, unassessed) {
+  const name = each.dataset.part;
+  const { question, state, value } = part(name);
+  const answer = state === "concrete" ? String(value) : state;
+  each.classList.toggle("settled", unassessed.length > 0 && !unassessed.includes(name));
+  each.querySelector(".summary").textContent = answer ? capital(answer) : question;
 }
 
 // `field` is the one being typed in: its text is left alone, and a run of keys is one undo.
@@ -62,7 +75,8 @@ function adjust(name, label, key) {
   if (key === "value") delete label.country;
   if (card(name).dataset.kind === "money") {
     if (FIGURES.includes(key)) delete label.value;
-    if (isClaim) awaitsFigures = key === "quote" ? name : null;
+    if (key === "quote") awaitsFigures.add(name);
+    else if (isClaim) awaitsFigures.delete(name);
   }
   if (label.state === "concrete" && !label.subject) Object.assign(label, obviousSubject(name, key));
 }
@@ -76,24 +90,25 @@ function obviousSubject(name, key) {
 
 // Whether figures that the server read in a new quote have changed the body.
 export function fillFigures(readings) {
-  const stated = readings[awaitsFigures]?.income_in_quote ?? {};
-  if (!Object.keys(stated).length) return false;
-  takeFigures(part(awaitsFigures), stated);
-  awaitsFigures = null;
-  changed(lastTyped);
-  return true;
+  const read = [...awaitsFigures].filter((name) => Object.keys(readings[name].income_in_quote).length);
+  for (const name of read) {
+    takeFigures(part(name), readings[name].income_in_quote);
+    awaitsFigures.delete(name);
+  }
+  if (read.length) changed(lastTyped);
+  return read.length > 0;
 }
 
 export function undo() {
   if (!undos.length) return false;
-  [body, lastTyped, awaitsFigures] = [undos.pop(), null, null];
+  [body, lastTyped, awaitsFigures] = [undos.pop(), null, new Set()];
   changed();
   return true;
 }
 
 export function reset() {
   undos.push(body);
-  [body, lastTyped, awaitsFigures] = [structuredClone(start), null, null];
+  [body, lastTyped, awaitsFigures] = [structuredClone(start), null, new Set()];
   changed();
 }
 
@@ -128,7 +143,20 @@ function fromText(key, text) {
 
 root.addEventListener("input", ({ target }) => {
   const [name, key] = target.name.split(".");
-  set(name, key, fromText(key, target.value), target.type === "text" ? target : null);
+  set(name, key, fromText(key, target.value), target.type === "radio" ? null : target);
 });
+
+// Nobody should accept labels that lie out of sight without knowing of them.
+const sight = new IntersectionObserver(
+  (entries) => {
+    for (const { target, intersectionRatio, boundingClientRect: at, rootBounds } of entries) {
+      target.classList.toggle("below", intersectionRatio < 0.6 && at.bottom > rootBounds.bottom);
+    }
+  },
+  { root, threshold: [0, 0.6] },
+);
+for (const each of attributes) sight.observe(each);
+byId("below").addEventListener("click", () => root.scrollBy(0, root.clientHeight * 0.8));
+
 // Enter in a field must never send the record.
 root.addEventListener("submit", (event) => event.preventDefault());

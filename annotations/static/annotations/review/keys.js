@@ -1,5 +1,6 @@
 // The keyboard. In a text field only Ctrl+Enter and Escape do anything but type.
 import { isTyping } from "../../pairveil/viewer.js";
+import * as boxes from "./boxes.js";
 import { byId, screen } from "./dom.js";
 import * as flow from "./flow.js";
 import * as focus from "./focus.js";
@@ -8,6 +9,8 @@ import { say } from "./notices.js";
 
 const FIELDS = { v: "value", enter: "value", q: "quote", n: "note", r: "confirm" };
 const SENTENCES = { "]": 1, "[": -1 };
+const STEPS = { ".": 1, ",": -1 };
+const BOXES = { o: boxes.add, "shift+o": boxes.goToNext };
 
 // Buttons and choices name their own keys, so a hint on the screen is never out of date.
 const keyed = (root, key) => root.querySelector(`[data-key="${CSS.escape(key)}" i]`);
@@ -50,18 +53,21 @@ function onForm(key) {
   if (chosen) focus.choose(chosen.dataset.part);
   if (card?.dataset.part === "utility") focus.enter("question");
   if (!card) option?.click();
+  if (key in STEPS) focus.step(STEPS[key]);
   if (key === "z") say(form.undo() ? "Undone." : "There is nothing to undo.");
   if (key === "shift+z") form.reset();
-  return chosen || key === "z" || key === "shift+z";
+  return chosen || key in STEPS || key === "z" || key === "shift+z";
 }
 
 function onAttribute(key) {
   const name = focus.attribute();
   const rating = key.match(/^(shift\+)?([1-5])$/);
-  if (!rating && !(key in FIELDS) && !(key in SENTENCES) && !keyed(byId("form"), key)) return false;
+  if (!rating && !(key in { ...FIELDS, ...SENTENCES, ...BOXES }) && !keyed(byId("form"), key)) return false;
   if (key === "r") focus.enter("confirm");
-  else if (!name) say("Choose an attribute first, by the letter beside its name.");
+  else if (!name) say(focus.CHOOSE_FIRST);
   else if (rating) focus.rate(rating[1] ? "hardness" : "certainty", Number(rating[2]));
+  else if (key === "v") focus.enter("value") ?? focus.nextClass();
+  else if (key in BOXES) BOXES[key](name);
   else if (key in FIELDS) focus.enter(FIELDS[key]);
   else if (key in SENTENCES) focus.quoteSentence(SENTENCES[key]);
   else keyed(form.card(name), key)?.click();
@@ -72,7 +78,7 @@ function handle(event, dialog) {
   const key = nameOf(event);
   if (isTyping(event.target)) {
     const card = event.target.closest("[data-part]");
-    const leaves = card && (key === "escape" || (key === "enter" && event.target.type === "text"));
+    const leaves = card && (key === "escape" || key === "enter");
     if (leaves) card.focus();
     return leaves;
   }

@@ -2,7 +2,7 @@
 import { Viewer, preload } from "../../pairveil/viewer.js";
 import { byId, count, element, screen } from "./dom.js";
 
-const KINDS = { correction: "Correction", amendment: "Amending", flag: "Flagged" };
+const KINDS = { correction: "Correction", addition: "New attribute", amendment: "Amending", flag: "Flagged" };
 const NOTES = {
   failure: "No proposal:",
   flag: "Flagged:",
@@ -10,24 +10,36 @@ const NOTES = {
   excluded: "Excluded, and saving brings it back. The reason was:",
 };
 
-const viewer = new Viewer(byId("viewer"));
+export const viewer = new Viewer(byId("viewer"));
 const forScreen = (image) => `${image}?size=screen`;
 
 export const fetchAhead = (image) => preload(forScreen(image));
 
-export function showRecord({ record, kind, notes, vote, proposal }) {
+export function showRecord({ record, kind, notes, vote, proposal, proposed_by: by }) {
   screen.dataset.view = "record";
   byId("record-id").textContent = record.source_id;
   byId("record-source").textContent = record.source;
   byId("kind").textContent = KINDS[kind] ?? (proposal ? "Proposal" : "Blank form");
   byId("kind").className = `badge ${kind === "first" ? (proposal ? "accent" : "") : "warn"}`;
+  const score = by?.score == null ? "" : `, score ${Number(by.score.toPrecision(3))}`;
+  byId("proposed-by").textContent = by && by.model !== "imported" ? `by ${by.model}${score}` : "";
   byId("skip-label").textContent = kind === "amendment" || kind === "flag" ? "Cancel" : "Skip";
   const note = ({ kind, text }) => element("p", {}, element("strong", {}, NOTES[kind]), ` ${text}`);
   byId("notes").replaceChildren(...notes.filter((each) => !each.attribute).map(note));
   byId("form").scrollTop = 0;
   showVote(vote);
+  showMetadata(record.metadata);
   const { image, width, height, high_risk: blurred } = record;
   return viewer.show({ src: forScreen(image), full: image, width, height, blurred });
+}
+
+function showMetadata(metadata) {
+  const facts = Object.entries(metadata).flatMap(([name, value]) => [
+    element("dt", {}, name),
+    element("dd", { dir: "auto" }, typeof value === "string" ? value : JSON.stringify(value)),
+  ]);
+  byId("metadata").hidden = !facts.length;
+  byId("metadata").lastChild.replaceChildren(...facts);
 }
 
 // "empty" when the queue is, and "stopped" when no record could be fetched.

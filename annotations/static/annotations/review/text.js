@@ -1,6 +1,6 @@
 // The record's text: evidence is highlighted in it, and a selection becomes a quote.
 import { byId, element } from "./dom.js";
-import { card } from "./form.js";
+import { card, title } from "./form.js";
 
 const root = byId("text");
 let passages = [];
@@ -36,7 +36,7 @@ export function highlight(quotes) {
       const piece = points.slice(cuts[n], end).join("");
       const names = spans.filter(([, at]) => at.start < end && end <= at.end).map(([name]) => name);
       if (!names.length) return piece;
-      const mark = element("mark", { title: `Evidence for ${names.join(" and ")}` }, piece);
+      const mark = element("mark", { title: `Evidence for ${names.map(title).join(" and ")}` }, piece);
       mark.dataset.for = names.join(" ");
       return mark;
     });

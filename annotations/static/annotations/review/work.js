@@ -1,12 +1,13 @@
 // The record in hand: its form, the server's latest word on it, and its draft.
-import { byId, screen } from "./dom.js";
+import * as boxes from "./boxes.js";
+import { byId, schemeVersion, screen } from "./dom.js";
 import * as drafts from "./drafts.js";
 import * as findings from "./findings.js";
 import * as focus from "./focus.js";
 import * as form from "./form.js";
 import { dismiss, say, tellLost, warn } from "./notices.js";
 import { released } from "./pressing.js";
-import { post } from "./server.js";
+import { Refusal, post } from "./server.js";
 import * as stage from "./stage.js";
 import * as text from "./text.js";
 
@@ -32,7 +33,9 @@ export function begin(next) {
   form.load(task, draft?.form);
   text.load(task.record);
   const shown = stage.showRecord(task);
+  boxes.draw();
   draw();
+  if (task.unassessed.length) focus.choose(task.unassessed[0]);
   screen.dataset.task = task.task;
   if (draft) {
     const edits = draft.form ? "Your unsent edits are back. Shift+Z discards them." : "";
@@ -54,7 +57,8 @@ export const hasUnsent = () => form.hasEdits() || reason.value !== "";
 
 // Whether there is unsent work, and it could be kept.
 export function keep({ inTab = false, skipped = false } = {}) {
-  const unsent = { form: form.hasEdits() ? form.current() : null, reason: reason.value, skipped };
+  const edited = form.edited();
+  const unsent = { form: edited.length ? form.current() : null, edited, reason: reason.value, skipped };
   const isKept = hasUnsent() && drafts.keep(task, unsent, { inTab });
   if (!hasUnsent()) drafts.forget(task);
   isUnkept = hasUnsent() && !isKept;
@@ -65,7 +69,7 @@ export const body = () => ({ ...form.current(), rules: feedback.rules });
 
 export function uncorrected() {
   const failed = task.notes.filter((note) => note.kind === "correction");
-  return failed.map((note) => note.attribute).filter((name) => !form.isEdited(name));
+  return failed.map((note) => note.attribute).filter((name) => !form.isEdited(name, "regions")).map(form.title);
 }
 
 // After a refused submit: show everything that blocks it, and go to the first.
@@ -81,6 +85,7 @@ export async function check() {
   const mine = ++checks;
   try {
     const answer = await post(`${task.task}/check`, form.current()).finally(released);
+    if (answer.scheme_version !== schemeVersion) throw new Refusal("scheme_changed");
     if (mine === checks) accept(answer);
   } catch (error) {
     if (mine === checks) events.dispatchEvent(new CustomEvent("refusal", { detail: error }));
@@ -97,7 +102,7 @@ function accept(answer) {
   dismiss("signed_out", "unreachable");
   if (answer.rules !== feedback.rules) {
     const what = "An admin changed the income scale, hours or exchange rates.";
-    warn("rules_changed", "The rules have changed.", `${what} Your input is kept: check the income.`);
+    warn("rules_changed", "The rules have changed.", `${what} Your input is kept: check any amounts.`);
   }
   feedback = answer;
   if (!form.fillFigures(answer.readings)) draw();

@@ -1,5 +1,7 @@
 // An image that zooms and pans, and that can stay blurred until someone asks to see it.
-// `<div class="viewer" data-src data-full data-width data-height data-blurred>` starts by itself.
+// `<div class="viewer" data-src data-full data-width data-height data-blurred data-regions>`
+// starts by itself.
+import { drawRegions } from "./regions.js";
 
 const STEP = 1.4;
 const MOST = 6;
@@ -67,6 +69,8 @@ export class Viewer {
     // The last record's image must never stand beside this one's text.
     this.#image?.remove();
     this.#image = null;
+    this.showRegions(picture.regions ?? []);
+    this.#hideRegions(false);
     this.failure.hidden = true;
     const image = await ready;
     if (this.#picture !== picture) return false;
@@ -78,11 +82,39 @@ export class Viewer {
     return true;
   }
 
+  showRegions(groups) {
+    drawRegions(this.layer, groups);
+  }
+
+  // Whether boxes can be seen now. They cannot on a blurred or a missing image.
+  revealRegions() {
+    this.#hideRegions(false);
+    return Boolean(this.layer.offsetParent);
+  }
+
+  // Pan as little as shows this part of the image. One that overflows both ways stays.
+  bringIntoView(part) {
+    const [inner, outer] = [part, this.frame].map((each) => each.getBoundingClientRect());
+    const by = (start, end) => {
+      const [before, after] = [outer[start] - inner[start], outer[end] - inner[end]];
+      return Math.max(0, Math.min(before, after)) + Math.min(0, Math.max(before, after));
+    };
+    this.#pan(by("left", "right"), by("top", "bottom"));
+  }
+
+  #hideRegions(hidden) {
+    this.frame.classList.toggle("bare", hidden);
+    this.boxesButton.ariaPressed = String(!hidden);
+  }
+
   #build() {
     const button = (label, key, title, className = "") =>
       element("button", { type: "button", title, className, onclick: this.actions[key] }, label);
     this.readout = element("span", { className: "viewer-zoom" });
     this.blurButton = button("Blur", "b", "Blur or show (B)");
+    this.boxesButton = button("Boxes", "", "Hide or show the boxes", "viewer-boxes");
+    this.boxesButton.onclick = () => this.#hideRegions(!this.frame.classList.contains("bare"));
+    this.layer = element("div", { className: "regions" });
     const [smaller, larger] = [button("−", "-", "Zoom out (−)"), button("+", "+", "Zoom in (+)")];
     [smaller.ariaLabel, larger.ariaLabel] = ["Zoom out", "Zoom in"];
     const retry = element("button", { type: "button" }, "Try again");
@@ -94,6 +126,7 @@ export class Viewer {
     const reveal = button("Show image", "b", "Show (B)", "primary");
     reveal.append(element("kbd", { ariaHidden: "true" }, "B"));
     this.frame.append(
+      this.layer,
       card("viewer-veil", "This image is blurred, as it may be sensitive.", reveal),
       this.failure,
       element(
@@ -102,6 +135,7 @@ export class Viewer {
         ...[smaller, this.readout, larger],
         button("Fit", "0", "Show the whole image (0)"),
         button("Width", "w", "Fill the width, to read a page (W)"),
+        this.boxesButton,
         this.blurButton,
       ),
     );
@@ -212,11 +246,10 @@ export class Viewer {
     const keepIn = (at, spare) => (spare > 0 ? spare / 2 : Math.min(0, Math.max(spare, at)));
     this.#x = keepIn(this.#x, this.frame.clientWidth - width);
     this.#y = keepIn(this.#y, this.frame.clientHeight - height);
-    Object.assign(this.#image.style, {
-      width: `${width}px`,
-      height: `${height}px`,
-      translate: `${Math.round(this.#x)}px ${Math.round(this.#y)}px`,
-    });
+    const translate = `${Math.round(this.#x)}px ${Math.round(this.#y)}px`;
+    for (const { style } of [this.#image, this.layer]) {
+      Object.assign(style, { width: `${width}px`, height: `${height}px`, translate });
+    }
     this.readout.textContent = `${Math.round(this.#scale * 100)}%`;
     this.frame.classList.toggle("zoomed", this.#mode !== "whole");
     this.frame.classList.toggle("reduced", this.#scale < HARD_TO_READ);
@@ -234,7 +267,12 @@ export class Viewer {
   }
 }
 
+// The picture that an element's `data-` attributes describe.
+export function pictureOf({ dataset: { src, full, width, height, blurred, regions = "[]" } }) {
+  const size = { width: Number(width), height: Number(height) };
+  return { src, full, ...size, blurred: blurred != null, regions: JSON.parse(regions) };
+}
+
 for (const frame of document.querySelectorAll(".viewer[data-src]")) {
-  const { src, full, width, height, blurred } = frame.dataset;
-  new Viewer(frame).show({ src, full, width: +width, height: +height, blurred: blurred != null });
+  new Viewer(frame).show(pictureOf(frame));
 }
