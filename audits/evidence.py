@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from django.urls import reverse
 
 from annotations.context import rule_context
+from annotations.overlay import overlay
 from annotations.rules import find_quote
 from audits.models import Basis, Item
 from curation.models import Dataset, Record
@@ -71,6 +72,7 @@ def item_context(item: Item, dataset: Dataset) -> dict[str, Any]:
         "image": image_url(record, dataset),
         "blurred": record.image.high_risk or bool(record.review.excluded_for),
         "label": label,
+        "regions": overlay(dataset.scheme, {item.attribute: label}),
         "facts": {name: text for name, text in facts.items() if text},
         "passages": passages,
         "rules": rules_for(item, dataset),

@@ -15,6 +15,7 @@ from annotations.browse.filters import (
 from annotations.browse.paging import Page, page_of
 from annotations.browse.summaries import summaries
 from annotations.models import Review
+from annotations.overlay import overlay
 from annotations.review.amending import may_open
 from annotations.scoring.queries import concept_counts
 from curation.access import RESEARCHERS, PageRequest, dataset_page
@@ -64,6 +65,9 @@ def record(request: PageRequest, record_id: int) -> HttpResponse:
     permalink = known["provenance"]["permalink"]
     context = {
         "record": known,
+        "regions": overlay(
+            request.dataset.scheme, {each["attribute"]: each["data"] for each in known["labels"]}
+        ),
         "explanation": known["explanation"],
         "excluded_for": wording.exclusion(known["excluded_for"]),
         "labels": [(label, wording.label_phrase(label["data"])) for label in known["labels"]],

@@ -92,7 +92,9 @@ def _notes(offer: Offer, stored: Mapping[str, Label]) -> list[Reply]:
         newest = {name: change for change in sent for name in change.old if name in failed}
         notes += [_note("correction", each.reason, name) for name, each in newest.items()]
         notes += [_note("kept", _who_decides(claim), name) for name in failed if stored[name].kept]
-    notes += [_note("outdated" if name in stored else "added", "", name) for name in _unassessed(claim)]
+    notes += [
+        _note("outdated" if name in stored else "added", "", name) for name in _unassessed(claim)
+    ]
     inherited = [name for name, label in stored.items() if label.inherited and name not in failed]
     return notes + [_note("inherited", " ".join(stored[name].breaks), name) for name in inherited]
 

@@ -1,6 +1,6 @@
 // The auditor's screen. The server renders each item; this sends verdicts and swaps items in.
 import { request } from "../annotations/review/server.js";
-import { Viewer, preload } from "../pairveil/viewer.js";
+import { Viewer, pictureOf, preload } from "../pairveil/viewer.js";
 
 const part = (id) => document.getElementById(id);
 const [form, comment, back, error] = ["judge", "comment", "back", "error"].map(part);
@@ -20,7 +20,7 @@ function draft() {
 
 async function show() {
   const item = shown();
-  const { seat, src, full, width, height, blurred, upcoming } = item.dataset;
+  const { seat, upcoming } = item.dataset;
   part("item").replaceChildren(item);
   part("controls").hidden = !seat;
   part("skip").hidden = !seat || revising;
@@ -30,7 +30,7 @@ async function show() {
   if (!seat) return;
   item.querySelector("mark")?.scrollIntoView({ block: "nearest" });
   if (upcoming) preload(upcoming);
-  await viewer.show({ src, full, width: +width, height: +height, blurred: blurred !== undefined });
+  await viewer.show(pictureOf(item));
 }
 
 function complain(text, signedOut = false) {
