@@ -17,6 +17,7 @@ AREAS = {
     "browse": "annotations.browse",
     "proposals": "annotations.llm",
     "review": "annotations.review",
+    "schemes": "annotations.schemes",
     "quality": "annotations.quality",
     "scoring": "annotations.scoring",
     "audits": "audits",

@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotations.labelling import save_review, save_vote
 from annotations.models import Proposal, ProposalRun, RunItem
 from annotations.review import outcomes, queue
+from annotations.schemes.changing import set_scheme
 from audits.lifecycle import create_audit
 from audits.planning import plan_audit
 from audits.seats import next_seat
@@ -14,6 +15,7 @@ from curation.importing.uploads import start_upload
 from curation.models import Crawl, CrawledSubreddit
 from exports.releases.options import Options
 from exports.releases.services import export_now
+from modeling.schema.scheme import Scheme
 from pairveil.core.jobs.models import Job
 from tests import factories
 from tests.exports.training.finished import finished_run
@@ -23,6 +25,7 @@ def populate(dataset, cast, text="plain words"):
     """Puts `text` in every free field, and returns a value for each part of an address."""
     dataset.description = text
     dataset.save()
+    set_scheme(dataset, Scheme(dataset.scheme.as_dict() | {"guidelines": text}), cast.admin)
     records = [_record(dataset, text, number) for number in range(8)]
     for number, record in enumerate(records[:6]):
         label = factories.INTERESTS | {"value": text, "note": text}
@@ -41,6 +44,7 @@ def populate(dataset, cast, text="plain words"):
     return {
         "dataset": dataset.name,
         "name": "first",
+        "number": dataset.scheme_version,
         "record_id": records[0].pk,
         "sha256": records[0].image.sha256,
         "source_id": records[0].source_id,

@@ -14,6 +14,8 @@ from annotations.models import Change, Claim, Flag, Label, Proposal, Review, Sch
 from annotations.schemes import versions
 from annotations.schemes.differences import Renames
 from annotations.schemes.planning import RETIRED, SENT_BACK, Plan, touches_in_words
+from annotations.schemes.sources import Chosen
+from curation.datasets import create_dataset
 from curation.importing.bulk import insert
 from curation.models import Dataset
 from modeling.schema.scheme import Scheme
@@ -59,11 +61,15 @@ def set_scheme(
     return result | {"version": dataset.scheme_version}
 
 
-def start_with(dataset: Dataset, scheme: Scheme, income_scale: str = "") -> None:
-    """The first version of a dataset that is being made."""
-    dataset.scheme_json = json.dumps(scheme.as_dict())
-    dataset.income_scale = income_scale or dataset.income_scale
-    dataset.save()
+@transaction.atomic
+def start_dataset(name: str, description: str, admin: User, chosen: Chosen | None) -> Dataset:
+    """What is chosen becomes its first version."""
+    dataset = create_dataset(name, description, admin)
+    if chosen:
+        dataset.scheme_json = json.dumps(chosen.scheme.as_dict())
+        dataset.income_scale = chosen.income_scale or dataset.income_scale
+        dataset.save()
+    return dataset
 
 
 def _lock(dataset: Dataset) -> None:
@@ -122,7 +128,7 @@ def _carry_out(plan: Plan, by: User | None) -> None:
         _update(Proposal, ["content"], plan.proposals)
         _rename_in_figures(plan)
     if plan.reviews or plan.moves:
-        _mend_queue(dataset)
+        mend_queue(dataset)
     log_access(by, dataset.pk, "changed the scheme", f"version {dataset.scheme_version}")
 
 
@@ -159,7 +165,7 @@ def _rename_in_figures(plan: Plan) -> None:
     _update(Claim, ["verdicts"], [{"pk": pk, "verdicts": plan.carried(each)} for pk, each in rows])
 
 
-def _mend_queue(dataset: Dataset) -> None:
+def mend_queue(dataset: Dataset) -> None:
     """Give a task to each reviewed record that needs one now, and end those that none needs."""
     failed = Label.objects.filter(record=OuterRef("pk"), awaits_correction=True, retired=False)
     reviews = Review.objects.filter(record__dataset=dataset, excluded_for="")

@@ -60,8 +60,8 @@ def news_for(dataset: Dataset, user: User) -> News | None:
     return News(found, diff(before.guidelines, dataset.scheme.guidelines))
 
 
-def mark_read(dataset: Dataset, user: User, number: int) -> None:
-    number = min(number, dataset.scheme_version)
+def mark_read(dataset: Dataset, user: User) -> None:
+    number = dataset.scheme_version
     reading, _ = SchemeReading.objects.get_or_create(
         dataset=dataset, user=user, defaults={"number": number}
     )

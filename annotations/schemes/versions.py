@@ -34,6 +34,11 @@ def scheme_at(dataset: Dataset, number: int) -> Scheme:
     return stored(dataset).get(number=number).scheme
 
 
+def described(dataset: Dataset, number: int) -> dict[str, Any]:
+    blank = {"version": number, "guidelines": "", "languages": []}
+    return blank | scheme_at(dataset, number).as_dict()
+
+
 def number_at(dataset: Dataset, moment: datetime) -> int:
     """The version that was in force then."""
     if dataset.scheme_version == 1:

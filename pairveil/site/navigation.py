@@ -11,12 +11,14 @@ MAIN = {
     "Import": "imports:index",
     "Proposals": "proposals:index",
     "Review": "review:screen",
+    "Guidelines": "schemes:guidelines",
     "Audits": "audits:index",
     "Releases": "releases:index",
     "Training": "training:index",
     "Statistics": "overview:statistics",
 }
 MANAGE = {
+    "Scheme": "schemes:edit",
     "People": "people:index",
     "Sources": "imports:sources",
     "Flagged records": "review:flags",

@@ -200,6 +200,9 @@ def every_form(press, dataset, cast, ids):
     for action in ("New password link", "Deactivate", "Activate", "Remove"):
         press(None, action, row="kim")
     press("settings/", "Save settings", {"hours_per_year": "2000"})
+    toml = {"name": "a.toml", "mimeType": "text/plain", "buffer": dataset.scheme.to_toml().encode()}
+    press("scheme/", "Load", {"file": toml}, sees="shows your file", changes=False)
+    press(None, "Save scheme", {"guidelines": "Look twice."}, sees="Version 3 is in force")
     press("quality/", "Save", {"hidden_share": "10"})
 
     photo = {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": factories.jpeg()}
@@ -284,8 +287,10 @@ def test_no_other_script_sends_changes():
     assert [name for name, text in scripts.items() if "fetch(" in text] == ["server.js"]
     senders = {name for name, text in scripts.items() if '/server.js"' in text}
     assert senders == {"flow.js", "judge.js", "report.js", "work.js"}
-    for path in TEMPLATES.rglob("*.html"):
-        assert not re.search(r"hx-(post|put|patch|delete)", path.read_text()), path
+    sending = re.compile(r"hx-(post|put|patch|delete)")
+    found = [path for path in TEMPLATES.rglob("*.html") for _ in sending.findall(path.read_text())]
+    # The scheme's preview changes nothing, and is too long for an address.
+    assert found == [TEMPLATES / "schemes/edit.html"]
 
 
 def test_a_second_click_misses_the_button_that_has_taken_the_firsts_place(signed_in, cast):

@@ -8,6 +8,7 @@ SIGNED_IN = {
 _TABLE = {
     "annotator researcher admin": """
         home  imports-api:image  review-api:report
+        schemes:guidelines,version,download  schemes-api:scheme,versions,version
         audits:index,detail,items,item  audits-api:audits,audit,items,item
     """,
     "annotator admin": """
@@ -29,7 +30,7 @@ _TABLE = {
         training-api:runs,run,cancel,retry,file  scoring-api:scoring
     """,
     "admin": """
-        overview:settings,access-log  overview-api:settings,access-log
+        overview:settings,access-log  overview-api:settings,access-log  schemes:edit
         people:index,change  people-api:people,person,link
         imports:index,upload,sources,source,duplicates
         imports-api:uploads,upload,sources,source,duplicates
@@ -44,6 +45,7 @@ _TABLE = {
 }
 # Writes that only admins may make, on a route that others may read.
 ADMIN_WRITES = {
+    ("schemes-api:scheme", "put"),
     ("audits-api:audits", "post"),
     ("audits-api:audit", "patch"),
     ("audits-api:audit", "delete"),

@@ -9,8 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.dataset_settings import HOURS_IN_A_YEAR, change_settings
+from annotations.schemes import changing, sources
+from annotations.schemes.api import ChoiceOfSchemeSerializer
 from curation.access import ADMINS, RESEARCHERS, DatasetAPIView
-from curation.datasets import create_dataset, may_create_datasets
+from curation.datasets import may_create_datasets
 from curation.models import Dataset, Membership, Role
 from pairveil.core.accounts.models import AccessEvent, User
 from pairveil.core.api import validated
@@ -19,7 +21,7 @@ from pairveil.core.jobs.models import Job
 from pairveil.site.overview import counts, lookups
 
 
-class DatasetSerializer(serializers.Serializer[Any]):
+class DatasetSerializer(ChoiceOfSchemeSerializer):
     name = serializers.CharField(source="dataset.name", max_length=60)
     description = serializers.CharField(
         source="dataset.description", max_length=2000, allow_blank=True, default=""
@@ -65,11 +67,13 @@ class Datasets(ListAPIView[Membership]):
         return mine.select_related("dataset").order_by("dataset__name")
 
     def post(self, request: Request) -> Response:
-        """Start a dataset, with you as its admin."""
+        """Start a dataset, with you as its admin. It has the paper's scheme unless you give one."""
         user = cast(User, request.user)
         if not may_create_datasets(user):
             raise PermissionDenied("Only an admin of some dataset can start another.")
-        dataset = create_dataset(**validated(DatasetSerializer, request)["dataset"], admin=user)
+        body = validated(DatasetSerializer, request)
+        chosen = sources.from_body(body)
+        dataset = changing.start_dataset(**body["dataset"], admin=user, chosen=chosen)
         return Response(DatasetSerializer(dataset.memberships.get()).data, 201)
 
 
