@@ -33,7 +33,9 @@ Key = tuple[int, str, str]
 
 def rows_of(file: File) -> Iterator[Item | Refusal]:
     try:
-        yield from read_items(file, lambda header: header.has(*IDS) and len(header.names) > 1)
+        rows = read_items(file, lambda header: header.has(*IDS) and len(header.names) > 1)
+        yield next(rows, Refusal(file.name, "The file has no rows."))
+        yield from rows
     except UserError as error:
         needs = "A table of proposals needs an id column, and labels or a question beside it."
         yield Refusal(file.name, needs if "header" in str(error) else str(error))

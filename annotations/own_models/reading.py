@@ -170,7 +170,7 @@ def _unpacked(cell: Any) -> Any:
 
 
 def _score(given: Any) -> float | None:
-    if is_blank(given) or given != given:
+    if is_placeholder(str(given)):
         return None
     with suppress(ValueError):
         if math.isfinite(score := float(str(given).replace(",", "."))):
