@@ -12,6 +12,8 @@ STATES = (Option("empty", "E"), Option("uncertain", "U"), Option("concrete", "C"
 SUBJECT_KEYS = {"author": "A", "depicted": "D", "post": "P", "unclear": "X"}
 # With more attributes than this, their cards are made small.
 FEW_ATTRIBUTES = 4
+# A longer title needs a wider form.
+TITLE_LETTERS = 9
 # Classes stand side by side if their names fit in this many letters, with three between each two.
 BAR_LETTERS = 54
 # The words for 1 to 5, each with its meaning and an example.
@@ -66,9 +68,10 @@ class Card(NamedTuple):
 
 
 def layout(scheme: Scheme, currencies: Iterable[str]) -> dict[str, Any]:
+    is_long = any(len(attribute.title) > TITLE_LETTERS for attribute in scheme.values())
     return {
         "cards": [Card(attribute, tint(scheme, name)) for name, attribute in scheme.items()],
-        "has_many": len(scheme) > FEW_ATTRIBUTES,
+        "form_classes": " many" * (len(scheme) > FEW_ATTRIBUTES) + " long-titles" * is_long,
         "states": STATES,
         "scales": SCALES,
         "currencies": sorted({"USD", *currencies}),

@@ -1,7 +1,7 @@
 """The proposal that a reviewer starts from, and whether it is hidden from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.utils import timezone
@@ -24,13 +24,17 @@ class Offer:
     failure: str = ""
     # The `model` that made the proposal, and its `score`.
     proposed_by: Body | None = None
+    # For a reviewed record: the labels that are proposed for attributes added since.
+    additions: Body = field(default_factory=dict)
 
 
 def start(claim: Claim) -> Offer:
     """Save the claim as begun, with its record's newest proposals, or with those of its draft."""
     if claim.planted is not None or claim.version:
         _save(claim, {})
-        if claim.version or not claim.planted:
+        if claim.planted is None:
+            return _with_additions(claim)
+        if claim.version:
             return Offer(claim)
         proposal = as_offered(claim.dataset.scheme, **claim.planted["proposal"])
         return Offer(claim, proposal, proposed_by=claim.planted.get("proposed_by"))
@@ -46,7 +50,22 @@ def start(claim: Claim) -> Offer:
     if (shown := _shown(claim, {pk: each.content for pk, each in by_id.items()})) is None:
         return Offer(claim, None, failure)
     source = by_id[claim.privacy_proposal_id or claim.utility_proposal_id or 0]
-    return Offer(claim, shown, failure, {"model": source.model, "score": source.score})
+    return Offer(claim, shown, failure, _credit(source))
+
+
+def _with_additions(claim: Claim) -> Offer:
+    unassessed = set(claim.record.review.unassessed) & claim.dataset.scheme.keys()
+    if unassessed and not is_hidden(claim.record_id, claim.dataset.hidden_share):
+        proposals = claim.record.proposals.filter(agent=Proposal.Agent.PRIVACY)
+        for proposal in proposals.defer("raw_reply").order_by("-pk"):
+            labels = proposal.content or {}
+            if found := {name: _unconfirmed(labels[name]) for name in unassessed if name in labels}:
+                return Offer(claim, proposed_by=_credit(proposal), additions=found)
+    return Offer(claim)
+
+
+def _credit(proposal: Proposal) -> Body:
+    return {"model": proposal.model, "score": proposal.score}
 
 
 def is_edited(claim: Claim, body: Mapping[str, Any]) -> bool:

@@ -20,7 +20,7 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
     claim, record = offer.claim, offer.claim.record
     is_check = claim.kind == Claim.Kind.CHECK
     stored = visible_labels(claim)
-    form = offer.proposal or _form_without_proposal(claim, stored)
+    form = offer.proposal or _form_without_proposal(offer, stored)
     votes = Vote.objects.filter(record=record, user_id=claim.user_id)
     vote = None if claim.is_first_sight else votes.values_list("private", flat=True).first()
     return {
@@ -56,8 +56,8 @@ def image_url(request: HttpRequest, dataset: Dataset, image: Image) -> str:
     return request.build_absolute_uri(path)
 
 
-def _form_without_proposal(claim: Claim, stored: Mapping[str, Label]) -> Body:
-    form = blank_form(claim)
+def _form_without_proposal(offer: Offer, stored: Mapping[str, Label]) -> Body:
+    claim, form = offer.claim, blank_form(offer.claim)
     if claim.planted is not None:
         answer = checks.details(checks.original(claim)).get("answer", form)
         labels = {name: answer["labels"].get(name, blank) for name, blank in form["labels"].items()}
@@ -67,7 +67,7 @@ def _form_without_proposal(claim: Claim, stored: Mapping[str, Label]) -> Body:
         form["utility"] = {"question": review.question, "answers": review.answers}
         if review.question_confirmed:
             form["utility"]["confirm"] = review.question_confirmed
-    form["labels"] |= {name: stored[name].data for name in form["labels"] if name in stored}
+    form["labels"] |= offer.additions | {name: label.data for name, label in stored.items()}
     return form
 
 

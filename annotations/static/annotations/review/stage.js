@@ -22,7 +22,7 @@ export function showRecord({ record, kind, notes, vote, proposal, proposed_by: b
   byId("kind").textContent = KINDS[kind] ?? (proposal ? "Proposal" : "Blank form");
   byId("kind").className = `badge ${kind === "first" ? (proposal ? "accent" : "") : "warn"}`;
   const score = by?.score == null ? "" : `, score ${Number(by.score.toPrecision(3))}`;
-  byId("proposed-by").textContent = by && by.model !== "imported" ? `by ${by.model}${score}` : "";
+  byId("proposed-by").textContent = by && by.model !== "imported" ? `· proposed by ${by.model}${score}` : "";
   byId("skip-label").textContent = kind === "amendment" || kind === "flag" ? "Cancel" : "Skip";
   const note = ({ kind, text }) => element("p", {}, element("strong", {}, NOTES[kind]), ` ${text}`);
   byId("notes").replaceChildren(...notes.filter((each) => !each.attribute).map(note));
