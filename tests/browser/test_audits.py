@@ -54,7 +54,7 @@ def test_an_admin_plans_judges_decides_and_downloads(signed_in, dataset, cast):
 
 def test_keys_judge_typing_does_not_and_a_slip_can_be_mended(signed_in, dataset, cast):
     for _ in range(3):
-        labels = {"location": factories.LOCATION}
+        labels = {"location": factories.LOCATION | {"regions": [[0.1, 0.2, 0.5, 0.6]]}}
         factories.reviewed(
             dataset, cast.annotator, labels, caption="🪴👩‍🍳 <b>My Flat in Leeds</b>"
         )
@@ -62,6 +62,7 @@ def test_keys_judge_typing_does_not_and_a_slip_can_be_mended(signed_in, dataset,
     page = signed_in(cast.auditors[0], JUDGE)
     ready(page, 3)
     expect(page.locator("mark")).to_have_text("My Flat in Leeds")
+    expect(page.get_by_role("img", name="Location, box 1 of 1: 10% to 50% across")).to_be_visible()
     second = audit.items.order_by("pk")[1].record.image.sha256
     page.wait_for_function(
         "hash => performance.getEntriesByType('resource').some(each => each.name.includes(hash))",

@@ -4,6 +4,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from annotations.schemes.changing import set_scheme
+from modeling.schema.scheme import Scheme
 from tests import factories
 from tests.browser.reviewing import ACCEPT, SCREEN, Screen, label, proposed
 
@@ -43,21 +45,23 @@ def test_twelve_attributes_are_filled_by_keys_through_a_change_of_scheme(signed_
     expect(screen.field("pay.amount")).to_have_value("15")
     expect(screen.field("pension.amount")).to_have_value("900")
 
-    dataset.scheme_version += 1
-    factories.own_scheme(dataset, {"attributes": {"pets": TWELVE["smokes"]} | without("pension")})
+    kept = {name: each for name, each in TWELVE.items() if name != "pension"}
+    set_scheme(dataset, Scheme.from_dict({"attributes": kept}), confirmed=True)
     screen.press(ACCEPT)
     expect(screen.banner).to_contain_text("changed the scheme. Your edits are kept")
     screen.banner.get_by_role("button").click()
-    expect(screen.status).to_contain_text("Your unsent edits are back")
-    expect(page.locator("[data-part=pets]")).to_be_visible()
+    expect(screen.banner).to_contain_text("The scheme no longer has pension")
+    screen.press(ACCEPT)
+    screen.is_empty()
+
+    set_scheme(dataset, Scheme.from_dict({"attributes": kept | {"pets": TWELVE["smokes"]}}))
+    page.get_by_role("button", name="Look again").click()
+    expect(page.locator(".part:not(.settled)")).to_have_attribute("data-part", "pets")
+    give("v")
     screen.press(ACCEPT)
     screen.is_empty()
     stored = dict(record.labels.values_list("attribute", "value"))
-    assert stored == {"age": "34", "job": "nurse", "smokes": "no", "pay": "medium"}
-
-
-def without(name):
-    return {each: described for each, described in TWELVE.items() if each != name}
+    assert stored == {"age": "34", "job": "nurse", "smokes": "no", "pay": "medium", "pets": "yes"}
 
 
 def test_boxes_are_drawn_moved_resized_and_deleted_at_any_zoom(signed_in, cast, dataset):

@@ -4,6 +4,8 @@ import pytest
 
 from annotations.models import Claim, Proposal
 from annotations.quality.measuring import measure
+from annotations.schemes.changing import set_scheme
+from modeling.schema.scheme import Scheme
 from tests import factories
 from tests.factories import INTERESTS, LOCATION, OWN_SCHEME
 
@@ -25,8 +27,7 @@ def proposed(record, score=None, **labels):
 
 
 def change_to(dataset, attributes):
-    dataset.scheme_version += 1
-    factories.own_scheme(dataset, {"attributes": attributes})
+    set_scheme(dataset, Scheme.from_dict({"attributes": attributes}), confirmed=True)
 
 
 @pytest.fixture
@@ -69,6 +70,17 @@ def test_a_form_of_an_earlier_scheme_is_refused_and_lost_attributes_break_nothin
     for again in (me.next(), me.post("open", {"record": done.pk})):
         assert list(again["form"]["labels"]) == ["age"] and not again["feedback"]["findings"]
     assert not measure(dataset).proposals
+
+
+def test_an_added_attribute_starts_from_its_proposal_and_the_rest_from_the_review(me, dataset):
+    record = factories.record(dataset)
+    me.post(me.next()["task"], body(occupation=NURSE))
+    change_to(dataset, OWN | {"interests": {"preset": "interests"}})
+    proposed(record, interests=INTERESTS, occupation={"state": "empty"})
+    task = me.next()
+    assert (task["unassessed"], task["proposed_by"]["model"]) == (["interests"], "mine")
+    me.post(task["task"], task["form"])
+    assert sorted(record.labels.values_list("value", flat=True)) == ["Houseplants", "nurse"]
 
 
 def test_two_attributes_of_one_kind_have_their_own_readings(me, dataset):

@@ -48,14 +48,16 @@ export function find(task) {
   const draft = read(MINE + task.record.id);
   if (!fits(draft, task)) return null;
   const isOfThisScheme = !draft.form || (draft.schemeVersion ?? 1) === schemeVersion;
-  return isOfThisScheme ? draft : { ...draft, form: carriedOver(draft, task.form) };
+  return isOfThisScheme ? draft : { ...draft, ...carriedOver(draft, task.form) };
 }
 
 // Under a new scheme, the parts that were edited are laid over the new form.
 function carriedOver({ form, edited = ["utility", ...Object.keys(form.labels)] }, start) {
   const latest = ([name, label]) => [name, edited.includes(name) ? form.labels[name] : label];
   const { utility } = edited.includes("utility") ? form : start;
-  return { utility, labels: Object.fromEntries(Object.entries(start.labels).map(latest)) };
+  const labels = Object.fromEntries(Object.entries(start.labels).map(latest));
+  const homeless = edited.filter((name) => name !== "utility" && !Object.hasOwn(labels, name));
+  return { form: { utility, labels }, homeless };
 }
 
 export const forget = (task) => remove(MINE + task.record.id);

@@ -40,6 +40,10 @@ export function begin(next) {
   if (draft) {
     const edits = draft.form ? "Your unsent edits are back. Shift+Z discards them." : "";
     say(`${edits} ${draft.reason ? "Your flag was not sent: Shift+F has its reason." : ""}`.trim());
+    if (draft.homeless?.length) {
+      const title = `The scheme no longer has ${draft.homeless.join(" or ")}.`;
+      warn("homeless", title, "Your other edits are back.", ["OK", () => dismiss("homeless")]);
+    }
     checkSoon();
   }
   return shown;
