@@ -1,6 +1,6 @@
 export const screen = document.querySelector("#review");
 // The cards came with the page, so another version of the scheme needs a new one.
-export const schemeVersion = Number(screen.dataset.schemeVersion);
+export const schemeVersion = Number(screen?.dataset.schemeVersion);
 export const byId = (id) => document.getElementById(id);
 
 // Record text only ever enters the page as text nodes.
