@@ -7,8 +7,6 @@ from annotations.models import Change, Claim, Label, Proposal, Review, SchemeVer
 from annotations.review import outcomes
 from annotations.schemes import changing, versions
 from annotations.schemes.imports import require_same_scheme
-from audits.lifecycle import create_audit
-from audits.planning import plan_audit
 from curation.hooks import NewRecord
 from curation.models import Dataset
 from modeling.schema.scheme import Scheme
@@ -136,7 +134,9 @@ def test_a_merge_reaches_labels_proposals_and_checks(own, cast):
         dataset=own, record=nurse, user=cast.admin, kind="check", planted=planted
     )
     Claim.objects.update(verdicts={"occupation": "edited"})
-    create_audit("first", plan_audit(own, {"occupation": 2}, seed=0))
+    audit = own.audits.create(name="first", seed=0, population={}, rules_version=1)
+    for attribute in ("occupation", "age"):
+        audit.items.create(record=nurse, attribute=attribute)
 
     renames = {"occupation": "job", "occupation.nurse": "public", "job.teacher": "public"}
     touches = change(own, renames, occupation=None, job=PET | {"classes": ["public", "driver"]})
@@ -144,7 +144,7 @@ def test_a_merge_reaches_labels_proposals_and_checks(own, cast):
         "labels": {"changed": {"occupation": 2}, "retired": {}, "sent_back": {}, "restored": {}},
         "records_to_review": 0,
         "proposals": 1,
-        "open_audits": {"first": 2},
+        "open_audits": {"first": 1},
         "planted_checks": 1,
     }
     assert targets(own) == [("job", "driver"), ("job", "public")]
