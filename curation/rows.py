@@ -36,6 +36,8 @@ class Row:
     image_sha256: str = ""
     # The id is only a file's name, which another picture may have too, so the bytes are compared.
     named_after_file: bool = False
+    # The source is only a file's or folder's name, so it may be one that is here under another.
+    source_guessed: bool = False
     # How much of the image is already in memory, so that batches of such rows stay small.
     held_bytes: int = 0
     is_reddit: bool = False
@@ -57,6 +59,8 @@ class Row:
     answers: list[str] = field(default_factory=list)
     # An attribute's entry in the paper's format; None where the source brings no labels.
     labels: Mapping[str, Mapping[str, Any]] | None = None
+    # The attributes that the source says nothing of, which are not known to be empty.
+    unassessed: list[str] = field(default_factory=list)
     private: bool | None = None
     private_side: str = ""
     group: str = ""

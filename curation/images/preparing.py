@@ -5,6 +5,7 @@ import io
 import warnings
 from dataclasses import dataclass
 
+import pi_heif
 from PIL import ExifTags, Image, ImageOps
 
 from curation.images.likeness import SKETCH_SIDE, fingerprint
@@ -17,15 +18,17 @@ MAX_PIXELS = 120_000_000
 # Decoding and scaling take memory for each row and column, however thin the picture is.
 MAX_SIDE = 1_000_000
 MAX_JPEG_SIDE = 65_000
-SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".tif", ".tiff", ".avif", ".bmp")
-HEIC_SUFFIXES = (".heic", ".heif")
+SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".tif", ".tiff", ".avif", ".bmp"),
+    *(".heic", ".heif"),
+)
 
 # Naming the decoders keeps out those that start other programs, such as the one for EPS.
-_DECODERS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "AVIF", "BMP")
-_LOSSY = ("JPEG", "MPO", "WEBP", "AVIF")
-_HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
+_DECODERS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "AVIF", "BMP", "HEIF")
+_LOSSY = ("JPEG", "MPO", "WEBP", "AVIF", "HEIF")
 _TOO_LARGE = f"The image has over {MAX_PIXELS:,} pixels. Scale it down."
 
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow warns of large pictures and damaged metadata; both are dealt with here.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
@@ -107,8 +110,6 @@ def _describe(content: bytes, picture: Image.Image) -> Prepared:
 def _why_unknown(content: bytes) -> str:
     if not content:
         return "The image file is empty. Copy it again."
-    if content[4:8] == b"ftyp" and content[8:12] in _HEIC_BRANDS:
-        return "HEIC images are not supported. Convert it to JPEG, for example with heif-convert."
     if content.startswith(b"version https://git-lfs"):
         return "The image file is only a Git LFS pointer. Run `git lfs pull` in its repository."
-    return "The file is not a JPEG, PNG, WebP, GIF, TIFF, AVIF or BMP image, or it is damaged."
+    return "The file is not a JPEG, PNG, HEIC, WebP, GIF, TIFF, AVIF or BMP image, or is damaged."

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
-from curation.images.preparing import HEIC_SUFFIXES, MAX_IMAGE_BYTES, SUFFIXES, check_size
+from curation.images.preparing import MAX_IMAGE_BYTES, SUFFIXES, check_size
 from curation.sources.folders import READ_ERRORS, File, Folder, cause_of, stays_inside
 from pairveil.core.errors import UserError
 
@@ -17,7 +17,7 @@ class ImageNotFound(UserError):
 
 
 def is_image_name(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES + HEIC_SUFFIXES)
+    return name.lower().endswith(SUFFIXES)
 
 
 def read_image(file: File) -> bytes:

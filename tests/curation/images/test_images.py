@@ -9,7 +9,7 @@ from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 from curation.images import files, preparing
 from curation.images.preparing import prepare
 from pairveil.core.errors import UserError
-from tests import factories
+from tests import factories, needs
 from tests.curation.importing.samples import encoded, files_under, photograph
 
 MARKER = "MARKER-4711"
@@ -161,3 +161,10 @@ def test_only_the_datasets_people_see_an_image(dataset, cast, api, pages, client
     assert api(cast.outsider).get(url.replace("/main/", "/other/")).status_code == 404
     default_storage.delete(image.path)
     assert api(cast.admin).get(url).status_code == 404
+
+
+def test_a_phones_heic_becomes_an_upright_jpeg_without_metadata():
+    prepared = prepare(needs.shared("data/phone/iphone.HEIC").read_bytes())
+    assert (prepared.extension, prepared.width, prepared.height) == ("jpg", 3024, 4032)
+    assert not Image.open(io.BytesIO(prepared.content)).getexif()
+    assert b"iPhone" not in prepared.content
