@@ -56,7 +56,8 @@ def test_twelve_attributes_are_filled_by_keys_through_a_change_of_scheme(signed_
 
     set_scheme(dataset, Scheme.from_dict({"attributes": kept | {"pets": TWELVE["smokes"]}}))
     page.get_by_role("button", name="Look again").click()
-    expect(page.locator(".part:not(.settled)")).to_have_attribute("data-part", "pets")
+    expect(page.locator("[data-part=pets]")).to_be_focused()
+    expect(page.locator(".part:not(.settled)")).to_have_count(1)
     give("v")
     screen.press(ACCEPT)
     screen.is_empty()
