@@ -1,6 +1,7 @@
 """The product's settings, cut off from the developer's own site and services."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
@@ -13,6 +14,8 @@ for _name in list(os.environ):
 os.environ["PAIRVEIL_HOME"] = _home
 # Test processes run side by side, and torch's threads would fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# As the command does: the default scans every 700 objects.
+gc.set_threshold(20_000)
 # Playwright's synchronous API leaves an event loop running in the tests' thread.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 

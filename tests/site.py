@@ -13,6 +13,8 @@ from urllib.parse import urlsplit
 
 import psycopg
 
+from tests import forked
+
 DATABASE = "pairveil.sqlite3"
 
 
@@ -73,6 +75,10 @@ class Site:
             self._on_server(f"DROP DATABASE {self._database} WITH (FORCE)")
 
     def command(self, *arguments):
+        # Python reads its own variables only when it starts.
+        changed = (name for name, value in self.env.items() if os.environ.get(name) != value)
+        if self._is_checkout and not any(name.startswith("PYTHON") for name in changed):
+            return forked.run(list(map(str, arguments)), self.env)
         return subprocess.run(
             self._argv(arguments), capture_output=True, timeout=600, **self.process_options
         )

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -9,7 +11,10 @@ expect.set_options(timeout=20_000)
 
 @pytest.fixture(scope="package")
 def browser():
-    chromium = needs.program("chromium", "chromium-browser", "google-chrome")
+    # The shell is the same engine without the browser's own windows, and much lighter.
+    chromium = shutil.which("chromium-headless-shell") or needs.program(
+        "chromium", "chromium-browser", "google-chrome"
+    )
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
