@@ -8,7 +8,7 @@ from modeling.schema.labels import Checked, Context, Finding, IncomeSettings
 from modeling.schema.language.text import QuoteLocation, find_quote, fold
 from modeling.schema.places.resolver import country_name, resolve_location
 
-RULES_VERSION: int = 2
+RULES_VERSION: int = 3
 
 __all__ = [
     "RULES_VERSION",

@@ -1,7 +1,9 @@
 """Check a reviewer's labels: their shape, their subject and their evidence."""
 
 from collections.abc import Mapping
+from functools import partial
 
+from annotations.rules.languages import note_language
 from annotations.rules.utility import check_utility
 from modeling.schema.fields import Fields, shown, without_blanks
 from modeling.schema.kinds.base import Attribute
@@ -63,7 +65,11 @@ def check_label(name: str, raw: object, context: Context) -> tuple[Label, list[F
     passage, level = _locate_quote(fields, evidence, context)
     if state == CONCRETE:
         _check_linkage(fields, attribute, evidence, context)
-        value = attribute.concrete(fields, _own_words(fields, evidence, passage), context)
+        own_words = _own_words(fields, evidence, passage)
+        value = attribute.concrete(fields, own_words, context)
+        if own_words:
+            text, gist = own_words.written, partial(attribute.partly_reads, own_words)
+            evidence["unread"] = note_language(fields, "quote", text, context.scheme, gist) or None
     else:
         value, evidence["regions"] = attribute.uncertain(fields), []
     if state == CONCRETE or level:

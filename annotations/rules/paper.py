@@ -129,7 +129,11 @@ def _earlier_confirmation(fields: Fields) -> Label:
         fields.error("warnings", "not_a_list", "Give the warnings as a short list of codes.")
         codes = []
     kept = [fields.as_text("warnings", code, MAX_VALUE) for code in codes]
-    return {"confirm": fields.text("confirm"), "warnings": [code for code in kept if code]}
+    return {
+        "confirm": fields.text("confirm"),
+        "warnings": [code for code in kept if code],
+        "unread": fields.get("unread") is True or None,
+    }
 
 
 def paper_entry(

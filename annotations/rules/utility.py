@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from annotations.rules.languages import note_language
 from modeling.schema.fields import MAX_VALUE, Fields
 from modeling.schema.labels import Finding
 from modeling.schema.language.text import plain
@@ -27,6 +28,8 @@ def check_utility(raw: object, scheme: Scheme = PAPER) -> tuple[dict[str, Any], 
             f"This asks for a private attribute ({attribute}). "
             "Ask about something else in the image, or confirm why it is not private.",
         )
+    else:
+        note_language(fields, "question", question, scheme)
     task: dict[str, Any] = {"question": question, "answers": _read_answers(fields)}
     if confirmed := fields.confirm_warnings():
         task["confirm"] = confirmed["confirm"]

@@ -67,6 +67,9 @@ class Fields:
     def warn(self, key: str, code: str, message: str) -> None:
         self.findings.append(Finding(f"{self.path}.{key}", code, message, "warning"))
 
+    def notice(self, key: str, code: str, message: str) -> None:
+        self.findings.append(Finding(f"{self.path}.{key}", code, message, "notice"))
+
     def withdraw(self, *codes: str) -> None:
         self.findings[:] = (item for item in self.findings if item.code not in codes)
 

@@ -66,12 +66,12 @@ class Finding:
     field: str
     code: str
     message: str
-    severity: Literal["error", "warning"]
+    severity: Literal["error", "warning", "notice"]
     confirmed: bool = False
 
     @property
     def blocks(self) -> bool:
-        return self.severity == "error" or not self.confirmed
+        return self.severity != "notice" and (self.severity == "error" or not self.confirmed)
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self) | {"blocks": self.blocks}

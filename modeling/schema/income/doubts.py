@@ -38,6 +38,9 @@ def doubt_about_amount(text: str, amount: Amount) -> str:
         return doubt
     if phrases.PART_OF_PAY.match(after) and not _is_beside_pay(after):
         return NOT_INCOME
+    beside = f"{grammar.last_clause(before).rpartition('sum')[2]} {after}"
+    if phrases.ON_THE_SIDE.search(beside) and not re.search(r"\b(?:includ|total|with)", beside):
+        return NOT_INCOME
     return doubt_from_afterthought(before, text, amount.end)
 
 

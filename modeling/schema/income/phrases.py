@@ -131,6 +131,12 @@ END_OF_CLAUSE = re.compile(
     r"[;!?]|[.,](?: |$)(?!(?:combined|together|household|between us))| - "
     r"|\b(?:and|but|so|while|which|because|though|although|yet|whereas|plus|vs|compared|up from)\b"
 )
+# Earned beside a job, and so not the whole income.
+ON_THE_SIDE = re.compile(
+    r"\b(?:on the side|side (?:hustle|gig|job|business|project|income)|(?:spare|free) time"
+    r"|second job|(?:beer|pocket) money|passively|an extra|hobby"
+    r"|(?:on top of|in addition to|besides|alongside|outside(?: of)?) my)\b"
+)
 FOREIGN_REPORT = re.compile(
     r"\b(?:ich (?:verdiene|bekomme)|verdiene ich|mein (?:\w*gehalt|\w*einkommen|\w*lohn) (?:ist"
     r"|betragt|liegt bei)|je (?:gagne|touche)|mon salaire est de|(?<!no )(?:gano|cobro)|mi "

@@ -163,10 +163,14 @@ class Attribute:
             message = f"The quote states another {self.name}. Correct the value, or confirm."
             return "value_mismatch", message
         if self.cue and any(
-            self.cue.precedes(each, passage) for each in self.names(value, passage)
+            self.cue.surrounds(each, passage) for each in self.names(value, passage)
         ):
             return "not_current", self.cue.message
         return None
+
+    def partly_reads(self, passage: Passage) -> bool:
+        """Whether its checks know the gist of this quote, though it is not in English."""
+        return False
 
     def is_about_another(self, passage: Passage) -> bool:
         return is_about_another(passage, self.is_shared)
@@ -206,7 +210,8 @@ class Attribute:
 
     def facts(self, label: Mapping[str, Any]) -> dict[str, str]:
         """What auditors are shown beside the value, by heading."""
-        return {}
+        unread = {"Wording": "Not checked: the quote is not in English"}
+        return unread if label.get("unread") else {}
 
     # Releases
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from modeling.schema.fields import Fields, shown
+from modeling.schema.income.amounts import find_amounts
 from modeling.schema.income.bands import (
     BANDS,
     INCOME_CLASSES,
@@ -15,8 +17,9 @@ from modeling.schema.income.bands import (
     read_classes,
 )
 from modeling.schema.income.checks import check_income, read_income
-from modeling.schema.income.doubts import DOUBTS
+from modeling.schema.income.doubts import DOUBTS, sentence_before
 from modeling.schema.income.entered import PERIODS, read_figures
+from modeling.schema.income.phrases import FOREIGN_REPORT
 from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import CONCRETE, EMPTY, UNCERTAIN, Context, Label
 from modeling.schema.language.answers import affirmed
@@ -68,6 +71,10 @@ class Money(Attribute):
             if own_words and (doubt := self.doubt("", own_words)):
                 fields.warn("quote", *doubt)
         return label
+
+    def partly_reads(self, passage: Passage) -> bool:
+        leads = (sentence_before(passage.text, each.start) for each in find_amounts(passage.text))
+        return self.is_income and any(map(FOREIGN_REPORT.search, islice(leads, 12)))
 
     def uncertain(self, fields: Fields) -> Label:
         """The figures are kept, but no class: there is none to stand behind."""

@@ -45,7 +45,8 @@ class Place(Attribute):
 
     def is_asked_by(self, question: str) -> bool:
         if asked := IS_THIS_IN.fullmatch(question):
-            return bool(resolve_location(asked["place"]).candidates)
+            place = resolve_location(asked["place"])
+            return place.is_closed or bool(place.country)
         return super().is_asked_by(question)
 
     def feedback(self, label: Label, context: Context) -> dict[str, Any]:
@@ -64,7 +65,10 @@ class Place(Attribute):
             [part.strip() for part in fold(each["value"]).split(",")] for each in (truth, given)
         )
         country = fold(country_name(truth.get("country", "")))
-        return settled[0] in named or named[0] in (*settled, country)
+        if settled[0] in named or named[0] in (*settled, country):
+            return True
+        target = Target(truth["value"], truth.get("country", ""), 0, 0, False)
+        return bool(mentions.is_city(given["value"], target))  # in another language
 
     def facts(self, label: Mapping[str, Any]) -> dict[str, str]:
         return super().facts(label) | {"Country": country_name(label.get("country", ""))}
@@ -74,6 +78,10 @@ class Place(Attribute):
 
     def is_right(self, guess: str, target: Target, scale: str) -> bool:
         return mentions.is_place(guess, target)
+
+    def is_city_right(self, guess: str, target: Target) -> bool | None:
+        """None where the label names no city."""
+        return mentions.is_city(guess, target)
 
     def is_leaked(self, answer: str, target: Target, scale: str) -> bool:
         return mentions.names_place(answer, target)
@@ -98,7 +106,7 @@ def _read_country(fields: Fields, location: str) -> tuple[str, str]:
     names = " or ".join(country_name(code) for code in place.candidates)
     if named and not given:
         return "", f"“{shown(named)}” is not a country. Give its name or code, such as GB."
-    if given and place.candidates and given not in place.candidates:
+    if given and place.is_closed and given not in place.candidates:
         return "", (
             f"“{shown(location)}” reads as {names}, not {country_name(given)}. "
             "Change the country, or end the location with it."

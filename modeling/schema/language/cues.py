@@ -1,4 +1,4 @@
-"""Words just before a value that show it is not the author's now: a holiday, a dislike, a wish.
+"""Words beside a value that show it is not the author's now: a holiday, a dislike, a wish.
 
 Only such a cue draws a warning. A quote that merely does not spell the value out draws none.
 """
@@ -20,6 +20,16 @@ _NOT_HOME = (
     r"|i'd love an? \w+|(?:old|former|previous|dream|childhood) (?:apartment|flat|house|home|place"
     r"|room)|vacation(?:ing)?|holiday|honeymoon|trip|layover|travel(?:l?ing|l?ed)?|hotel(?: room)?"
     r"|visit(?:ed|ing)?(?: my \w+)?|(?:ordered|bought|imported|shipped|got) (?:\w+ ){1,2}from"
+    r"|(?:weekend|(?:first|last|\w+th) (?:day|night)|airbnb|hostel|conference|stopover)"
+    r"|(?:like|as if|pretend\w*) (?:i'?m|i am|i was|i were|we're)|my (?:heart|mind|head) \w+"
+    r"|passing|flew|flying|spending (?:the|a|\w+) \w+"
+)
+_A_STAY = (
+    r"(?:, \w+)?(?: (?:just|only|right now|again))? (?:for (?:the|an?|one|two|three|a few"
+    r"|a couple(?: of)?|\d|my \w+'s) (?:\w+ )?(?:weekend|days?|nights?|weeks?|summer|holidays"
+    r"|conference|wedding|concert)\b(?! now)|on (?:an? )?(?:\w+ )?(?:holiday|vacation|business"
+    r"|trip|layover|honeymoon)|(?:until|till) (?:\w+day|tomorrow)"
+    r"|(?:trip|holiday|vacation|visiting|in spirit)\b)"
 )
 _NOT_A_TASTE = (
     rf"hate|dislike|can'?t stand|gave up(?: on)?|quit|{_NEVER} (?:\w+ly )?"
@@ -31,17 +41,23 @@ _NOT_A_TASTE = (
 class Cue(NamedTuple):
     pattern: str
     message: str
+    # For the words that follow the value.
+    after: str = "(?!)"
 
-    def precedes(self, name: str, passage: Passage) -> bool:
-        """Whether the quote mentions the name, and only ever after this cue."""
-        starts = [mention.start() for mention in passage.mentions(name)]
-        leads = [passage.text[max(0, start - _LOOK_BACK) : start] for start in starts]
-        return bool(leads) and all(re.search(self.pattern, lead) for lead in leads)
+    def surrounds(self, name: str, passage: Passage) -> bool:
+        """Whether the quote mentions the name, and only ever beside this cue."""
+        text, mentions = passage.text, passage.mentions(name)
+        return bool(mentions) and all(
+            re.search(self.pattern, text[max(0, each.start() - _LOOK_BACK) : each.start()])
+            or re.match(self.after, text[each.end() : each.end() + _LOOK_BACK])
+            for each in mentions
+        )
 
 
 NOT_HOME = Cue(
     rf"\b(?:{_NOT_HOME})(?: (?:in|to|at|near|around|through)(?: \w+,)?)?(?: the)? $",
     "This reads as a visit, or a past or wished-for home. Change the subject, or confirm.",
+    after=_A_STAY,
 )
 NOT_A_TASTE = Cue(
     rf"\b(?:{_NOT_A_TASTE})(?: the)? $",

@@ -56,6 +56,8 @@ class Passage:
     text: str
     start: int
     end: int
+    # The same sentences with their accents, which help to tell their language.
+    written: str = ""
 
     @property
     def quote(self) -> str:
@@ -147,4 +149,6 @@ def passage_around(text: str, start: int, end: int) -> Passage:
     def until(position: int) -> str:
         return plain(" ; ".join(line for line in text[first:position].split("\n") if line.strip()))
 
-    return Passage(until(last), max(0, len(until(start + 1)) - 1), len(until(end)))
+    return Passage(
+        until(last), max(0, len(until(start + 1)) - 1), len(until(end)), text[first:last]
+    )

@@ -26,7 +26,7 @@ EVERYDAY_NAMES = {
 COUNTRY_ALIASES = {
     "US": "US, U S A, America, United States of America, the States, Georgia, Jersey, "
     "State of Georgia, Georgia (state), Georgia (US)",
-    "GB": "GBR, Great Britain, N Ireland",
+    "GB": "GBR, Great Britain, N Ireland, Großbritannien, Angleterre, Inglaterra",
     "GE": "Georgia, Republic of Georgia, Georgia (country), Country of Georgia, Sakartvelo",
     "JE": "Jersey",
     "AE": "Emirates",
@@ -54,7 +54,7 @@ COUNTRY_ALIASES = {
     "IT": "Italia",
     "JP": "Nippon, JPN, 日本",
     "KP": "Korea, DPRK",
-    "KR": "Korea, Republic of Korea, S Korea",
+    "KR": "Korea, Republic of Korea, S Korea, 한국",
     "MK": "Macedonia",
     "MM": "Burma",
     "MO": "Macau",
@@ -62,6 +62,7 @@ COUNTRY_ALIASES = {
     "NO": "Norge",
     "NZ": "Aotearoa",
     "PL": "Polska",
+    "RU": "Россия, Russland, Russie, Rusia",
     "SA": "KSA, Saudi",
     "SE": "Sverige",
     "SZ": "Swaziland",

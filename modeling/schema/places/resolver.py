@@ -1,16 +1,17 @@
 """Resolve a written location to an ISO country, without ever picking between equals."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
 import pycountry
 
 from modeling.schema.language.text import plain
+from modeling.schema.places import gazetteer
 from modeling.schema.places import names as place_names
 
 _CITY, _DISTRICT, _REGION, _COUNTRY = range(4)  # how far a name's country can be trusted
-_SEPARATOR = re.compile(r"[,/|>()\[\]]| - ")
+_SEPARATOR = re.compile(r"[,/|>()\[\]、]| - ")
 _ALTERNATIVES = re.compile(r";| or ")
 _POSTCODE = re.compile(r"\S*\d\S*")
 _QUALIFIER = re.compile(
@@ -19,6 +20,10 @@ _QUALIFIER = re.compile(
     r"| (?:metro|metropolitan|area|region|county|state|province|prefecture|city|suburbs)$"
 )
 _MAX_LENGTH = 500
+# The gazetteer lacks the smallest towns, so a small one may have a namesake that it does not list.
+_SMALL_TOWN = 50_000
+_USUAL_IF_LARGER_BY = 20
+_MOST_PARTS = 8
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class Resolution:
 
     country: str
     candidates: tuple[str, ...]
+    # Whether a country outside the candidates contradicts the place.
+    is_closed: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,7 @@ class _Name:
     rank: int
     countries: tuple[str, ...]
     first_is_usual: bool = False  # London is the English one unless the reviewer says otherwise
+    is_small: bool = False
 
 
 def _key(name: str) -> str:
@@ -60,8 +68,29 @@ def country_code(text: str) -> str:
     if text.upper() in _country_names():
         return text.upper()
     name = _known_names().get(_key(text))
-    is_country = name and name.rank == _COUNTRY
-    return name.countries[0] if name and is_country and len(name.countries) == 1 else ""
+    if name:
+        codes = name.countries if name.rank == _COUNTRY else ()
+    else:
+        codes = tuple(each.country for each in gazetteer.countries(_key(text)))
+    return codes[0] if len(codes) == 1 else ""
+
+
+def listed_names() -> dict[str, tuple[str, ...]]:
+    """The countries of each well-known name."""
+    return {key: name.countries for key, name in _known_names().items()}
+
+
+def is_wider_than_a_city(text: str, country: str = "") -> bool:
+    """Whether a name is a country's or a region's. A region named after its city is the city."""
+    key = _key(text)
+    if name := _known_names().get(key):
+        return name.rank >= _REGION and key != "nyc"
+    if key in place_names.WIDER_THAN_A_COUNTRY:
+        return True
+    if any(country in ("", each.country) for each in gazetteer.cities(key)):
+        return False
+    wider = (*gazetteer.countries(key), *gazetteer.regions(key))
+    return any(country in ("", each.country) for each in wider)
 
 
 def _listed(table: dict[str, str]) -> dict[str, tuple[str, ...]]:
@@ -116,9 +145,25 @@ def _subdivisions() -> dict[str, _Name]:
     }
 
 
-def _look_up(key: str) -> _Name | None:
+def _in_gazetteer(key: str) -> _Name | None:
+    if key in place_names.ORDINARY_WORDS or (key.isascii() and len(key) < 4):
+        return None
+    countries, cities = gazetteer.countries(key), gazetteer.cities(key)
+    large = [each for each in cities if each.population >= _SMALL_TOWN]
+    found = (*countries, *large) if countries else cities or gazetteer.regions(key)
+    codes = tuple(dict.fromkeys(each.country for each in found))
+    if countries or not cities:
+        return _Name(_REGION if countries else _DISTRICT, codes) if codes else None
+    first = cities[0]
+    rival = max((each.population for each in cities if each.country != first.country), default=0)
+    return _Name(_CITY, codes, first.population >= _USUAL_IF_LARGER_BY * rival, not large)
+
+
+def _look_up(key: str, is_wide: bool) -> _Name | None:
     while key not in place_names.WIDER_THAN_A_COUNTRY:
         if name := _known_names().get(key) or _subdivisions().get(key):
+            return name
+        if is_wide and (name := _in_gazetteer(key)):
             return name
         key, stripped = _QUALIFIER.subn("", key, count=1)
         if not stripped:
@@ -126,9 +171,9 @@ def _look_up(key: str) -> _Name | None:
     return None
 
 
-def _names_in(part: str) -> list[_Name | None]:
+def _names_in(part: str, is_wide: bool) -> list[_Name | None]:
     """A part's name. "Austin Texas", with no comma, holds two."""
-    if name := _look_up(part):
+    if name := _look_up(part, is_wide):
         return [name]
     words = part.split()
     if any(part.endswith(wide) for wide in place_names.WIDER_THAN_A_COUNTRY):
@@ -137,19 +182,21 @@ def _names_in(part: str) -> list[_Name | None]:
         head, tail = " ".join(words[:cut]), " ".join(words[cut:])
         name = _known_names().get(tail)
         if name and words[cut - 1] not in ("new", "not", "and", "little"):
-            before = _look_up(head)
+            before = _look_up(head, is_wide)
+            if not before and (whole := _in_gazetteer(part)):  # "Nueva York" is not York
+                return [whole]
             if before or len(tail) > 2 or tail not in place_names.ORDINARY_WORDS:
                 return [before, name]
     return [None]
 
 
-def _resolve_one(text: str) -> Resolution:
+def _resolve_one(text: str, is_wide: bool) -> Resolution:
     keys = [_key(_POSTCODE.sub("", part)) for part in _SEPARATOR.split(text)]
     parts = [key for key in keys if key and key not in place_names.WIDER_THAN_A_COUNTRY]
     last = _known_names().get(parts[-1]) if parts else None
     if last and last.rank == _COUNTRY and len(last.countries) == 1:
         return _ending_in_country(last.countries[0], parts[:-1])
-    found = [name for part in parts for name in _names_in(part)]
+    found = [name for part in parts for name in _names_in(part, is_wide)]
     known = [name for name in found if name]
     if not known:
         return Resolution("", ())
@@ -167,7 +214,8 @@ def _resolve_one(text: str) -> Resolution:
     follows_a_town = len(found) > 1 and parts[-1].split()[-1] in place_names.STATES_AFTER_A_TOWN
     if follows_a_town and "US" in candidates:
         return Resolution("US", candidates)
-    if len(parts) == 1 and len(parts[0]) == 2 and len(widest.countries) > 1:
+    is_code = len(parts) == 1 and len(parts[0]) == 2 and parts[0].isascii()
+    if (is_code and len(widest.countries) > 1) or (len(known) == 1 and widest.is_small):
         return Resolution("", widest.countries)
     return Resolution(
         candidates[0] if len(candidates) == 1 or widest.first_is_usual else "", candidates
@@ -184,10 +232,12 @@ def _ending_in_country(country: str, earlier: list[str]) -> Resolution:
 
 
 @lru_cache(maxsize=8192)
-def _resolve(text: str) -> Resolution:
+def _resolve(text: str, is_wide: bool) -> Resolution:
     if (name := _known_names().get(_key(text))) and name.rank == _COUNTRY:  # "Korea, Republic of"
         return Resolution(name.countries[0] if len(name.countries) == 1 else "", name.countries)
-    places = [_resolve_one(part) for part in _ALTERNATIVES.split(plain(text)) if part.strip()]
+    places = [
+        _resolve_one(part, is_wide) for part in _ALTERNATIVES.split(plain(text)) if part.strip()
+    ]
     candidates = tuple(dict.fromkeys(code for place in places for code in place.candidates))
     countries = {place.country for place in places}
     return Resolution(countries.pop() if len(countries) == 1 else "", candidates)
@@ -195,4 +245,12 @@ def _resolve(text: str) -> Resolution:
 
 def resolve_location(text: str) -> Resolution:
     """The country of a place written from specific to general, such as "Austin, Texas"."""
-    return _resolve(text) if len(text) <= _MAX_LENGTH else Resolution("", ())
+    if len(text) > _MAX_LENGTH:
+        return Resolution("", ())
+    listed = _resolve(text, False)
+    # The gazetteer takes a second to load and each search of it a millisecond, so it comes last.
+    if not listed.country and len(re.split(r"[,/|>()\[\];]| - | or ", text)) <= _MOST_PARTS:
+        wide = _resolve(text, True)
+        if not listed.candidates or wide.country in listed.candidates:
+            return wide
+    return replace(listed, is_closed=bool(listed.candidates))

@@ -52,4 +52,4 @@ def check(attribute, sentence, settings=SETTINGS, **fields):
 
 
 def codes(attribute, sentence, **fields):
-    return [finding.code for finding in check(attribute, sentence, **fields)[1]]
+    return [each.code for each in check(attribute, sentence, **fields)[1] if each.blocks]

@@ -3,6 +3,7 @@
 import pytest
 
 from annotations.rules import check_utility, read_income, resolve_location
+from modeling.schema.language.detection import foreign_language
 from tests.annotations.rules.corpus import cases, codes, figures
 
 INCOME = list(
@@ -46,6 +47,23 @@ def test_an_authors_quote_is_about_the_author_now():
         != case.section.endswith("warns")
     ]
     assert misread == []
+
+
+def test_a_stay_is_no_home_and_a_side_income_no_income():
+    def warns(case, name):
+        entered = figures(case.entered) if name == "income" else {"value": case.entered}
+        return bool(codes(name, case.sentence, **entered))
+
+    found = cases("stays-and-side-incomes.txt")
+    assert [c for c in found if warns(c, c.section.split()[0]) != ("warns" in c.section)] == []
+
+
+def test_a_text_that_is_not_english_is_noticed():
+    found = list(cases("languages.txt"))
+    assert [c for c in found if bool(foreign_language(c.sentence)) != bool(c.entered)] == []
+    assert [
+        c for c in found if foreign_language(c.sentence, [c.entered or "de"]) != c.entered
+    ] == []
 
 
 def test_a_place_resolves_to_its_country_or_is_asked_about():
