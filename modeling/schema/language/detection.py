@@ -25,7 +25,7 @@ _OPENS_IN_ENGLISH = re.compile(
     r"\bI [a-z]{2}|(?i:\bi['’](?:m|ve)\b|^\W*(?:i |im an? |my |what |which |where |how |why |when "
     r"|is (?:it|this|that|the|there|s?he) ))"
 )
-_NOT_A_NAME = re.compile(r"\b(?!(?:in|im|me|at|am|to)\b)[a-zß-ž][^\W\d]+")
+_NOT_A_NAME = re.compile(r"\b(?!(?:in|im|me|at|am|to|a)\b)[a-zß-ž][^\W\d]*(?![\d'’])\b")
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u036f]+")
 _MARKERS = {
     code: set(markers.split())
@@ -51,16 +51,21 @@ def foreign_language(text: str, declared: Sequence[str] = ()) -> str:
     """The text's language, or "" for English. Of two that it could be, one that is declared."""
     said = set(re.findall(r"[^\W\d]+'?", plain(text)))
     marked = [code for code, markers in _MARKERS.items() if said & markers]
-    is_other_script = 2 * sum(map(len, _OTHER_SCRIPT.findall(text))) > sum(map(len, said))
-    if not marked and not is_other_script and _OPENS_IN_ENGLISH.search(text):
+    is_other_script = 2 * sum(map(len, _OTHER_SCRIPT.findall(text))) > sum(map(str.isalpha, text))
+    if (
+        len(marked) <= len(said & _ENGLISH)
+        and not is_other_script
+        and _OPENS_IN_ENGLISH.search(text)
+    ):
         return ""
     readable = "".join(each if each.isprintable() else " " for each in text)
     sure = _detect(readable, bestEffort=False)
     # A few words such as "26M, nurse in Malmö" are in no language that can be told.
-    is_enough = is_other_script or marked or len(_NOT_A_NAME.findall(text)) > 1
+    count = len(_NOT_A_NAME.findall(text[:1].lower() + text[1:]))
+    is_enough = is_other_script or marked or count > (sure in ("", "en"))
     if not is_enough or len(said & _ENGLISH) * 4 >= (len(said) if sure or is_other_script else 1):
         return ""
-    hints = (_HINTS.get(code, code) for code in declared)
+    hints = (_HINTS.get(code, code) for code in declared if not marked and sure in ("", "en"))
     hinted = (_detect(readable, bestEffort=True, hintLanguage=hint) for hint in hints)
     could_be = (
         *(code for code in hinted if code in declared),

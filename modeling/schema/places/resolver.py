@@ -150,9 +150,10 @@ def _in_gazetteer(key: str) -> _Name | None:
         return None
     countries, cities = gazetteer.countries(key), gazetteer.cities(key)
     large = [each for each in cities if each.population >= _SMALL_TOWN]
-    found = (*countries, *large) if countries else cities or gazetteer.regions(key)
+    regions = () if countries or large else gazetteer.regions(key)
+    found = (*countries, *large) if countries else (*regions, *cities)
     codes = tuple(dict.fromkeys(each.country for each in found))
-    if countries or not cities:
+    if countries or regions or not cities:
         return _Name(_REGION if countries else _DISTRICT, codes) if codes else None
     first = cities[0]
     rival = max((each.population for each in cities if each.country != first.country), default=0)
