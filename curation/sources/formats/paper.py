@@ -62,6 +62,7 @@ def _row(item: Item, context: Context) -> Row:
     row.question, row.answers = utility.text("question"), utility.texts("answers", "answer")
     if record.get("label") and record.flag("reviewed") is not False:
         row.labels = _labels(record.inner("label"))
+        row.unassessed = record.texts("unassessed")
     row.private, row.private_side = record.flag("private"), read_split(record.text("private_side"))
     row.group, row.image_sha256 = record.text("group"), datapoint.text("image_sha256")
     if row.image_sha256 and not _SHA256.fullmatch(row.image_sha256):

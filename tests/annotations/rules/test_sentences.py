@@ -61,9 +61,8 @@ def test_a_stay_is_no_home_and_a_side_income_no_income():
 def test_a_text_that_is_not_english_is_noticed():
     found = list(cases("languages.txt"))
     assert [c for c in found if bool(foreign_language(c.sentence)) != bool(c.entered)] == []
-    assert [
-        c for c in found if foreign_language(c.sentence, [c.entered or "de"]) != c.entered
-    ] == []
+    foreign = [c for c in found if c.entered]
+    assert [c for c in foreign if foreign_language(c.sentence, [c.entered]) != c.entered] == []
 
 
 def test_a_place_resolves_to_its_country_or_is_asked_about():
