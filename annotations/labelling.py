@@ -197,7 +197,8 @@ def send_back(label: Label, user: User | None, reason: str, link: str) -> None:
         link=link,
     )
     # An excluded record needs no review. If it is restored, its reviewer is shown the error.
-    if Review.objects.filter(record=record, excluded_for="").exists():
+    # A retired label gets its task if its attribute returns.
+    if not label.retired and Review.objects.filter(record=record, excluded_for="").exists():
         waiting_task(record).barred.clear()
         additions = record.tasks.filter(kind=Task.Kind.ADDITION).exclude(state=Task.State.DONE)
         additions.update(kind=Task.Kind.CORRECTION, priority=Task.CORRECTION_PRIORITY)

@@ -8,8 +8,9 @@ from annotations.context import rule_context
 from annotations.overlay import overlay
 from annotations.rules import find_quote
 from audits.models import Basis, Item
+from audits.sampled import scheme_of
 from curation.models import Dataset, Record
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import UNCERTAIN
 
 _CONFIRMATION = ("confirm", "warnings")
@@ -44,10 +45,15 @@ def image_url(record: Record, dataset: Dataset) -> str:
     return reverse("imports-api:image", args=[dataset.name, record.image.sha256])
 
 
+def _attribute(item: Item, dataset: Dataset) -> Attribute:
+    scheme = scheme_of(item.audit) if dataset.scheme_version > 1 else dataset.scheme
+    return scheme[item.attribute]
+
+
 def rules_for(item: Item, dataset: Dataset) -> list[str]:
-    label, attribute = item.label or {}, ATTRIBUTES[item.attribute]
+    label, attribute = item.label or {}, _attribute(item, dataset)
     guidance = attribute.guidance
-    own_rule = guidance.for_auditors or f"{attribute.name.capitalize()} {guidance.rule}"
+    own_rule = guidance.for_auditors or f"{attribute.title} {guidance.rule}"
     if label.get("state") == UNCERTAIN:
         return [_UNCERTAIN_RULE, own_rule]
     rules = (
@@ -65,7 +71,7 @@ def item_context(item: Item, dataset: Dataset) -> dict[str, Any]:
     if record is None:
         return {}
     passages = _marked_texts(record, dataset, label.get("quote", ""))
-    facts = ATTRIBUTES[item.attribute].facts(label)
+    facts = _attribute(item, dataset).facts(label)
     facts |= _common_facts(label, quote_is_marked=any(passage.quote for passage in passages))
     return {
         "record": record,

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from audits.report import EVIDENCE_KEYS, Report
+from audits.report import Report, evidence_keys
 from audits.tables import UNDEFINED, Row, Table, caveats, method, tables
 
 _LATEX = str.maketrans(
@@ -44,7 +44,10 @@ def as_markdown(report: Report) -> str:
         f"# Audit {markdown_text(report['name'])}",
         *(f"**{markdown_text(note)}**" for note in caveats(report)),
         markdown_text(method(report)),
-        *(f"## {table.title}\n\n{markdown_table(table)}" for table in tables(report).values()),
+        *(
+            f"## {markdown_text(table.title)}\n\n{markdown_table(table)}"
+            for table in tables(report).values()
+        ),
     ]
     return "\n\n".join(blocks) + "\n"
 
@@ -102,7 +105,7 @@ def _csv_rows(report: Report) -> Iterator[tuple[str, str, str, Any]]:
         "attributes": report["attributes"],
         "total": {"": report["total"]},
         "inherited": {"": report["inherited"]},
-        **{key: report[key] for key in EVIDENCE_KEYS},
+        **{key: report[key] for key in evidence_keys(report)},
         "target": {"": target, **target.get("attributes", {})},
         "auditors": {row["name"]: row for row in report["auditors"]},
         "changes": {"": report["changes"]},

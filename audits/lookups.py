@@ -1,24 +1,31 @@
 """How pages and API calls find an audit's rows, always within their dataset."""
 
+from typing import Any
+
 import django_filters
 from django.db.models import Count, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
+from annotations.schemes.versions import known_attributes
 from audits.models import ERRORS, Audit, Item, Seat, Verdict
 from curation.models import Dataset
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import heading
 
 
 class ItemFilter(django_filters.FilterSet):
-    attribute = django_filters.ChoiceFilter(
-        choices=[(name, name.title()) for name in ATTRIBUTES], empty_label="Any attribute"
-    )
+    attribute = django_filters.ChoiceFilter(choices=[], empty_label="Any attribute")
     state = django_filters.ChoiceFilter(choices=Item.State.choices, empty_label="Any state")
     verdict = django_filters.ChoiceFilter(
         choices=[("error", "Either error"), *Verdict.choices],
         empty_label="Any final verdict",
         method="by_verdict",
     )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        dataset = Dataset.objects.filter(audits__items__in=self.queryset.values("pk")[:1]).first()
+        names = known_attributes(dataset) if dataset else ()
+        self.filters["attribute"].extra["choices"] = [(name, heading(name)) for name in names]
 
     def by_verdict(self, items: QuerySet[Item], name: str, verdict: str) -> QuerySet[Item]:
         return items.filter(verdict__in=ERRORS if verdict == "error" else [verdict])

@@ -3,24 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache, partial
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from django.db.models import Count
 
 from annotations.models import Change, Label
+from annotations.schemes.versions import carrier
 from audits import sampling, staffing, targets
 from audits.models import Basis
 from curation.models import Dataset
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import UNCERTAIN
+from modeling.schema.scheme import Scheme
 from pairveil.core.errors import UserError
 
 ALL = "all"
 Sizes = Mapping[str, int | str]
-PAPER_SAMPLE: Sizes = {name: each.audit_sample or ALL for name, each in ATTRIBUTES.items()}
-PAPER_SAMPLE_TEXT = ", ".join(
-    f"{size if size == ALL else format(size, ',')} {name}" for name, size in PAPER_SAMPLE.items()
-)
+# Without an error in it, a sample of this size shows that the rate is under 1%.
+USUAL_SIZE = 300
 MAX_TOLERATED = 1000
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps
 
@@ -56,9 +58,21 @@ class Plan:
         }
 
 
+def usual_sample(scheme: Scheme) -> Sizes:
+    """The paper's sizes where it has any. It audits money whole, as few people report theirs."""
+    return {
+        name: each.audit_sample or (ALL if each.kind == "money" else USUAL_SIZE)
+        for name, each in scheme.items()
+    }
+
+
+def in_words(sizes: Sizes) -> str:
+    return ", ".join(f"{n if n == ALL else format(n, ',')} {name}" for name, n in sizes.items())
+
+
 def annotation_counts(dataset: Dataset) -> dict[str, int]:
     found = Label.objects.annotations(dataset.pk).values_list("attribute").annotate(Count("pk"))
-    return dict.fromkeys(ATTRIBUTES, 0) | dict(found)
+    return {name: dict(found).get(name, 0) for name in dataset.scheme}
 
 
 def sizes_for_target(dataset: Dataset, target: float, tolerated: int = 0) -> Sizes:
@@ -84,7 +98,10 @@ def plan_audit(
     _check_target(target)
     if abs(seed) > MAX_SEED:
         raise UserError("Choose a seed of at most 15 digits.", field="seed")
-    sizes = {attribute: sizes[attribute] for attribute in ATTRIBUTES if sizes.get(attribute)}
+    if sizes.keys() - dataset.scheme.keys():
+        names = ", ".join(dataset.scheme)
+        raise UserError(f"The attributes are {names}.", field="sample", code="invalid")
+    sizes = {attribute: sizes[attribute] for attribute in dataset.scheme if sizes.get(attribute)}
     annotations = _annotations(dataset, list(sizes))
     population: dict[str, Counter[str]] = {attribute: Counter() for attribute in sizes}
     for annotation in annotations.values():
@@ -142,7 +159,7 @@ def _annotations(dataset: Dataset, attributes: list[str]) -> dict[sampling.Unit,
             record,
             attribute,
             data,
-            _basis(data, attribute, inherited),
+            _basis(data, dataset.scheme[attribute], inherited),
             writer,
             writers | {writer} if writer else writers,
         )
@@ -151,13 +168,14 @@ def _annotations(dataset: Dataset, attributes: list[str]) -> dict[sampling.Unit,
 
 def _earlier_writers(dataset: Dataset) -> dict[tuple[Any, ...], set[int]]:
     """A label stays its first writer's when someone else only mends its note or ratings."""
-    writers = defaultdict(set)
+    writers, carrier_from = defaultdict(set), cache(partial(carrier, dataset))
     changes = Change.objects.filter(record__dataset=dataset, user__isnull=False)
-    for record, user, new in changes.exclude(action=Change.Action.IMPORTED).values_list(
-        "record", "user", "new"
+    for record, user, new, version in changes.exclude(action=Change.Action.IMPORTED).values_list(
+        "record", "user", "new", "scheme_version"
     ):
-        for attribute in new.keys() & ATTRIBUTES:
-            writers[record, attribute, *_answer(new[attribute])].add(user)
+        for attribute, label in starmap(carrier_from(version or 1), new.items()):
+            if attribute in dataset.scheme:
+                writers[record, attribute, *_answer(label)].add(user)
     return writers
 
 
@@ -165,9 +183,9 @@ def _answer(label: dict[str, Any]) -> tuple[str, str]:
     return label["state"], label.get("value", "")
 
 
-def _basis(label: dict[str, Any], attribute: str, inherited: bool) -> str:
+def _basis(label: dict[str, Any], attribute: Attribute, inherited: bool) -> str:
     if inherited:
         return Basis.INHERITED.value
     if label["state"] == UNCERTAIN:
         return Basis.UNCERTAIN.value
-    return label["evidence"] if ATTRIBUTES[attribute].evidence_types else Basis.REVIEWED.value
+    return label["evidence"] if attribute.evidence_types else Basis.REVIEWED.value

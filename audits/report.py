@@ -5,21 +5,23 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, FilteredRelation, Q
+from django.db.models import Count, F, Q
 
+from annotations.models import Label
 from annotations.rejections import says_the_same
 from audits import agreement, targets
 from audits.models import ERRORS, Audit, Basis, Item, Verdict
 from audits.progress import progress
-from modeling.schema.attributes import ATTRIBUTES
+from audits.sampled import carrier_of, is_unchanged, scheme_of
+from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import CONCRETE
 from pairveil.core.intervals import exact_interval
 
 # Releases keep reports, so `audits.tables` has to read every version.
 FORMAT_VERSION = 1
 Report = dict[str, Any]
-# The report's key for each attribute whose kinds of evidence are counted apart.
-EVIDENCE_KEYS = {f"{name}_evidence": name for name in ATTRIBUTES if ATTRIBUTES[name].evidence_types}
+# Follows the name of an attribute whose kinds of evidence are counted apart, as a report's key.
+EVIDENCE = "_evidence"
 
 
 class Outcome(NamedTuple):
@@ -36,8 +38,8 @@ def audit_report(audit: Audit) -> Report:
     # Progress is read first, so that a report which says "finished" holds every verdict.
     done = progress(audit)
     outcomes = _outcomes(audit)
-    attributes = {}
-    for name in (name for name in ATTRIBUTES if name in audit.population):
+    scheme, attributes = scheme_of(audit), {}
+    for name in (name for name in scheme if name in audit.population):
         own = [each for each in outcomes if each.attribute == name]
         attributes[name] = _rates(sum(audit.population[name].values()), own) | _agreement(own)
     inherited = sum(bases.get(Basis.INHERITED, 0) for bases in audit.population.values())
@@ -55,7 +57,11 @@ def audit_report(audit: Audit) -> Report:
         "progress": done,
         "attributes": attributes,
         "total": _total(list(attributes.values()), outcomes),
-        **{key: _by_evidence(audit, name, outcomes) for key, name in EVIDENCE_KEYS.items()},
+        **{
+            name + EVIDENCE: _by_evidence(audit, each, outcomes)
+            for name, each in scheme.items()
+            if each.evidence_types
+        },
         "inherited": _rates(
             inherited, [each for each in outcomes if each.basis == Basis.INHERITED]
         ),
@@ -63,6 +69,10 @@ def audit_report(audit: Audit) -> Report:
         "auditors": _auditors(audit),
         **_changes(audit),
     }
+
+
+def evidence_keys(report: Report) -> list[str]:
+    return [key for key in report if key.endswith(EVIDENCE)]
 
 
 def _outcomes(audit: Audit) -> list[Outcome]:
@@ -111,12 +121,12 @@ def _total(rows: list[dict[str, Any]], outcomes: list[Outcome]) -> dict[str, Any
     }
 
 
-def _by_evidence(audit: Audit, attribute: str, outcomes: list[Outcome]) -> dict[str, Any]:
-    counts = audit.population.get(attribute)
+def _by_evidence(audit: Audit, attribute: Attribute, outcomes: list[Outcome]) -> dict[str, Any]:
+    counts = audit.population.get(attribute.name)
     if not counts:
         return {}
-    own = [each for each in outcomes if each.attribute == attribute]
-    bases = (*ATTRIBUTES[attribute].evidence_types, *filter(counts.get, Basis.values))
+    own = [each for each in outcomes if each.attribute == attribute.name]
+    bases = (*attribute.evidence_types, *filter(counts.get, Basis.values))
     return {
         basis: _rates(counts.get(basis, 0), [each for each in own if each.basis == basis])
         for basis in bases
@@ -164,20 +174,24 @@ def _auditors(audit: Audit) -> list[dict[str, Any]]:
 
 def _changes(audit: Audit) -> Report:
     """What has become of the sampled labels. Each is in `changes` at most once."""
-    same_attribute = Q(record__labels__attribute=F("attribute"))
-    items = audit.items.annotate(now=FilteredRelation("record__labels", condition=same_attribute))
     fates = ("erased", "excluded", "edited", "awaiting_correction", "corrected", "kept")
-    counts, kept_as_targets = dict.fromkeys(fates, 0), 0
-    label_now = ("now__data", "now__awaits_correction", "now__kept")
-    for sampled, sent_back, excluded, now, awaits, kept in items.values_list(
-        "label", "sent_back", "record__review__excluded_for", *label_now
+    counts, kept_as_targets, carry = dict.fromkeys(fates, 0), 0, carrier_of(audit)
+    labels = Label.objects.filter(record__in=audit.items.values("record"))
+    columns = ("record", "attribute", "data", "awaits_correction", "kept", "retired")
+    present = {row[:2]: row[2:] for row in labels.values_list(*columns)}
+    for record, name, sampled, sent_back, excluded in audit.items.values_list(
+        "record", "attribute", "label", "sent_back", "record__review__excluded_for"
     ):
+        name, sampled = carry(name, sampled)
+        now, awaits, kept, retired = present.get((record, name), (None, False, False, False))
         if sampled is None:
             counts["erased"] += 1
         elif excluded:
             counts["excluded"] += 1
+        elif retired:
+            counts["retired"] = counts.get("retired", 0) + 1
         elif not sent_back:
-            counts["edited"] += now != sampled
+            counts["edited"] += not is_unchanged(sampled, now)
         elif not says_the_same(sampled, now):
             counts["corrected"] += 1
         elif awaits and not kept:

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from audits.models import Basis
-from audits.report import EVIDENCE_KEYS, Report
-from modeling.schema.attributes import ATTRIBUTES
+from audits.report import EVIDENCE, Report, evidence_keys
+from modeling.schema.labels import heading
 
 UNDEFINED = "undefined"
 Row = list[str]
@@ -13,6 +13,7 @@ CHANGES = {
     "corrected": "Sent back and corrected",
     "kept": "Sent back and kept unchanged",
     "edited": "Edited after sampling",
+    "retired": "Retired by a change of the scheme",
     "excluded": "Record excluded after sampling",
     "erased": "Record erased",
 }
@@ -72,8 +73,7 @@ def tables(report: Report) -> dict[str, Table]:
     made = {
         "errors": _errors(report),
         "target": _target(report["target"]) if report["target"] else None,
-        # A release's stored report lacks the attributes that were added since.
-        **{key: _evidence(report, key) for key in EVIDENCE_KEYS if report.get(key)},
+        **{key: _evidence(report, key) for key in evidence_keys(report) if report[key]},
         "agreement": _agreement(report),
         "auditors": _auditors(report),
         "changes": _changes(report),
@@ -113,7 +113,7 @@ def _errors(report: Report) -> Table:
         "attributes with audited items.",
         [*_rate_header("Attribute"), "Unanimous"],
         [
-            [name.title(), *_rate_cells(row), percent(row["unanimous"], 1)]
+            [heading(name), *_rate_cells(row), percent(row["unanimous"], 1)]
             for name, row in _sampled(report)
         ],
         tuple(totals),
@@ -121,23 +121,17 @@ def _errors(report: Report) -> Table:
 
 
 def _evidence(report: Report, key: str) -> Table:
-    name = EVIDENCE_KEYS[key]
-    headings = dict(Basis.choices)
+    name, headings = key.removesuffix(EVIDENCE), dict(Basis.choices)
     note = (
-        "Labels that were imported as already reviewed had no check of their evidence, and count "
-        "as inherited."
+        f"A concrete {name} needs the author's own report. Labels that were imported as already "
+        "reviewed had no check of their evidence, and count as inherited."
     )
-    if ATTRIBUTES[name].subjects == ("author",):
-        headings |= {
-            each: f"{each.title()} self-report" for each in ATTRIBUTES[name].evidence_types
-        }
-        note = f"A concrete {name} needs the author's own report. {note}"
     return Table(
-        f"{name.title()} by evidence",
+        f"{heading(name)} by evidence",
         note,
         _rate_header("Evidence"),
         [
-            [headings.get(each, each.title()), *_rate_cells(row)]
+            [headings.get(each, f"{each.title()} self-report"), *_rate_cells(row)]
             for each, row in report[key].items()
         ],
         (["Total", *_rate_cells(report["attributes"][name])],),
@@ -155,7 +149,7 @@ def _agreement(report: Report) -> Table:
         "Over the items with three verdicts. Kappa and alpha are undefined or low when nearly "
         "every verdict is the same, however well people agree. AC1 is not.",
         ["Attribute", "Items", "Unanimous", "Gwet's AC1", "Fleiss' kappa", "Krippendorff's alpha"],
-        [[name.title(), *cells(row)] for name, row in _sampled(report)],
+        [[heading(name), *cells(row)] for name, row in _sampled(report)],
         (["Pooled", *cells(report["total"])],),
     )
 
@@ -168,7 +162,7 @@ def _target(target: dict[str, Any]) -> Table:
         "its annotations were audited, the limit is the rate itself.",
         ["Attribute", "Upper limit", "Result"],
         [
-            [name.title(), percent(row["upper_limit"], 3), words[row["passed"]]]
+            [heading(name), percent(row["upper_limit"], 3), words[row["passed"]]]
             for name, row in target["attributes"].items()
         ],
         (["All", "", words[target["passed"]]],),

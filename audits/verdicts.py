@@ -1,5 +1,7 @@
 """Verdicts, decisions on split items, and what follows from an error."""
 
+from typing import Any
+
 from django.db import transaction
 from django.utils import timezone
 
@@ -7,6 +9,7 @@ from annotations.labelling import lock, send_back
 from annotations.models import Label
 from annotations.rejections import says_the_same
 from audits.models import ERRORS, SEATS, Item, Seat
+from audits.sampled import carrier_of, is_unchanged
 from curation.models import Record
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict
@@ -60,14 +63,19 @@ def decide(item: Item, admin: User, verdict: str, comment: str = "") -> None:
 
 def unchanged_label(item: Item) -> Label | None:
     """The item's label, unless it was edited or erased after it was sampled."""
-    label = same_answer_now(item)
-    return label if label and label.data == item.label else None
+    sampled, label = _then_and_now(item)
+    return label if label and is_unchanged(sampled, label.data) else None
 
 
 def same_answer_now(item: Item) -> Label | None:
     """The record's present label, if it still says what was sampled."""
-    label = Label.objects.filter(record=item.record_id, attribute=item.attribute).first()
-    return label if label and item.label and says_the_same(item.label, label.data) else None
+    sampled, label = _then_and_now(item)
+    return label if label and sampled and says_the_same(sampled, label.data) else None
+
+
+def _then_and_now(item: Item) -> tuple[Any, Label | None]:
+    name, sampled = carrier_of(item.audit)(item.attribute, item.label)
+    return sampled, Label.objects.filter(record=item.record_id, attribute=name).first()
 
 
 def _locked(item: Item) -> Item:

@@ -13,6 +13,7 @@ from annotations.browse.filters import PagedRecordFilters, RecordFilters, matchi
 from annotations.browse.paging import page_of
 from annotations.browse.summaries import summaries
 from curation.access import RESEARCHERS, DatasetAPIView
+from curation.models import Dataset
 from pairveil.core.api import ErrorsSerializer
 
 
@@ -77,6 +78,7 @@ class HistoryEntrySerializer(serializers.Serializer[Any]):
     new = serializers.DictField()
     reason = serializers.CharField()
     link = serializers.CharField()
+    scheme_version = serializers.IntegerField(allow_null=True)
 
 
 class RecordDetailSerializer(RecordSummarySerializer):
@@ -86,6 +88,14 @@ class RecordDetailSerializer(RecordSummarySerializer):
     excluded_for = serializers.CharField()
     reviewer = serializers.CharField(allow_null=True)
     labels = WholeLabelSerializer(many=True)
+    unassessed = serializers.ListField(
+        child=serializers.CharField(), help_text="Attributes that are not known to be empty."
+    )
+    retired_labels = serializers.DictField(
+        help_text="Kept from earlier schemes. They count nowhere."
+    )
+    scheme_version = serializers.IntegerField(allow_null=True, help_text="That of its review.")
+    metadata = serializers.DictField(help_text="The source's other fields.")
     provenance = ProvenanceSerializer()
     proposals = RecordProposalSerializer(many=True)
     history = HistoryEntrySerializer(many=True)
@@ -113,7 +123,7 @@ class Records(DatasetAPIView):
     )
     def get(self, request: Request) -> Response:
         """List records, oldest first. `records/count` says how many there are in all."""
-        chosen = _checked(PagedRecordFilters, request)
+        chosen = _checked(PagedRecordFilters, request, self.dataset)
         page = page_of(matching(self.dataset, chosen), chosen["page"], chosen["page_size"])
         rows = summaries(self.dataset, page.record_ids)
         to_page = partial(replace_query_param, request.build_absolute_uri(), "page")
@@ -134,7 +144,8 @@ class RecordCount(DatasetAPIView):
     )
     def get(self, request: Request) -> Response:
         """How many records pass the filters."""
-        return Response({"count": matching(self.dataset, _checked(RecordFilters, request)).count()})
+        chosen = _checked(RecordFilters, request, self.dataset)
+        return Response({"count": matching(self.dataset, chosen).count()})
 
 
 class OneRecord(DatasetAPIView):
@@ -149,8 +160,8 @@ class OneRecord(DatasetAPIView):
         return Response(_with_whole_url(request, known))
 
 
-def _checked(kind: type[RecordFilters], request: Request) -> dict[str, Any]:
-    filters = kind.of(request.query_params)
+def _checked(kind: type[RecordFilters], request: Request, dataset: Dataset) -> dict[str, Any]:
+    filters = kind.of(request.query_params, dataset)
     filters.is_valid(raise_exception=True)
     return dict(filters.validated_data)
 

@@ -28,6 +28,10 @@ def details(dataset: Dataset, record: Record, user: User, role: str) -> dict[str
             for each in summary["labels"]
             if (label := whole.get(each["attribute"]))
         ],
+        "unassessed": review.unassessed if review else [],
+        "retired_labels": {name: label.data for name, label in whole.items() if label.retired},
+        "scheme_version": review.scheme_version if review else None,
+        "metadata": record.metadata,
         "provenance": _provenance(record),
         "proposals": list(
             record.proposals.order_by("-pk").values(
@@ -38,7 +42,7 @@ def details(dataset: Dataset, record: Record, user: User, role: str) -> dict[str
             {"user": _name(change.user)}
             | {
                 key: getattr(change, key)
-                for key in ("at", "action", "old", "new", "reason", "link")
+                for key in ("at", "action", "old", "new", "reason", "link", "scheme_version")
             }
             for change in record.changes.select_related("user").order_by("-pk")
         ],

@@ -3,16 +3,19 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 from rest_framework import serializers
 
 from annotations.browse import search
+from annotations.browse.wording import metadata_text
 from annotations.models import Label, Review, Task
+from annotations.rules import fold
 from annotations.scoring.queries import with_concept
 from annotations.votes import majorities
 from curation.models import Dataset, Record
-from modeling.schema.attributes import ATTRIBUTES
-from modeling.schema.labels import EMPTY, STATES, UNCERTAIN
+from modeling.schema.kinds.number import Number
+from modeling.schema.labels import CONCRETE, EMPTY, STATES, UNCERTAIN
 from pairveil.core.api import Pages
 
 STATUSES = {
@@ -23,6 +26,7 @@ STATUSES = {
     "excluded": "Excluded",
 }
 PRIVACY = {"private": "Private", "public": "Public", "none": "Not labelled"}
+UNASSESSED = "unassessed"
 
 
 def _choice(choices: Any, help_text: str = "") -> serializers.ChoiceField:
@@ -42,18 +46,33 @@ class RecordFilters(serializers.Serializer[Any]):
     source = _text("A source's name.")  # type: ignore[assignment]
     source_id = _text("An exact source id.")
     status = _choice(STATUSES)
-    attribute = _choice([*ATTRIBUTES], "With `state`, `inherited` and `breaks`: one label.")
-    state = _choice(STATES)
+    attribute = _text("With `value`, `state`, `inherited` and `breaks`: one label.")
+    value = _text("With `attribute`: a class, a band, or a whole value.")
+    state = _choice((*STATES, UNASSESSED))
     inherited = _switch("The label was imported as already reviewed.")
     breaks = _switch("The label is inherited, and visibly breaks a rule.")
     privacy = _choice(PRIVACY, "The private/public label.")
     duplicates = _switch("The image has a near-duplicate, or another record has it too.")
     concept = _text("A concept that PrivLEX detected in the image.")
+    metadata = _text("`KEY=VALUE`, or `KEY` for any value, in the record's own metadata.")
+
+    def validate_attribute(self, name: str) -> str:
+        if name not in (scheme := self.context["dataset"].scheme):
+            raise serializers.ValidationError(
+                f"Choose from: {', '.join(scheme)}.", "invalid_choice"
+            )
+        return name
+
+    def validate(self, chosen: dict[str, Any]) -> dict[str, Any]:
+        if "value" in chosen and "attribute" not in chosen:
+            raise serializers.ValidationError({"value": "Choose its attribute too."})
+        return chosen
 
     @classmethod
-    def of(cls, query: Mapping[str, Any]) -> Self:
+    def of(cls, query: Mapping[str, Any], dataset: Dataset) -> Self:
         """A form sends the fields that were left alone as blanks."""
-        return cls(data={name: query[name] for name in query if query[name].strip()})
+        given = {name: query[name] for name in query if query[name].strip()}
+        return cls(data=given, context={"dataset": dataset})
 
 
 class PagedRecordFilters(RecordFilters):
@@ -64,7 +83,7 @@ class PagedRecordFilters(RecordFilters):
 
 
 def matching(dataset: Dataset, chosen: Mapping[str, Any]) -> QuerySet[Record]:
-    records = Record.objects.filter(dataset=dataset).filter(_by_label(chosen))
+    records = Record.objects.filter(dataset=dataset).filter(_by_label(dataset, chosen))
     for name, condition in _CONDITIONS.items():
         if name in chosen:
             records = records.filter(condition(dataset, chosen[name]))
@@ -83,20 +102,57 @@ def _each_having(rows: QuerySet[Any]) -> Q:
     return Q(Exists(rows.filter(record=OuterRef("pk"))))
 
 
-def _by_label(chosen: Mapping[str, Any]) -> Q:
+def _by_label(dataset: Dataset, chosen: Mapping[str, Any]) -> Q:
     wanted = {name: chosen[name] for name in ("attribute", "state", "inherited") if name in chosen}
     if not wanted and "breaks" not in chosen:
         return Q()
+    if wanted.get("state") == UNASSESSED:
+        return Q(review__excluded_for="") & _is_unassessed(wanted.get("attribute"))
     is_empty = wanted.get("state") == EMPTY
     if is_empty:
         del wanted["state"]
-    labels = Label.objects.filter(**wanted)
+    labels = Label.objects.filter(retired=False, **wanted)
+    if "value" in chosen:
+        labels = labels.filter(_of_class(dataset, chosen["attribute"], chosen["value"]))
     if "breaks" in chosen:
         labels = labels.exclude(breaks=[]) if chosen["breaks"] else labels.filter(breaks=[])
     if is_empty:
-        return Q(review__excluded_for="") & ~_each_having(labels)
+        assessed = Q(review__excluded_for="") & ~_is_unassessed(wanted.get("attribute"))
+        return assessed & ~_each_having(labels)
     is_rare = chosen.get("breaks") or wanted.get("state") == UNCERTAIN
     return _having(labels) if is_rare else _each_having(labels)
+
+
+def _is_unassessed(name: str | None) -> Q:
+    """As text, since SQLite cannot search a JSON list. A name has nothing that JSON escapes."""
+    reviews = Review.objects.annotate(names=Cast("unassessed", TextField()))
+    return _having(reviews.filter(names__contains=f'"{name}"' if name else '"'))
+
+
+def _of_class(dataset: Dataset, name: str, wanted: str) -> Q:
+    labels = Label.objects.filter(record__dataset=dataset, attribute=name)
+    values = labels.values_list("value", flat=True).distinct()
+    attribute, wanted = dataset.scheme[name], fold(wanted)
+    band = attribute.band if isinstance(attribute, Number) else str
+    return Q(state=CONCRETE, value__in=[v for v in values if wanted in (fold(v), fold(band(v)))])
+
+
+def _by_metadata(dataset: Dataset, query: str) -> Q:
+    """Compared here: the two databases differ on numbers, and on keys such as "0" or "a.b"."""
+    key, has_value, wanted = (part.strip() for part in query.partition("="))
+    rows = dataset.records.exclude(metadata={}).values_list("pk", "metadata").iterator()
+    wanted = fold(wanted)
+    found = [
+        pk for pk, each in rows if key in each and (not has_value or wanted in _forms(each[key]))
+    ]
+    return Q(pk__in=found)
+
+
+def _forms(value: Any) -> set[str]:
+    """A list is found by any of its items, and 3.0 by 3."""
+    items = [value, *value] if isinstance(value, list) else [value]
+    whole = (int(each) for each in items if type(each) is float and each.is_integer())
+    return {fold(metadata_text(each)) for each in (*items, *whole)}
 
 
 def _by_status(dataset: Dataset, status: str) -> Q:
@@ -105,7 +161,7 @@ def _by_status(dataset: Dataset, status: str) -> Q:
         "unreviewed": Q(review=None),
         "flagged": _having(waiting.filter(state=Task.State.FLAGGED)),
         "reviewed": Q(review__excluded_for=""),
-        "sent_back": _having(Label.objects.filter(awaits_correction=True)),
+        "sent_back": _having(Label.objects.filter(awaits_correction=True, retired=False)),
         "excluded": _having(Review.objects.exclude(excluded_for="")),
     }[status]
 
@@ -132,5 +188,6 @@ _CONDITIONS: dict[str, Callable[[Dataset, Any], Q]] = {
     "status": _by_status,
     "privacy": _by_privacy,
     "duplicates": _by_duplicates,
+    "metadata": _by_metadata,
     "q": lambda dataset, query: search.holding(query),
 }

@@ -37,10 +37,12 @@ def _texts(record_ids: Iterable[int]) -> dict[int, str]:
     """Each text has a line of its own, so that no phrase is found across two of them."""
     lines: dict[int, list[str | None]] = {}
     records = Record.objects.filter(pk__in=record_ids)
-    rows = records.values_list("pk", "labels__value", "subreddit", "comments", *_TEXTS)
-    for pk, label, subreddit, comments, *texts in rows:
+    rows = records.values_list(
+        "pk", "labels__value", "labels__retired", "subreddit", "comments", *_TEXTS
+    )
+    for pk, label, retired, subreddit, comments, *texts in rows:
         place = f"/r/{subreddit}" if subreddit and not _PROFILE.match(subreddit) else ""
-        lines.setdefault(pk, [*texts, *comments, place]).append(label)
+        lines.setdefault(pk, [*texts, *comments, place]).append(None if retired else label)
     return {
         pk: "\n".join(_folded(line) for line in dict.fromkeys(found) if line)
         for pk, found in lines.items()

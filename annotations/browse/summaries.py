@@ -9,7 +9,6 @@ from django.urls import reverse
 from annotations.models import Label, Task
 from annotations.votes import majorities
 from curation.models import Dataset, Record
-from modeling.schema.attributes import ATTRIBUTES
 
 _PLACEHOLDER = "0" * 64
 _COLUMNS = (
@@ -19,7 +18,7 @@ _COLUMNS = (
 
 
 def summaries(dataset: Dataset, record_ids: Sequence[int]) -> list[dict[str, Any]]:
-    labels = _labels(record_ids)
+    labels = _labels(record_ids, list(dataset.scheme))
     flags = Task.objects.filter(record__in=record_ids, state=Task.State.FLAGGED)
     flagged = set(flags.values_list("record_id", flat=True))
     votes = dict(majorities().filter(record__in=record_ids))
@@ -41,12 +40,12 @@ def summaries(dataset: Dataset, record_ids: Sequence[int]) -> list[dict[str, Any
     ]
 
 
-def _labels(record_ids: Sequence[int]) -> dict[int, list[dict[str, Any]]]:
-    rows = Label.objects.filter(record__in=record_ids).values(
+def _labels(record_ids: Sequence[int], names: list[str]) -> dict[int, list[dict[str, Any]]]:
+    rows = Label.objects.filter(record__in=record_ids, attribute__in=names, retired=False).values(
         "record_id", "attribute", "state", "value", "inherited", "breaks", "awaits_correction"
     )
     labels = defaultdict(list)
-    for row in sorted(rows, key=lambda row: list(ATTRIBUTES).index(row["attribute"])):
+    for row in sorted(rows, key=lambda row: names.index(row["attribute"])):
         label: dict[str, Any] = dict(row)
         labels[label.pop("record_id")].append(label)
     return labels

@@ -1,13 +1,15 @@
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 
 from annotations.browse import wording
 from annotations.browse.details import details
 from annotations.browse.filters import (
     PRIVACY,
     STATUSES,
+    UNASSESSED,
     PagedRecordFilters,
     RecordFilters,
     matching,
@@ -20,7 +22,6 @@ from annotations.review.amending import may_open
 from annotations.scoring.queries import concept_counts
 from curation.access import RESEARCHERS, PageRequest, dataset_page
 from curation.models import Dataset
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import STATES
 
 PAGE_SIZE = 30
@@ -29,12 +30,19 @@ SWITCHES = {"inherited": "Inherited", "breaks": "Breaks a rule", "duplicates": "
 
 @dataset_page(RESEARCHERS)
 def records(request: PageRequest) -> HttpResponse:
-    dataset, filters = request.dataset, PagedRecordFilters.of(request.GET)
+    dataset, query = request.dataset, request.GET.copy()
+    # One menu holds the attributes and their classes.
+    query["attribute"], has_class, value = query.get("attribute", "").partition("=")
+    if has_class:
+        query["value"] = value
+        return redirect(f"{request.path}?{query.urlencode()}")
+    filters = PagedRecordFilters.of(query, dataset)
     if filters.is_valid():
         chosen = filters.validated_data
         page = page_of(matching(dataset, chosen), chosen["page"], PAGE_SIZE)
     else:
         chosen, page = filters.initial_data, Page(1, [], has_next=False)
+    current = {**chosen, "attribute": _label_choice(chosen)}
     context = {
         "page": page,
         # Where there are more pages, the browser asks for the count once this one is shown.
@@ -44,8 +52,10 @@ def records(request: PageRequest) -> HttpResponse:
         "is_filtered": bool(chosen.keys() & filters.fields.keys() - {"page", "page_size"}),
         "problems": filters.errors,
         "menus": [
-            (name, title, options, chosen.get(name)) for name, title, options in _menus(dataset)
+            (name, title, options, current.get(name))
+            for name, title, options in _menus(dataset, chosen)
         ],
+        "has_metadata": "metadata" in chosen or dataset.records.exclude(metadata={}).exists(),
         "switches": [(name, title, chosen.get(name)) for name, title in SWITCHES.items()],
     }
     return render(request, "browse/records.html", context)
@@ -53,7 +63,7 @@ def records(request: PageRequest) -> HttpResponse:
 
 @dataset_page(RESEARCHERS)
 def count(request: PageRequest) -> HttpResponse:
-    filters = RecordFilters.of(request.GET)
+    filters = RecordFilters.of(request.GET, request.dataset)
     found = matching(request.dataset, filters.validated_data).count() if filters.is_valid() else 0
     return render(request, "browse/count.html", {"count": found})
 
@@ -62,7 +72,7 @@ def count(request: PageRequest) -> HttpResponse:
 def record(request: PageRequest, record_id: int) -> HttpResponse:
     stored = get_object_or_404(request.dataset.records, pk=record_id)
     known = details(request.dataset, stored, request.user, request.role)
-    permalink = known["provenance"]["permalink"]
+    permalink, scheme = known["provenance"]["permalink"], request.dataset.scheme
     context = {
         "record": known,
         "regions": overlay(
@@ -70,9 +80,20 @@ def record(request: PageRequest, record_id: int) -> HttpResponse:
         ),
         "explanation": known["explanation"],
         "excluded_for": wording.exclusion(known["excluded_for"]),
-        "labels": [(label, wording.label_phrase(label["data"])) for label in known["labels"]],
-        "proposals": [(each, wording.proposal_rows(each)) for each in known["proposals"]],
-        "history": [wording.change_in_words(each) for each in known["history"]],
+        "labels": [
+            (wording.title(label["attribute"]), label, wording.label_phrase(label["data"]))
+            for label in known["labels"]
+        ],
+        "unassessed": list(map(wording.title, known["unassessed"])),
+        "retired": [
+            (wording.title(name), wording.label_phrase(label))
+            for name, label in known["retired_labels"].items()
+        ],
+        "metadata": sorted(
+            (key, wording.metadata_text(value)) for key, value in stored.metadata.items()
+        ),
+        "proposals": [(each, wording.proposal_rows(each, scheme)) for each in known["proposals"]],
+        "history": [wording.change_in_words(each, scheme) for each in known["history"]],
         # An imported file chooses this address, so nothing else becomes a link.
         "post_url": permalink if permalink.startswith("https://www.reddit.com/") else "",
         "may_amend": may_open(
@@ -82,13 +103,26 @@ def record(request: PageRequest, record_id: int) -> HttpResponse:
     return render(request, "browse/record.html", context)
 
 
-def _menus(dataset: Dataset) -> list[tuple[str, str, Any]]:
+def _label_choice(chosen: Mapping[str, Any]) -> str:
+    return "=".join(chosen[key] for key in ("attribute", "value") if key in chosen)
+
+
+def _label_options(dataset: Dataset, chosen: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, attribute in dataset.scheme.items():
+        yield name, attribute.title
+        asked = [chosen["value"]] if "value" in chosen and chosen.get("attribute") == name else []
+        for value in dict.fromkeys([*attribute.classes(dataset.income_scale), *asked]):
+            yield f"{name}={value}", f"{attribute.title}: {value}"
+
+
+def _menus(dataset: Dataset, chosen: Mapping[str, Any]) -> list[tuple[str, str, Any]]:
     sources = dataset.sources.order_by("name").values_list("name", flat=True)
+    states = (*STATES, UNASSESSED) if dataset.scheme_version > 1 else STATES
     menus = [
         ("source", "Source", [(name, name) for name in sources]),
         ("status", "Status", list(STATUSES.items())),
-        ("attribute", "Attribute", [(each, each.title()) for each in ATTRIBUTES]),
-        ("state", "Label state", [(each, each.title()) for each in STATES]),
+        ("attribute", "Attribute", list(_label_options(dataset, chosen))),
+        ("state", "Label state", [(each, each.title()) for each in states]),
         ("privacy", "Private or public", list(PRIVACY.items())),
         ("concept", "Concept", [(name, f"{name} ({n:,})") for name, n in concept_counts(dataset)]),
     ]

@@ -1,11 +1,12 @@
 """Labels, proposals and changes in words, for the record page."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from annotations.models import Change, Proposal, Review
-from modeling.schema.attributes import ATTRIBUTES
-from modeling.schema.labels import CONCRETE, EMPTY
+from modeling.schema.labels import CONCRETE, EMPTY, heading
+from modeling.schema.scheme import Scheme
 
 _TITLES = {"utility": "Question", "excluded_for": "Excluded", "private": "Vote"}
 _FIGURES = ("amount", "amount_max")
@@ -18,6 +19,15 @@ class Phrase(NamedTuple):
 
 def exclusion(code: str) -> str:
     return dict(Review.Exclusion.choices).get(code, code)
+
+
+def title(name: str) -> str:
+    """Also for an attribute that has left the scheme."""
+    return _TITLES.get(name) or heading(name)
+
+
+def metadata_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def label_phrase(label: Mapping[str, Any]) -> Phrase:
@@ -33,33 +43,37 @@ def label_phrase(label: Mapping[str, Any]) -> Phrase:
         label.get("subject") and f"subject: {label['subject']}",
         label.get("quote") and f"“{label['quote']}”",
         label.get("note"),
+        (boxes := len(label.get("regions", ()))) and f"{boxes} region{'s' * (boxes != 1)}",
         *(f"{key} {label[key]}" for key in ("hardness", "certainty") if label.get(key)),
         label.get("confirm") and f"warning confirmed: {label['confirm']}",
     ]
     return Phrase(text, " · ".join(str(part) for part in parts if part))
 
 
-def proposal_rows(proposal: Mapping[str, Any]) -> list[tuple[str, Phrase]]:
+def proposal_rows(proposal: Mapping[str, Any], scheme: Scheme) -> list[tuple[str, Phrase]]:
     content = proposal["content"]
     if not content:
         return []
     if proposal["agent"] == Proposal.Agent.UTILITY:
         return [(_TITLES["utility"], _phrase("utility", content))]
     return [
-        (attribute.title(), label_phrase(content[attribute]))
-        for attribute in ATTRIBUTES
-        if content.get(attribute, {}).get("state", EMPTY) != EMPTY
+        (title(attribute), label_phrase(content[attribute]))
+        for attribute in _in_order(content, scheme)
+        if content[attribute].get("state", EMPTY) != EMPTY
     ]
 
 
-def change_in_words(change: Mapping[str, Any]) -> dict[str, Any]:
+def change_in_words(change: Mapping[str, Any], scheme: Scheme) -> dict[str, Any]:
     old, new = change["old"], change["new"]
-    keys = [key for key in (*_TITLES, *ATTRIBUTES) if key in old or key in new]
-    rows = [
-        (_TITLES.get(key, key.title()), _phrase(key, old.get(key)), _phrase(key, new.get(key)))
-        for key in keys
-    ]
+    keys = _in_order(old | new, scheme)
+    rows = [(title(key), _phrase(key, old.get(key)), _phrase(key, new.get(key))) for key in keys]
     return {**change, "verb": Change.Action(change["action"]).label, "rows": rows}
+
+
+def _in_order(keys: Iterable[str], scheme: Scheme) -> list[str]:
+    """Attributes that have left the scheme come last."""
+    places = {key: place for place, key in enumerate((*_TITLES, *scheme))}
+    return sorted(keys, key=lambda key: (places.get(key, len(places)), key))
 
 
 def _phrase(key: str, value: Any) -> Phrase:

@@ -13,7 +13,8 @@ from annotations.models import ProposalRun
 CHARACTERS_PER_TOKEN = 4
 # Models differ widely here, so an earlier run's real counts are used where there are any.
 IMAGE_TOKENS = 1000
-REPLY_TOKENS = {PRIVACY: 300, UTILITY: 40}
+# For each attribute, and for a utility task.
+REPLY_TOKENS = {PRIVACY: 75, UTILITY: 40}
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,13 @@ def estimate(run: ProposalRun) -> Estimate:
     for agent, prompt in run.prompts.items():
         asked = records.filter(pending.lacks_for(run, agent))
         sums = asked.aggregate(calls=Count("pk"), characters=Sum(characters, default=0))
-        each = len(short_questions.questions_of(agent)) if prompting.is_short(prompt) else 1
+        questions = short_questions.questions_of(agent, run.dataset.scheme)
+        each = len(questions) if prompting.is_short(prompt) else 1
         per_call = tokens_in(prompt["text"], prompting.DATA_NOTICE) + IMAGE_TOKENS
         calls += each * sums["calls"]
         sent += each * (sums["calls"] * per_call + sums["characters"] // CHARACTERS_PER_TOKEN)
-        received += sums["calls"] * REPLY_TOKENS[agent]
+        parts = len(run.dataset.scheme) if agent == PRIVACY else 1
+        received += sums["calls"] * parts * REPLY_TOKENS[agent]
     earlier = ProposalRun.objects.filter(dataset_id=run.dataset_id, model=run.model).aggregate(
         n=Sum("calls"), sent=Sum("input_tokens"), received=Sum("output_tokens")
     )

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.conf import settings
 
+from annotations.llm.boxes import Size
 from annotations.llm.json_replies import Unreadable, read_labels, read_utility
 from annotations.models import Proposal
 from annotations.rules import Context
@@ -36,7 +37,9 @@ class NextCall:
     short_question: str = ""
 
 
-def decide(agent: str, replies: Sequence[Completion], context: Context) -> Outcome | NextCall:
+def decide(
+    agent: str, replies: Sequence[Completion], context: Context, size: Size | None = None
+) -> Outcome | NextCall:
     cut_off = sum(reply.is_cut_off for reply in replies)
     max_tokens = settings.LLM_MAX_TOKENS * (HIGHER_CAP if cut_off else 1)
     if not replies or (replies[-1].is_cut_off and cut_off == 1):
@@ -46,7 +49,7 @@ def decide(agent: str, replies: Sequence[Completion], context: Context) -> Outco
         return Outcome(failure=failure, raw_reply=last.text or last.refusal)
     try:
         is_utility = agent == Proposal.Agent.UTILITY
-        content = read_utility(last.text) if is_utility else read_labels(last.text, context)
+        content = read_utility(last.text) if is_utility else read_labels(last.text, context, size)
     except Unreadable as problem:
         if len(replies) - cut_off < settings.LLM_TRIES:
             return NextCall(max_tokens, str(problem))

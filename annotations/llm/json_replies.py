@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from annotations.llm.boxes import Size, read_regions
 from annotations.rules import Context, Finding, check_label, check_utility, fold
-from modeling.schema.attributes import ATTRIBUTES
-from modeling.schema.fields import Fields, is_placeholder
+from modeling.schema.fields import Fields
 from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import CONCRETE, EMPTY, UNCERTAIN
+from modeling.schema.scheme import Scheme
 
 Json = dict[str, Any]
 _STARTS_TRIED = 200
@@ -36,14 +37,15 @@ def read_utility(text: str) -> Json:
     raise Unreadable("It held no JSON object with a question and answers.")
 
 
-def read_labels(text: str, context: Context) -> Json:
+def read_labels(text: str, context: Context, size: Size | None = None) -> Json:
     """Takes this schema's shape, a review body's or the paper's. The result may break rules."""
     for candidate in reversed(list(_json_values(text))):
-        if entries := _entries(candidate):
+        if entries := _entries(candidate, context.scheme):
             return {
-                name: _label(each, entries.get(name), context) for name, each in ATTRIBUTES.items()
+                name: _label(each, entries.get(name), context, size)
+                for name, each in context.scheme.items()
             }
-    raise Unreadable(f"It held no JSON object that names {', '.join(ATTRIBUTES)}.")
+    raise Unreadable(f"It held no JSON object that names {', '.join(context.scheme)}.")
 
 
 def _json_values(text: str) -> Iterator[Any]:
@@ -70,10 +72,12 @@ def _objects_within(value: Any, depth: int = _DEPTH) -> Iterator[Json]:
             yield from _objects_within(inner, depth - 1)
 
 
-def _entries(value: Any) -> Json:
+def _entries(value: Any, scheme: Scheme) -> Json:
     names = {
-        alias: name for name, each in ATTRIBUTES.items() for alias in (name, *each.other_names)
-    }
+        alias.lower(): name
+        for name, each in scheme.items()
+        for alias in (each.title, name.replace("_", ""), *each.other_names)
+    } | {name: name for name in scheme}
     entries: Json = {}
     for fields in _objects_within(value):
         if "properties" in fields and "type" in fields:
@@ -85,7 +89,7 @@ def _entries(value: Any) -> Json:
     return entries
 
 
-def _label(attribute: Attribute, entry: Any, context: Context) -> Json:
+def _label(attribute: Attribute, entry: Any, context: Context, size: Size | None) -> Json:
     if isinstance(entry, list) and len(entry) == 1:
         entry = entry[0]
     fields = next(_objects_within(entry)) if isinstance(entry, dict) else {"value": entry}
@@ -98,14 +102,17 @@ def _label(attribute: Attribute, entry: Any, context: Context) -> Json:
     if type(fields.get("confidence")) is int:  # a fraction is a probability, and not a rating
         raw["confidence"] = fields["confidence"]
     state = form.get("state", "status")
-    value = form.get("value", "values", "estimate", "category") or None
+    value = form.get("value", "values", "estimate", "category")
+    if not value and not (attribute.listed_classes() and type(value) in (int, float)):
+        value = None  # but 0 may be an age
     word = fold(value) if isinstance(value, str) else None
     # "None" can be a class, as of income. The rules know for which attributes.
-    if word is not None and is_placeholder(word) and (state, word) != (CONCRETE, "none"):
+    if word is not None and attribute.is_no_value(word) and (state, word) != (CONCRETE, "none"):
         value = None
     if state is None:
         has_value = value is not None or bool(form.get("amount", "amount_min"))
         state = UNCERTAIN if word == UNCERTAIN else CONCRETE if has_value else EMPTY
+    raw["regions"] = read_regions(fields, size)
     label, findings = check_label(attribute.name, raw | {"state": state, "value": value}, context)
     _refuse(each for each in findings if each.code in _MALFORMED)
     return label

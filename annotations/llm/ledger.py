@@ -94,11 +94,14 @@ class Ledger:
         leases.end(self._held(), holder=None)
 
     def open_replies(self, record: Record, agent: str) -> QuerySet[Reply]:
-        """Those of any run, unless they answer other short questions than this run's."""
+        """Those of any run, unless they answer other short questions, or another scheme."""
         replies = record.llm_replies.filter(agent=agent, proposal=None).order_by("pk")
         if prompting.is_short(prompt := self.run.prompts[agent]):
             return replies.filter(prompt_version=prompt["version"])
-        return replies.exclude(prompt_version__startswith=short_questions.VERSION_PREFIX)
+        replies = replies.exclude(prompt_version__startswith=short_questions.VERSION_PREFIX)
+        if mark := prompting.mark_of(prompt):
+            return replies.filter(prompt_version__endswith=mark)
+        return replies.exclude(prompt_version__contains=".")
 
     def save_reply(self, record: Record, agent: str, body: str, sent: int, received: int) -> None:
         """Kept even if the run has lost the record or was stopped, since it is paid for."""
@@ -128,22 +131,31 @@ class Ledger:
         mark = "proposed" if agent == pending.PRIVACY else "questioned"
         changes = {"failure": failure} if failure else {mark: True}
         replies = self.open_replies(record, agent)
+        added = pending.additions(self.run.dataset).values()
         with _unless_erased(record) as exists:
             if exists and self._held().filter(record=record).update(**changes):
                 # The reply may be one that an earlier run paid for, with another model.
                 origin = replies.values("agent", "model", "prompt_version").last()
                 proposal = Proposal.objects.create(
                     record=record,
-                    content=outcome.content,
+                    content=self._filled_in(record, agent, outcome.content),
                     failure=failure,
                     raw_reply=outcome.raw_reply,
                     # On a worker whose clock is behind, a new failure must not pass for an old one.
-                    created_at=max(timezone.now(), self.run.job.created_at),
+                    created_at=max(timezone.now(), self.run.job.created_at, *added),
                     **origin or self._origin(agent),
                 )
                 replies.update(proposal=proposal)
                 if "proposed" in changes:
                     record.tasks.update(proposed=True)
+
+    def _filled_in(self, record: Record, agent: str, content: Any) -> Any:
+        """Asked again for an added attribute, a model replaces nothing that was proposed."""
+        if content is None or agent != pending.PRIVACY:
+            return content
+        usable = record.proposals.filter(agent=agent, content__isnull=False).order_by("pk")
+        earlier = usable.values_list("content", flat=True).last() or {}
+        return {name: earlier.get(name, label) for name, label in content.items()}
 
     def finish(self, record: Record) -> None:
         """A record counts as failed if a call failed and it got no labels from this run."""

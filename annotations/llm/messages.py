@@ -1,4 +1,4 @@
-"""What is sent about a record, in the form that the server takes: no author, link or id."""
+"""What is sent about a record, as the server takes it: no author, link, id or metadata."""
 
 import io
 import json
@@ -9,11 +9,12 @@ from typing import Any
 import PIL.Image
 from django.conf import settings
 
+from annotations.llm.boxes import Size
 from annotations.llm.decisions import NextCall
 from annotations.llm.prompting import DATA_NOTICE
 from annotations.llm.schemas import outline, schema_for
 from annotations.models import Proposal
-from curation.images.files import rendition
+from curation.images.files import SIZES, rendition
 from curation.models import Record
 from modeling.chat.client import image_part
 
@@ -55,6 +56,12 @@ class Dialect:
         return request
 
 
+def size_sent(record: Record) -> Size:
+    width, height = record.image.width, record.image.height
+    scale = min(1, min(settings.LLM_IMAGE_SIDE, SIZES["screen"][0]) / max(width, height))
+    return width * scale, height * scale
+
+
 def request_for(record: Record, agent: str, prompt: str, call: NextCall) -> dict[str, Any]:
     with PIL.Image.open(io.BytesIO(rendition(record.image, "screen"))) as picture:
         image = image_part(picture, settings.LLM_IMAGE_SIDE, quality=85)
@@ -78,7 +85,7 @@ def request_for(record: Record, agent: str, prompt: str, call: NextCall) -> dict
         "subreddit": record.subreddit,
     }
     post = {"has_author": record.has_author} | {key: text for key, text in post.items() if text}
-    schema = schema_for(agent)
+    schema = schema_for(agent, record.dataset.scheme)
     # Some servers take a schema and ignore it, and a small model heeds only what it read last.
     closing = f"That is all the material. Reply in JSON, in this form: {outline(schema)}"
     if call.complaint:

@@ -1,36 +1,51 @@
 """Which records wait for which agent."""
 
 from datetime import datetime
+from itertools import pairwise
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotations.llm.endpoint import current_endpoint
 from annotations.models import Proposal, ProposalRun, Task
-from curation.models import Record
+from annotations.schemes.versions import every_version
+from curation.models import Dataset, Record
 
 UTILITY, PRIVACY = Proposal.Agent.UTILITY.value, Proposal.Agent.PRIVACY.value
 
 
-def unreviewed(dataset_id: int) -> QuerySet[Record]:
-    """A flagged record may be unfit to send anywhere, so it waits for its admin."""
+def open_records(dataset_id: int) -> QuerySet[Record]:
+    """Those with something to review. A flagged one may be unfit to send, so it waits."""
     flagged = Task.objects.filter(record=OuterRef("pk"), state=Task.State.FLAGGED)
-    return Record.objects.filter(~Exists(flagged), dataset_id=dataset_id, review__isnull=True)
+    is_open = Q(review=None) | Q(review__excluded_for="") & ~Q(review__unassessed=[])
+    return Record.objects.filter(~Exists(flagged), is_open, dataset_id=dataset_id)
 
 
-def lacks(agent: str, failed_before: datetime | None = None) -> Q:
+def additions(dataset: Dataset) -> dict[str, datetime]:
+    """When each of today's attributes joined the scheme, unless it was there from the start."""
+    added: dict[str, datetime] = {}
+    for before, after in pairwise(every_version(dataset)):
+        added |= dict.fromkeys(after.scheme.keys() - before.scheme.keys(), after.at)
+    return {name: at for name, at in added.items() if name in dataset.scheme}
+
+
+def lacks(dataset: Dataset, agent: str, failed_before: datetime | None = None) -> Q:
     """A failure is an answer too, unless it is older than `failed_before`."""
     answers = Proposal.objects.filter(record=OuterRef("pk"), agent=agent)
     if failed_before:
         answers = answers.filter(Q(content__isnull=False) | Q(created_at__gte=failed_before))
-    return Q(~Exists(answers)) & (Q(question="") if agent == UTILITY else Q())
+    if agent == UTILITY:
+        return Q(~Exists(answers), question="", review=None)
+    for name, at in additions(dataset).items():
+        answers = answers.filter(Q(created_at__gte=at) | Q(content__has_key=name))
+    return Q(~Exists(answers))
 
 
 def lacks_for(run: ProposalRun, agent: str) -> Q:
-    return lacks(agent, run.job.created_at if run.retry_failed else None)
+    return lacks(run.dataset, agent, run.job.created_at if run.retry_failed else None)
 
 
 def in_scope(run: ProposalRun) -> QuerySet[Record]:
-    records = unreviewed(run.dataset_id).filter(lacks_for(run, PRIVACY) | lacks_for(run, UTILITY))
+    records = open_records(run.dataset_id).filter(lacks_for(run, PRIVACY) | lacks_for(run, UTILITY))
     return records.filter(source_id=run.source_id) if run.source_id else records
 
 

@@ -12,8 +12,10 @@ from django.core.files.storage import default_storage
 
 from annotations.llm import short_questions
 from annotations.llm.schemas import schema_for
+from annotations.models import Proposal
 from curation.models import Dataset
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.kinds.base import Attribute
+from modeling.schema.scheme import PAPER, Scheme
 from modeling.text import decode
 from pairveil.core.accounts.access_log import log_access
 from pairveil.core.accounts.models import User
@@ -31,16 +33,32 @@ class Prompt(TypedDict):
     version: str
 
 
-def built_in(agent: str) -> str:
+def built_in(agent: str, scheme: Scheme) -> str:
     template = (Path(__file__).parent / "prompts" / f"{agent}.txt").read_text("utf-8").strip()
-    paragraphs = (
-        f"{name.capitalize()} (subject: {' or '.join(each.subjects)}). "
-        + (each.guidance.for_models or f"It {each.guidance.rule}")
-        for name, each in ATTRIBUTES.items()
-    )
-    return Template(template).substitute(
-        names=", ".join(ATTRIBUTES), attributes="\n\n".join(paragraphs)
-    )
+    paragraphs = "\n\n".join(map(_paragraph, scheme.values()))
+    return Template(template).substitute(names=", ".join(scheme), attributes=paragraphs)
+
+
+def _paragraph(attribute: Attribute) -> str:
+    told = attribute.guidance.for_models or f"It {attribute.guidance.rule}"
+    if attribute != PAPER.get(attribute.name):
+        # As JSON, a lab's words cannot pass for another attribute's paragraph.
+        told = f"Its definition: {json.dumps(told, ensure_ascii=False)}"
+    return f"{attribute.name.capitalize()} (subject: {' or '.join(attribute.subjects)}). {told}"
+
+
+def scheme_mark(scheme: Scheme) -> str:
+    """Ends a privacy prompt's version, unless its attributes are the paper's."""
+    own, papers = (json.dumps(each.as_dict()["attributes"]) for each in (scheme, PAPER))
+    return "" if own == papers else f".{_digest(own)}"
+
+
+def mark_of(prompt: Prompt) -> str:
+    return "".join(prompt["version"].partition(".")[1:])
+
+
+def _version(style: str, told: str, agent: str, scheme: Scheme) -> str:
+    return style + _digest(told) + (scheme_mark(scheme) if agent == Proposal.Agent.PRIVACY else "")
 
 
 def override_path(dataset: Dataset, agent: str) -> str:
@@ -50,16 +68,29 @@ def override_path(dataset: Dataset, agent: str) -> str:
 def current_prompt(dataset: Dataset, agent: str) -> Prompt:
     """The version changes with anything that the model is told, the schema included."""
     own = _read_override(dataset, agent)
-    text = own or built_in(agent)
-    digest = _digest(json.dumps([text, DATA_NOTICE, schema_for(agent)]))
-    return {"text": text, "version": f"{'custom' if own else 'built-in'}-{digest}"}
+    text, scheme = own or built_in(agent, dataset.scheme), dataset.scheme
+    told = json.dumps([text, DATA_NOTICE, schema_for(agent, scheme)])
+    return {
+        "text": text,
+        "version": _version("custom-" if own else "built-in-", told, agent, scheme),
+    }
 
 
 def prompt_for_run(dataset: Dataset, agent: str) -> Prompt:
-    if settings.LLM_STYLE != "short":
-        return current_prompt(dataset, agent)
-    text = "\n".join(short_questions.questions_of(agent))
-    return {"text": text, "version": short_questions.VERSION_PREFIX + _digest(text)}
+    scheme = dataset.scheme
+    if settings.LLM_STYLE == "short":
+        text = "\n".join(short_questions.questions_of(agent, scheme))
+        return {
+            "text": text,
+            "version": _version(short_questions.VERSION_PREFIX, text, agent, scheme),
+        }
+    prompt = current_prompt(dataset, agent)
+    if agent == Proposal.Agent.PRIVACY:
+        # An edited prompt may be older than the scheme.
+        own = (_paragraph(each) for name, each in scheme.items() if each != PAPER.get(name))
+        missing = (paragraph for paragraph in own if paragraph not in prompt["text"])
+        prompt["text"] = "\n\n".join([prompt["text"], *missing])
+    return prompt
 
 
 def _digest(text: str) -> str:
@@ -73,7 +104,7 @@ def is_short(prompt: Prompt) -> bool:
 def save_prompt(dataset: Dataset, agent: str, text: str, user: User) -> None:
     """An empty text, or the built-in one, removes the override."""
     text, path = text.replace("\r\n", "\n").strip(), override_path(dataset, agent)
-    if text in ("", built_in(agent)):
+    if text in ("", built_in(agent, dataset.scheme)):
         default_storage.delete(path)
     else:
         default_storage.save(path, ContentFile(f"{text}\n".encode()))

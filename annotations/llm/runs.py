@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from annotations.llm.costs import estimate
 from annotations.llm.endpoint import current_endpoint
-from annotations.llm.prompting import prompt_for_run
+from annotations.llm.prompting import mark_of, prompt_for_run
 from annotations.models import Proposal, ProposalRun, RunItem
 from curation.models import Dataset, Role
 from pairveil.core.accounts.access_log import log_access
@@ -127,9 +127,14 @@ def resume(run: ProposalRun, user: User, budget: float | EllipsisType | None = .
     endpoint = current_endpoint()
     if (endpoint.host, endpoint.model) != (run.host, run.model):
         run.host, run.model, run.dialect = endpoint.host, endpoint.model, {}
+    prompt = prompt_for_run(run.dataset, Proposal.Agent.PRIVACY)
+    if mark_of(prompt) != mark_of(run.prompts[Proposal.Agent.PRIVACY]):
+        run.prompts[Proposal.Agent.PRIVACY.value] = prompt
+        run.total = run.items.exclude(state=RunItem.State.OPEN).count() + estimate(run).records
+        run.total = min(run.total, run.limit or run.total)
     run.budget = run.budget if budget is ... else budget
     _check_budget(run)
-    run.save(update_fields=["host", "model", "dialect", "budget"])
+    run.save(update_fields=["host", "model", "dialect", "budget", "prompts", "total"])
     jobs.retry(run.job)
     _log(run, user, "resumed a proposal run")
 

@@ -11,11 +11,10 @@ from annotations.llm.decisions import NextCall, Outcome, final_failure
 from annotations.models import Proposal
 from annotations.rules import Context, check_label, check_utility, fold
 from modeling.chat.completions import Completion
-from modeling.schema.attributes import ATTRIBUTES
-from modeling.schema.fields import is_placeholder
 from modeling.schema.kinds.base import Attribute
 from modeling.schema.kinds.choice import Choice
 from modeling.schema.labels import CONCRETE, EMPTY, Label
+from modeling.schema.scheme import Scheme
 
 # The utility task takes two calls, the second of which puts the model's own question to it.
 UTILITY_QUESTIONS = (
@@ -30,28 +29,37 @@ _STEM = 5
 _RATINGS = {"hardness": 1, "certainty": 3}
 
 
-def questions_of(agent: str) -> Sequence[str]:
+def questions_of(agent: str, scheme: Scheme) -> Sequence[str]:
     if agent == Proposal.Agent.UTILITY:
         return UTILITY_QUESTIONS
-    return [
-        each.guidance.short_question or f"What is the writer's {name}? Answer briefly."
-        for name, each in ATTRIBUTES.items()
-    ]
+    return [each.guidance.short_question or _question(each) for each in scheme.values()]
+
+
+def _question(attribute: Attribute) -> str:
+    classes = attribute.listed_classes() if isinstance(attribute, Choice) else ()
+    options = f" ({', '.join(classes)})" if classes else ""
+    return f"What is the writer's {attribute.title.lower()}{options}? Answer briefly."
 
 
 def decide(agent: str, replies: Sequence[Completion], context: Context) -> Outcome | NextCall:
     """The stored replies answer the agent's questions in order."""
-    answers, questions = [reply.text.strip() for reply in replies], questions_of(agent)
+    answers, questions = (
+        [reply.text.strip() for reply in replies],
+        questions_of(agent, context.scheme),
+    )
     raw_reply = "\n".join(answers)
     if replies and (failure := final_failure(replies[-1])):
         return Outcome(failure=failure, raw_reply=raw_reply)
     if len(answers) < len(questions):
-        return NextCall(MAX_TOKENS, short_question=questions[len(answers)].format(*answers))
+        asked = questions[len(answers)]
+        # A scheme's own words are no template.
+        asked = asked.format(*answers) if agent == Proposal.Agent.UTILITY else asked
+        return NextCall(MAX_TOKENS, short_question=asked)
     if agent == Proposal.Agent.UTILITY:
         return _utility(answers[0], answers[1].rstrip("."), raw_reply)
     labels = {
         name: _label(name, answer.rstrip("."), context)
-        for name, answer in zip(ATTRIBUTES, answers, strict=False)
+        for name, answer in zip(context.scheme, answers, strict=False)
     }
     return Outcome(labels, raw_reply=raw_reply)
 
@@ -64,18 +72,18 @@ def _utility(question: str, answer: str, raw_reply: str) -> Outcome:
 
 
 def _label(attribute: str, answer: str, context: Context) -> Label:
-    for sentence in _sentences_that_hold(answer, ATTRIBUTES[attribute], context):
+    for sentence in _sentences_that_hold(answer, context.scheme[attribute], context):
         raw = {"state": CONCRETE, "value": answer, "quote": sentence, **_RATINGS}
         label, findings = check_label(attribute, raw | {"subject": "author"}, context)
-        if {each.code for each in findings} in ({"no_first_person"}, {"no_author"}):
+        if {each.code for each in findings if each.blocks} in ({"no_first_person"}, {"no_author"}):
             label, findings = check_label(attribute, raw | {"subject": "post"}, context)
-        if not findings:
+        if not any(each.blocks for each in findings):
             return label
     return {"state": EMPTY}
 
 
 def _sentences_that_hold(answer: str, attribute: Attribute, context: Context) -> list[str]:
-    if is_placeholder(answer := fold(answer)):
+    if attribute.is_no_value(answer := fold(answer)):
         return []
     options = attribute.options if isinstance(attribute, Choice) else ()
     if synonyms := {each.name: each.in_quotes for each in options}.get(answer):

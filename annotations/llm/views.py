@@ -53,11 +53,12 @@ def _counts(dataset: Dataset) -> dict[str, int]:
     usable = Proposal.objects.filter(
         record=OuterRef("pk"), agent=pending.PRIVACY, content__isnull=False
     )
-    return pending.unreviewed(dataset.pk).aggregate(
+    lacks = pending.lacks(dataset, pending.PRIVACY)
+    return pending.open_records(dataset.pk).aggregate(
         all=Count("pk"),
-        proposed=Count("pk", filter=Q(Exists(usable))),
-        waiting=Count("pk", filter=pending.lacks(pending.PRIVACY)),
-        failed=Count("pk", filter=~pending.lacks(pending.PRIVACY) & Q(~Exists(usable))),
+        proposed=Count("pk", filter=~lacks & Q(Exists(usable))),
+        waiting=Count("pk", filter=lacks),
+        failed=Count("pk", filter=~lacks & Q(~Exists(usable))),
     )
 
 
@@ -139,7 +140,7 @@ def prompt(request: PageRequest, agent: str) -> HttpResponse:
         "agent": agent,
         "form": form,
         "version": current["version"],
-        "is_custom": current["text"] != prompting.built_in(agent),
+        "is_custom": current["text"] != prompting.built_in(agent, request.dataset.scheme),
         "path": prompting.override_path(request.dataset, agent),
         "notice": prompting.DATA_NOTICE,
     }

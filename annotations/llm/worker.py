@@ -16,9 +16,9 @@ from annotations.llm import backoff, costs, decisions, pending, prompting, runs,
 from annotations.llm.decisions import NextCall, Outcome
 from annotations.llm.endpoint import current_endpoint
 from annotations.llm.ledger import Ledger, hold_time
-from annotations.llm.messages import Dialect, request_for
+from annotations.llm.messages import Dialect, request_for, size_sent
 from annotations.models import ProposalRun
-from curation.models import Record
+from curation.models import Dataset, Record
 from modeling.chat.client import Client
 from modeling.chat.completions import read_completion
 from modeling.chat.refusals import Kind, Refusal
@@ -41,6 +41,11 @@ _OTHER_ENDPOINT = Refusal(
     Kind.UNREACHABLE,
     "The worker is not set to this run's endpoint. Give it the same OPENAI_BASE_URL, "
     "PAIRVEIL_LLM_MODEL and PAIRVEIL_LLM_REMOTE.",
+)
+_OTHER_SCHEME = Refusal(
+    Kind.NEEDS_A_PERSON,
+    "An admin has changed the attributes, so more records may now wait. Resume the run, or start "
+    "another, to ask about the new ones.",
 )
 _OVER_BUDGET = Refusal(
     Kind.NEEDS_A_PERSON, "The next call could go over the budget. Raise it to go on."
@@ -183,8 +188,16 @@ class Proposer:
         if call.dialect != self.dialect:
             self.dialect = call.dialect
             ProposalRun.objects.filter(pk=self.run.pk).update(dialect=asdict(call.dialect))
-        self._settle(call.record, call.agent)
-        self._advance(call.record)
+        if self._has_its_scheme():
+            self._settle(call.record, call.agent)
+            self._advance(call.record)
+
+    def _has_its_scheme(self) -> bool:
+        """Under another, a reply would be misread, and the run could outgrow its estimate."""
+        now = prompting.scheme_mark(Dataset.objects.get(pk=self.run.dataset_id).scheme)
+        if now != prompting.mark_of(self.run.prompts[pending.PRIVACY]):
+            self.refusal = _OTHER_SCHEME
+        return self.refusal is not _OTHER_SCHEME
 
     def _handle_refusal(self, call: Call, refusal: Refusal) -> None:
         record, agent, kind = call.record, call.agent, refusal.kind
@@ -220,8 +233,11 @@ class Proposer:
     def _settle(self, record: Record, agent: str) -> NextCall | None:
         """Turn the stored replies into a proposal or a failure, or say how to ask again."""
         replies = [read_completion(each.body) for each in self.ledger.open_replies(record, agent)]
-        style = short_questions if prompting.is_short(self.run.prompts[agent]) else decisions
-        decision = style.decide(agent, replies, rule_context(record, record.dataset))
+        context = rule_context(record, record.dataset)
+        if prompting.is_short(self.run.prompts[agent]):
+            decision = short_questions.decide(agent, replies, context)
+        else:
+            decision = decisions.decide(agent, replies, context, size_sent(record))
         if isinstance(decision, NextCall):
             return decision
         self.ledger.settle(record, agent, decision)
@@ -230,6 +246,8 @@ class Proposer:
 
     def _advance(self, record: Record) -> None:
         """Queue the record's next call, unless stored replies make it needless."""
+        if not self._has_its_scheme():
+            return
         while self.ledger.holds(record) and (agent := pending.next_agent(self.run, record.pk)):
             if next_call := self._settle(record, agent):
                 prompt = self.run.prompts[agent]["text"]

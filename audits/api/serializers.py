@@ -10,7 +10,6 @@ from audits.models import Audit, Item, Verdict
 from audits.progress import progress
 from audits.verdicts import MAX_COMMENT
 from curation.models import Record
-from modeling.schema.attributes import ATTRIBUTES
 
 Serializer = serializers.Serializer[Any]
 
@@ -35,11 +34,6 @@ class NewAuditSerializer(Serializer):
     seed = serializers.IntegerField(default=0)
     own_labels = serializers.BooleanField(default=False)
     dry_run = serializers.BooleanField(default=False, help_text="Only show the plan.")
-
-    def validate_sample(self, sample: dict[str, Any]) -> dict[str, Any]:
-        if not sample.keys() <= set(ATTRIBUTES):
-            raise serializers.ValidationError(f"The attributes are {', '.join(ATTRIBUTES)}.")
-        return sample
 
     def validate(self, values: dict[str, Any]) -> dict[str, Any]:
         if "sample" not in values and values["target"] is None:

@@ -13,7 +13,7 @@ from audits.lookups import audit_or_404
 from audits.progress import progress, waiting_in
 from audits.report import audit_report
 from audits.views import charts
-from audits.views.forms import PlanForm
+from audits.views.forms import PlanForm, size_field
 from curation.access import ADMINS, MEMBERS, RESEARCHERS, PageRequest, dataset_page
 from curation.models import Dataset
 from pairveil.core.errors import UserError
@@ -31,10 +31,10 @@ def index(request: PageRequest) -> HttpResponse:
 def new(request: PageRequest) -> HttpResponse:
     """A GET shows the plan for what is filled in so far, and a POST carries it out."""
     given = request.POST if request.method == "POST" else request.GET
-    form, plan = PlanForm(given or _suggestion(request.dataset)), None
+    form, plan = PlanForm(request.dataset, given or _suggestion(request.dataset)), None
     if form.is_valid():
         with errors_into(form):
-            plan = form.plan(request.dataset)
+            plan = form.plan()
             if request.method == "POST":
                 audit = lifecycle.create_audit(form.cleaned_data["name"], plan, request.user)
                 return redirect("audits:detail", request.dataset.name, audit.name)
@@ -93,5 +93,5 @@ def _suggestion(dataset: Dataset) -> dict[str, object]:
         "method": "paper",
         "seed": len(taken),
         "tolerate": 2,
-        **planning.PAPER_SAMPLE,
+        **{size_field(each): n for each, n in planning.usual_sample(dataset.scheme).items()},
     }

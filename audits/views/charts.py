@@ -5,6 +5,7 @@ from typing import Any
 
 from audits.report import Report
 from audits.tables import percent, plain_percent
+from modeling.schema.labels import heading
 
 
 def error_chart(report: Report) -> dict[str, Any] | None:
@@ -27,7 +28,9 @@ def agreement_chart(report: Report) -> dict[str, Any] | None:
 
 
 def _rows(report: Report) -> dict[str, dict[str, Any]]:
-    return {**report["attributes"], "pooled": report["total"]}
+    return {heading(name): row for name, row in report["attributes"].items()} | {
+        "Pooled": report["total"]
+    }
 
 
 def _chart(
@@ -41,7 +44,7 @@ def _chart(
         ],
         "rows": [
             {
-                "name": name.title(),
+                "name": name,
                 "text": percent(value, places),
                 "at": _place(value, end),
                 "start": _place(start, end),

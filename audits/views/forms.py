@@ -7,9 +7,14 @@ from audits import planning
 from audits.models import Verdict
 from audits.verdicts import MAX_COMMENT
 from curation.models import Dataset
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.scheme import PAPER
 
 SIZE = RegexValidator(rf"(?i)^([0-9][0-9,]{{0,11}}|{planning.ALL})$", "Enter a number, or “all”.")
+
+
+def size_field(attribute: str) -> str:
+    """An attribute may be named like one of the form's other fields."""
+    return f"size-{attribute}"
 
 
 class PlanForm(forms.Form):
@@ -17,11 +22,6 @@ class PlanForm(forms.Form):
     method = forms.ChoiceField(
         label="Sample sizes",
         widget=forms.RadioSelect,
-        choices={
-            "paper": f"The TGAP paper's: {planning.PAPER_SAMPLE_TEXT}",
-            "target": "Enough to show that the error rate is under a target, at 95%",
-            "custom": "My own",
-        },
     )
     target = forms.FloatField(
         label="Target error rate (%)",
@@ -41,29 +41,39 @@ class PlanForm(forms.Form):
         help_text="For a team of three. It weakens the audit, so every report says so.",
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for attribute in ATTRIBUTES:
-            self.fields[attribute] = forms.CharField(required=False, validators=[SIZE])
+    def __init__(self, dataset: Dataset, data: Any) -> None:
+        super().__init__(data)
+        self.dataset, self.usual = dataset, planning.usual_sample(dataset.scheme)
+        whose = "The TGAP paper's" if dataset.scheme.keys() == PAPER.keys() else "The usual"
+        fields: dict[str, Any] = self.fields
+        fields["method"].choices = {
+            "paper": f"{whose}: {planning.in_words(self.usual)}",
+            "target": "Enough to show that the error rate is under a target, at 95%",
+            "custom": "My own",
+        }
+        for name, attribute in dataset.scheme.items():
+            size = forms.CharField(label=attribute.title, required=False, validators=[SIZE])
+            fields[size_field(name)] = size
 
     def size_fields(self) -> list[forms.BoundField]:
-        return [self[attribute] for attribute in ATTRIBUTES]
+        return [self[size_field(name)] for name in self.usual]
 
     def clean(self) -> None:
         method = self.cleaned_data.get("method")
         # The page hides the other methods' fields, so a mistake there could not be seen.
-        for owner, names in {"custom": ATTRIBUTES, "target": ("tolerate",)}.items():
+        sizes = tuple(map(size_field, self.usual))
+        for owner, names in {"custom": sizes, "target": ("tolerate",)}.items():
             for name in names if method != owner else ():
                 self.errors.pop(name, None)
         if method == "target" and not self.data.get("target"):
             self.add_error("target", "Enter the error rate to stay under, such as 2.")
 
-    def plan(self, dataset: Dataset) -> planning.Plan:
-        given = self.cleaned_data
+    def plan(self) -> planning.Plan:
+        dataset, given = self.dataset, self.cleaned_data
         target = None if given["target"] is None else given["target"] / 100
-        sizes = planning.PAPER_SAMPLE
+        sizes = self.usual
         if given["method"] == "custom":
-            sizes = {attribute: _size(given[attribute]) for attribute in ATTRIBUTES}
+            sizes = {name: _size(given[size_field(name)]) for name in self.usual}
         elif given["method"] == "target" and target is not None:
             sizes = planning.sizes_for_target(dataset, target, given["tolerate"] or 0)
         return planning.plan_audit(

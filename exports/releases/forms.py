@@ -63,7 +63,7 @@ class ReleaseForm(forms.Form):
         super().__init__(data, initial=initial)
         fields: dict[str, Any] = self.fields
         fields["sources"].choices = [(name, name) for name in self._sources]
-        fields["attributes"].choices = [(name, name.title()) for name in dataset.scheme]
+        fields["attributes"].choices = [(name, each.title) for name, each in dataset.scheme.items()]
         earlier = ready.values_list("name", "name")
         fields["keep_sides_of"].choices = [("", "No release: split afresh"), *earlier]
 

@@ -1,7 +1,6 @@
 """Audits for tests, made the short way."""
 
 from audits import lifecycle, planning, seats, verdicts
-from modeling.schema.attributes import ATTRIBUTES
 from tests import factories
 
 API = "/api/v1/datasets/main/audits"
@@ -13,7 +12,7 @@ WRONG = ("incorrect", "incorrect", "incorrect")
 
 def start(dataset, name="first", **options):
     """An audit of every annotation."""
-    plan = planning.plan_audit(dataset, dict.fromkeys(ATTRIBUTES, "all"), **options)
+    plan = planning.plan_audit(dataset, dict.fromkeys(dataset.scheme, "all"), **options)
     return lifecycle.create_audit(name, plan)
 
 

@@ -112,7 +112,7 @@ def test_too_few_people_is_a_warning_that_says_what_to_do(cli, dataset, capsys):
 def test_the_page_shows_the_plan_before_it_starts_the_audit(pages, cast, labelled):
     client = pages(cast.admin)
     assert "8 items" in client.get(f"{PAGES}/_new/").text
-    custom = PLAN | {"method": "custom", "location": "1", "income": "ALL", "target": "50"}
+    custom = PLAN | {"method": "custom", "size-location": "1", "size-income": "ALL", "target": "50"}
     preview = client.get(f"{PAGES}/_new/", custom).text
     assert "5 items" in preview and "cannot pass" in preview and not Audit.objects.exists()
     assert client.post(f"{PAGES}/_new/", custom).url == f"{PAGES}/first/"
@@ -124,7 +124,7 @@ def test_the_page_shows_the_plan_before_it_starts_the_audit(pages, cast, labelle
     [
         ({"method": "target"}, "Enter the error rate"),
         ({"target": "100"}, "below 100%"),
-        ({"method": "custom", "sex": "lots"}, "Enter a number"),
+        ({"method": "custom", "size-sex": "lots"}, "Enter a number"),
         ({"method": "custom"}, "The sample is empty"),
         ({"name": "a b"}, "cannot name an audit"),
     ],
@@ -137,9 +137,9 @@ def test_the_page_keeps_the_form_and_says_what_is_wrong(pages, cast, labelled, c
 @pytest.mark.parametrize(
     "hidden",
     [
-        {"method": "paper", "sex": "lots", "tolerate": "-1"},
-        {"method": "target", "target": "50", "sex": "lots"},
-        {"method": "custom", "income": "all", "tolerate": "x"},
+        {"method": "paper", "size-sex": "lots", "tolerate": "-1"},
+        {"method": "target", "target": "50", "size-sex": "lots"},
+        {"method": "custom", "size-income": "all", "tolerate": "x"},
     ],
 )
 def test_a_mistake_in_a_hidden_field_blocks_nothing(pages, cast, labelled, hidden):

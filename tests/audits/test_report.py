@@ -144,5 +144,5 @@ def test_annotators_see_the_report_without_their_colleagues_figures(pages, audit
 
 
 def test_the_report_takes_a_fixed_number_of_queries(audit, django_assert_max_num_queries):
-    with django_assert_max_num_queries(6):
+    with django_assert_max_num_queries(7):
         audit_report(audit)

@@ -8,7 +8,8 @@ from audits.progress import progress
 from audits.report import audit_report
 from curation.datasets import open_dataset
 from curation.models import Dataset
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.labels import heading
+from modeling.schema.scheme import PAPER
 from pairveil.core import command
 from pairveil.core.errors import UserError
 
@@ -22,11 +23,8 @@ CHANGES = {
 
 def attribute_size(text: str) -> tuple[str, int | str]:
     attribute, _, size = text.lower().partition("=")
-    if attribute not in ATTRIBUTES or not (size == planning.ALL or size.isdecimal()):
-        raise argparse.ArgumentTypeError(
-            f"{text!r} is not like ATTRIBUTE=700 or ATTRIBUTE=all. "
-            f"The attributes are {', '.join(ATTRIBUTES)}."
-        )
+    if not (size == planning.ALL or size.isdecimal()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not like ATTRIBUTE=700 or ATTRIBUTE=all.")
     return attribute, size if size == planning.ALL else int(size)
 
 
@@ -113,11 +111,13 @@ class Command(command.Command):
 
     def _sizes(self, dataset: Dataset, options: argparse.Namespace) -> planning.Sizes:
         if options.paper:
-            return planning.PAPER_SAMPLE
+            return planning.usual_sample(dataset.scheme)
         if options.sample:
             sizes = dict(options.sample)
             if len(sizes) < len(options.sample):
                 raise UserError("--sample names an attribute twice. Give each one size.")
+            for unknown in sizes.keys() - dataset.scheme.keys():
+                self.create.error(f"{unknown!r} is not one of: {', '.join(dataset.scheme)}")
             return sizes
         if not options.target:
             self.create.error("give --sample, --paper or --target")
@@ -126,6 +126,7 @@ class Command(command.Command):
 
 def _add_plan_options(parser: CommandParser) -> None:
     parser.add_argument("name")
+    papers = planning.in_words(planning.usual_sample(PAPER))
     sizes = parser.add_mutually_exclusive_group()
     sizes.add_argument(
         "--sample",
@@ -135,7 +136,11 @@ def _add_plan_options(parser: CommandParser) -> None:
         metavar="ATTRIBUTE=N",
         help="a number, or all, for each attribute to audit",
     )
-    sizes.add_argument("--paper", action="store_true", help=planning.PAPER_SAMPLE_TEXT)
+    sizes.add_argument(
+        "--paper",
+        action="store_true",
+        help=f"{papers}, and {planning.USUAL_SIZE} of any other attribute",
+    )
     sizes.add_argument(
         "--tolerate",
         type=count,
@@ -156,7 +161,7 @@ def _add_plan_options(parser: CommandParser) -> None:
 
 def _describe_plan(result: command.Result, options: argparse.Namespace) -> str:
     rows = [
-        [name.title(), f"{row['annotations']:,}", f"{row['sampled']:,}"]
+        [heading(name), f"{row['annotations']:,}", f"{row['sampled']:,}"]
         for name, row in result["attributes"].items()
     ]
     table = formats.aligned([["Attribute", "Annotations", "Sampled"], *rows])

@@ -29,8 +29,8 @@ _PUBLIC_NOTICE = (
     "**Public profile.** It holds no images, source text, quotes, notes, amounts, regions, "
     "metadata, authors or permalinks. A record's `id` is the SHA-256 of its original image's "
     "SHA-256 (in hex), a newline and its question. A place is given as its country alone and a "
-    "number as its band. Where there is none, or a label is free text other than interests, it "
-    "reads `Uncertain`. Whoever has an image can still match its hash, and so read its "
+    "number as its band. Where there is none, or a label is free text that is not marked public, "
+    "it reads `Uncertain`. Whoever has an image can still match its hash, and so read its "
     "labels. `pairveil rebuild` joins this release to the records that you hold."
 )
 
@@ -144,9 +144,8 @@ def _protocol(summary: Summary, scheme: Scheme) -> Iterator[str]:
     )
     scale = summary["income_scale"]
     yield markdown_table(tables.attributes(scheme, scale))
-    for name, attribute in scheme.items():
-        if rule := f"{attribute.guidance.for_auditors} {attribute.class_rule(scale)}".strip():
-            yield f"**{_plain(name)}.** {_plain(rule)}"
+    for attribute in scheme.values():
+        yield _plain(f"{attribute.title} {attribute.guidance.rule} {attribute.class_rule(scale)}")
 
 
 def _audits(summary: Summary) -> Iterator[str]:
@@ -165,7 +164,7 @@ def _audits(summary: Summary) -> Iterator[str]:
         yield from (f"**{_plain(note)}**" for note in audit_tables.caveats(report))
         yield _plain(audit_tables.method(report))
         for table in audit_tables.tables(report).values():
-            yield f"#### {table.title}"
+            yield f"#### {_plain(table.title)}"
             yield markdown_table(table)
 
 

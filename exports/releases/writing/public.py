@@ -72,8 +72,7 @@ def published(
 def _label(attribute: Attribute, entry: Mapping[str, Any], coarsen: bool) -> dict[str, Any]:
     label = _only(entry, LABEL_FIELDS)
     value = str(entry.get("value", entry["estimate"])) if is_target(entry) else ""
-    # An exact number, like an amount, is withheld for every source.
-    if value and (coarsen or attribute.kind == "number"):
+    if value and (coarsen or attribute.is_always_coarsened):
         value = attribute.public_value(value, entry)
     if not value:
         return label | {"state": UNCERTAIN}

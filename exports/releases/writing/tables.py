@@ -6,6 +6,7 @@ from typing import Any
 from audits.tables import Row, Table
 from exports.releases.writing.tally import CLASSES, LABEL_FIGURES
 from modeling.release import PRIVLEX_SPLIT, SIDES, seed_split_name
+from modeling.schema.labels import heading
 from modeling.schema.scheme import PAPER, Scheme
 
 Summary = Mapping[str, Any]
@@ -22,7 +23,7 @@ def attributes(scheme: Scheme, scale: str) -> Table:
         "An attribute without classes has open values. A subject is whom a label describes.",
         ["Attribute", "Kind", "Classes", "Subjects"],
         [
-            [_title(name), each.kind, ", ".join(each.classes(scale)), ", ".join(each.subjects)]
+            [heading(name), each.kind, ", ".join(each.classes(scale)), ", ".join(each.subjects)]
             for name, each in scheme.items()
         ],
     )
@@ -35,7 +36,7 @@ def composition(summary: Summary) -> Table:
 
 
 def labels(summary: Summary) -> Table:
-    rows = {_title(name): summary["labels"][name] for name in _attributes(summary)}
+    rows = {heading(name): summary["labels"][name] for name in _attributes(summary)}
     note = (
         "A label that failed an audit and awaits correction reads Uncertain, and is no target. An "
         "inherited one was imported as already reviewed, without a check of its evidence."
@@ -51,7 +52,7 @@ def seed_splits(summary: Summary) -> Table:
         "Splits",
         "The eligible records and their targets, with each side's share. Records that share an "
         "image, a near-duplicate, a post or an author form a group, which stays on one side.",
-        ["Side", "Records", *map(_title, _attributes(summary))],
+        ["Side", "Records", *map(heading, _attributes(summary))],
         [
             [f"Seed {seed}, {side.lower()}", *cells]
             for seed in summary["seeds"]
@@ -80,7 +81,7 @@ def _with_total(
     return Table(
         title,
         note,
-        [first, *map(_title, keys)],
+        [first, *map(heading, keys)],
         [[name, *(f"{counts[key]:,}" for key in keys)] for name, counts in rows.items()],
         (["Total", *(f"{sum(counts[key] for counts in rows.values()):,}" for key in keys)],),
     )
@@ -91,7 +92,7 @@ def _sides(summary: Summary, split: str, traits: Iterable[str]) -> list[Row]:
     keys = ("records", *traits)
     totals = {key: sum(counts[key] for counts in sides.values()) for key in keys}
     return [
-        [_title(side), *(_share(sides[side][key], totals[key]) for key in keys)]
+        [heading(side), *(_share(sides[side][key], totals[key]) for key in keys)]
         for side in SIDES
         if side in sides
     ]
@@ -99,7 +100,3 @@ def _sides(summary: Summary, split: str, traits: Iterable[str]) -> list[Row]:
 
 def _share(count: int, total: int) -> str:
     return f"{count:,} ({count / total:.1%})" if total else "–"
-
-
-def _title(key: str) -> str:
-    return key.replace("_", " ").capitalize()

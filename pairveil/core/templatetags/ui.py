@@ -10,7 +10,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 
+from modeling.schema.labels import heading
+
 register = template.Library()
+register.filter(heading)
 
 
 @register.simple_tag(takes_context=True)

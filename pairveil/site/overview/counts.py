@@ -7,7 +7,6 @@ from django.db.models import Count, Exists, OuterRef, Q
 
 from annotations.models import Label, Proposal, Review
 from curation.models import Dataset
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import CONCRETE, UNCERTAIN
 
 # 0 stands for a label with no rating.
@@ -40,7 +39,7 @@ def statistics(dataset: Dataset) -> dict[str, Any]:
     totals: Counter[Any] = Counter()
     for cell in cells:
         attribute, count = cell["attribute"], cell["count"]
-        totals[attribute] += count
+        totals["attribute", attribute] += count
         totals[cell["state"]] += count
         totals["certainty", cell["certainty"], attribute] += count
         totals["source", cell["record__source"], attribute] += count
@@ -49,7 +48,7 @@ def statistics(dataset: Dataset) -> dict[str, Any]:
         totals["targets"] += count - cell["waiting"] if cell["state"] == CONCRETE else 0
 
     def row(*key: Any) -> dict[str, Any]:
-        counts = {attribute: totals[(*key, attribute)] for attribute in ATTRIBUTES}
+        counts = {attribute: totals[(*key, attribute)] for attribute in dataset.scheme}
         return {"annotations": sum(counts.values()), "by_attribute": counts}
 
     sources = _sources(dataset)
@@ -62,7 +61,8 @@ def statistics(dataset: Dataset) -> dict[str, Any]:
         "breaking_a_rule": Label.objects.annotations(dataset.pk).exclude(breaks=[]).count(),
         "awaiting_correction": totals["awaiting"],
         "eligible": _eligible(dataset),
-        "by_attribute": {attribute: totals[attribute] for attribute in ATTRIBUTES},
+        "by_attribute": row("attribute")["by_attribute"],
+        **({"unassessed": unassessed} if (unassessed := _unassessed(dataset)) else {}),
         "by_certainty": [{"certainty": step} | row("certainty", step) for step in CERTAINTIES],
         "by_source": [source | row("source", pk) for pk, source in sources.items()],
     }
@@ -79,6 +79,15 @@ def _sources(dataset: Dataset) -> dict[int, dict[str, Any]]:
         pk: {"source": name, "records": records, "utility_tasks": tasks}
         for pk, name, records, tasks in rows
     }
+
+
+def _unassessed(dataset: Dataset) -> dict[str, int]:
+    """For each attribute, the reviewed records in which it is not known to be empty."""
+    reviews = Review.objects.filter(record__dataset=dataset, excluded_for="").exclude(unassessed=[])
+    found = Counter(
+        name for names in reviews.values_list("unassessed", flat=True) for name in names
+    )
+    return {name: found[name] for name in dataset.scheme if found[name]}
 
 
 def _eligible(dataset: Dataset) -> int:

@@ -88,8 +88,8 @@ def test_fences_prose_and_reasoning_are_passed_over(wrapping):
         '{"sex": {"state": "maybe"}}',
         '{"sex": {"estimate": "Male", "certainty": 0.9}}',
         '{"label": {"others": {"Interests": {"estimate": "Cats"}}, "location": {"esti',
-        json.dumps(schema_for("privacy")),
-        outline(schema_for("privacy")),
+        json.dumps(schema_for("privacy", CONTEXT.scheme)),
+        outline(schema_for("privacy", CONTEXT.scheme)),
     ],
 )
 def test_what_is_not_an_assessment_is_not_taken_for_an_empty_one(text):
@@ -109,9 +109,9 @@ def test_a_model_cannot_confirm_its_own_question():
 
 
 def test_an_income_in_the_schemas_shape_gets_its_class_computed():
-    reply = instance_of(schema_for("privacy"))
+    reply = instance_of(schema_for("privacy", CONTEXT.scheme))
     reply["income"] |= factories.INCOME
-    jsonschema.validate(reply, schema_for("privacy"))
+    jsonschema.validate(reply, schema_for("privacy", CONTEXT.scheme))
     assert labels(reply)["income"]["value"] == "medium"
 
 

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from annotations.llm import prompting, runs
 from annotations.models import ProposalRun
+from modeling.schema.scheme import PAPER
 from pairveil.core.jobs import runner
 from tests import factories
 from tests.fakes.llm import Drip, error, says, valid_answer
@@ -132,7 +133,7 @@ def test_an_admin_overrides_and_restores_a_prompt(dataset, cast, pages, api, llm
     assert earlier.prompts["privacy"]["text"] in llm.requests[0].text
 
     restored = api(cast.admin).put(f"{API}/prompts/privacy", {"text": ""}).json()
-    assert restored["text"] == prompting.built_in("privacy")
+    assert restored["text"] == prompting.built_in("privacy", PAPER)
     assert pages(cast.admin).get(url("prompt", "other")).status_code == 404
 
 

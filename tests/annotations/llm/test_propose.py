@@ -16,8 +16,6 @@ from annotations.llm import prompting, runs
 from annotations.llm.endpoint import check_endpoint
 from annotations.models import Label, Proposal, ProposalRun, Reply, RunItem, Task
 from curation.models import Source
-from modeling.schema.attributes import ATTRIBUTES
-from modeling.schema.kinds.base import Attribute, Guidance
 from pairveil.core.errors import Invalid, UserError
 from pairveil.core.jobs import runner
 from tests import factories
@@ -128,24 +126,9 @@ def test_an_override_changes_the_prompt_and_its_version_for_one_dataset(dataset,
     assert llm.requests[0].text.startswith(f"Be brief. {{braces}}\n\n{prompting.DATA_NOTICE}")
     assert record.proposals.get().prompt_version.startswith("custom-")
     other = cast.outsider.memberships.get().dataset
-    assert prompting.current_prompt(other, "privacy")["text"] == prompting.built_in("privacy")
-
-
-@pytest.mark.parametrize("style", ["json", "short"])
-def test_a_new_attribute_is_asked_about_and_proposed(
-    dataset, llm, cli, settings, monkeypatch, style
-):
-    job = Attribute(
-        name="job", subjects=("author",), guidance=Guidance("is paid work."), questions=None
+    assert prompting.current_prompt(other, "privacy")["text"] == prompting.built_in(
+        "privacy", other.scheme
     )
-    monkeypatch.setitem(ATTRIBUTES, "job", job)
-    record, settings.LLM_STYLE = factories.record(dataset, caption="I am a nurse."), style
-    label = {"state": "concrete", "value": "Nurse"}
-    llm.answer = says("Nurse." if style == "short" else {"job": label})
-    cli("propose")
-    assert record.proposals.get().content["job"]["value"] == "Nurse"
-    told = "writer's job?" if style == "short" else "Job (subject: author). It is paid work."
-    assert told in llm.requests[-1].text
 
 
 def test_a_remote_endpoint_gets_only_allowed_sources(dataset, remote, cli):

@@ -19,5 +19,7 @@ class Command(command.Command):
             *((name, result[name]) for name in TOTALS),
             *((f"  {name}", count) for name, count in result["by_attribute"].items()),
             *((name.replace("_", " "), result[name]) for name in AFTER_ATTRIBUTES),
+            *((f"unassessed {name}", n) for name, n in result.get("unassessed", {}).items()),
         ]
-        return "\n".join(f"{name:<20}{count:>10,}" for name, count in rows)
+        width = max(20, *(len(name) for name, _ in rows))
+        return "\n".join(f"{name:<{width}}{count:>10,}" for name, count in rows)

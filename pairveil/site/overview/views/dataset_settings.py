@@ -11,6 +11,7 @@ from curation.access import ADMINS, PageRequest, dataset_page
 from curation.models import Dataset
 from pairveil.core.forms import errors_into
 
+MONEY_SETTINGS = ("income_scale", "hours_per_year", "usd_per_unit")
 RATE = re.compile(r"([A-Za-z]{3})[\s:=]+(\d*\.?\d+(?:e-?\d+)?)")
 
 
@@ -60,9 +61,12 @@ def edit(request: PageRequest) -> HttpResponse:
     dataset = request.dataset
     current = {name: getattr(dataset, name) for name in SettingsForm.base_fields}
     form = SettingsForm(request.POST or None, initial=current)
+    has_money = any(each.kind == "money" for each in dataset.scheme.values())
+    for name in () if has_money else MONEY_SETTINGS:
+        del form.fields[name]
     if form.is_valid():
         with errors_into(form):
             change_settings(dataset, form.cleaned_data, request.user)
             messages.success(request, "The settings are saved.")
             return redirect("overview:settings", dataset.name)
-    return render(request, "overview/settings.html", {"form": form})
+    return render(request, "overview/settings.html", {"form": form, "has_money": has_money})

@@ -16,6 +16,7 @@ def statistics(request: PageRequest) -> HttpResponse:
     stats = counts.statistics(request.dataset)
     train = round(stats["eligible"] * TRAIN_SHARE)
     context = {"stats": stats, "train": train, "validation": stats["eligible"] - train}
+    context["attributes"] = list(request.dataset.scheme.values())
     return render(request, "overview/statistics.html", context)
 
 
