@@ -1,11 +1,14 @@
 """Review follows the dataset's own scheme, also when that changes."""
 
+import re
+from collections import Counter
+
 import pytest
 
 from annotations.models import Claim, Proposal
 from annotations.quality.measuring import measure
 from annotations.schemes.changing import set_scheme
-from modeling.schema.scheme import Scheme
+from modeling.schema.scheme import PAPER, Scheme
 from tests import factories
 from tests.factories import INTERESTS, LOCATION, OWN_SCHEME
 
@@ -91,6 +94,16 @@ def test_two_attributes_of_one_kind_have_their_own_readings(me, dataset):
     feedback = me.post(f"{me.next()['task']}/check", both)
     assert list(feedback["countries"]) == ["GB"]
     assert feedback["readings"]["origin"] == {"countries": {"PT": "Portugal"}}
+
+
+def test_no_attribute_takes_a_key_of_the_screens_own(pages, cast, dataset):
+    presets = {name: {"preset": name} for name in PAPER}
+    factories.own_scheme(dataset, {"attributes": presets | {f"a{n}": OWN["age"] for n in range(8)}})
+    page = pages(cast.annotator).get("/d/main/review/").text
+    listed = page[page.index('<div class="sheet keys">') : page.index('id="guidelines"')]
+    keys = Counter(re.findall(r"(?<!<kbd>Shift</kbd> )<kbd>(\w)</kbd>", listed))
+    chosen = [each.key for each in dataset.scheme.values() if each.key]
+    assert len(chosen) >= 11 and {keys[key] for key in chosen} == {1}
 
 
 @pytest.fixture
