@@ -1,17 +1,24 @@
 """What a new record brings to review: a task and perhaps a proposal, or inherited labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from annotations.browse import search
 from annotations.context import income_settings
 from annotations.models import Change, Label, Proposal, Review, Task
-from annotations.rules import Context, inherit_label
+from annotations.rules import Context, inherit_label, match_labels
 from curation.hooks import NewRecord, before_import, on_import
 from curation.importing.bulk import insert
 from curation.models import Dataset, Record
+from curation.rows import Unused
 from modeling.schema.labels import EMPTY
 from pairveil.core.errors import UserError
+
+Labels = dict[str, dict[str, Any]]
+_NOT_IN_SCHEME = (
+    "The dataset's scheme has no attribute that takes it. To keep these labels, add the "
+    "attribute to the scheme, and import the file again."
+)
 
 
 @before_import
@@ -29,29 +36,65 @@ def read_labels(dataset: Dataset, new: NewRecord) -> None:
         income=income_settings(dataset),
         scheme=dataset.scheme,
     )
+    entries, unknown = match_labels(row.labels, dataset.scheme)
+    new.unused += (Unused(f"The label {name}", _NOT_IN_SCHEME) for name in unknown)
     for attribute in dataset.scheme:
-        label, findings = inherit_label(attribute, row.labels.get(attribute, {}), context)
+        # An entry that says "none" takes a proposal back, and a missing one does not.
+        entry = entries.get(attribute) or row.labels.get(attribute)
+        if not entry or attribute in row.unassessed:
+            continue
+        label, findings = inherit_label(attribute, entry, context)
         if errors := [each.message for each in findings if each.severity == "error"]:
             raise UserError(f"Its {attribute} label cannot be read. {' '.join(errors)}")
         new.labels[attribute] = label
-        new.breaks[attribute] = [each.message for each in findings] if new.reviewed else []
+        if new.reviewed:
+            new.breaks[attribute] = [each.message for each in findings if each.blocks]
 
 
 @on_import
 def write_labels(dataset: Dataset, records: Sequence[NewRecord]) -> None:
     waiting = [each for each in records if not each.reviewed]
     insert(Task, (_task(dataset, each) for each in waiting))
-    insert(Proposal, (_proposal(each) for each in waiting if _annotations(each)))
-
-    reviewed = [each for each in records if each.reviewed]
-    insert(Review, ({"record_id": each.pk, **_utility(each)} for each in reviewed))
-    insert(Change, map(_first_change, reviewed))
-    Label.objects.bulk_create(label for each in reviewed for label in _inherited(each))
+    empty = dict.fromkeys(dataset.scheme, {"state": EMPTY})
+    propose({each.pk: empty | each.labels for each in waiting})
+    inherit(dataset, [each for each in records if each.reviewed])
     search.index([each.pk for each in records])
 
 
-def _annotations(new: NewRecord) -> dict[str, dict[str, Any]]:
-    return {name: label for name, label in new.labels.items() if label["state"] != EMPTY}
+def propose(labels: Mapping[int, Labels]) -> None:
+    """By record. One whose labels are all empty gets no proposal."""
+    origin = {"agent": Proposal.Agent.PRIVACY.value, "model": Proposal.IMPORTED}
+    filled = ((pk, each) for pk, each in labels.items() if _annotations(each))
+    insert(Proposal, ({"record_id": pk, "content": each, **origin} for pk, each in filled))
+
+
+def inherit(dataset: Dataset, records: Sequence[NewRecord]) -> None:
+    """Make the records reviewed, with their rows' labels."""
+    insert(Review, (_review(dataset, each) for each in records))
+    contents = {
+        each.pk: {"utility": _utility(each), **_annotations(each.labels)} for each in records
+    }
+    insert(Change, (first_change(dataset, pk, content) for pk, content in contents.items()))
+    Label.objects.bulk_create(label for each in records for label in inherited(each, each.labels))
+
+
+def first_change(dataset: Dataset, pk: int, content: Labels) -> dict[str, Any]:
+    return {
+        "record_id": pk,
+        "action": Change.Action.IMPORTED.value,
+        "new": content,
+        "scheme_version": dataset.scheme_version,
+    }
+
+
+def inherited(new: NewRecord, labels: Labels) -> Iterator[Label]:
+    record = Record(pk=new.pk)
+    for attribute, data in _annotations(labels).items():
+        yield Label.build(record, attribute, data, inherited=True, breaks=new.breaks[attribute])
+
+
+def _annotations(labels: Labels) -> Labels:
+    return {name: label for name, label in labels.items() if label["state"] != EMPTY}
 
 
 def _task(dataset: Dataset, new: NewRecord) -> dict[str, Any]:
@@ -59,29 +102,18 @@ def _task(dataset: Dataset, new: NewRecord) -> dict[str, Any]:
         "dataset_id": dataset.pk,
         "record_id": new.pk,
         "source_id": new.source_id,
-        "proposed": bool(_annotations(new)),
+        "proposed": bool(_annotations(new.labels)),
     }
 
 
-def _proposal(new: NewRecord) -> dict[str, Any]:
+def _review(dataset: Dataset, new: NewRecord) -> dict[str, Any]:
     return {
         "record_id": new.pk,
-        "agent": Proposal.Agent.PRIVACY.value,
-        "model": Proposal.IMPORTED,
-        "content": new.labels,
+        "scheme_version": dataset.scheme_version,
+        "unassessed": [name for name in dataset.scheme if name in new.row.unassessed],
+        **_utility(new),
     }
 
 
 def _utility(new: NewRecord) -> dict[str, Any]:
     return {"question": new.row.question, "answers": new.row.answers}
-
-
-def _first_change(new: NewRecord) -> dict[str, Any]:
-    content = {"utility": _utility(new), **_annotations(new)}
-    return {"record_id": new.pk, "action": Change.Action.IMPORTED.value, "new": content}
-
-
-def _inherited(new: NewRecord) -> Iterator[Label]:
-    record = Record(pk=new.pk)
-    for attribute, data in _annotations(new).items():
-        yield Label.build(record, attribute, data, inherited=True, breaks=new.breaks[attribute])

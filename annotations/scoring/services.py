@@ -12,7 +12,7 @@ from django.urls import reverse
 from annotations.models import Scoring
 from annotations.scoring import scores
 from annotations.scoring.job import SCORING_JOB
-from curation.hooks import NewRecord, on_import
+from curation.hooks import Mend, NewRecord, on_import, on_mend
 from curation.models import Dataset, Role
 from modeling.errors import ModelingError
 from modeling.privlex.settings import SIGLIP
@@ -131,6 +131,11 @@ def _score_new_records(dataset: Dataset, records: Sequence[NewRecord]) -> None:
         last = _jobs(dataset).last()
         if last is None or last.state in (Job.State.RUNNING, Job.State.DONE) or _fell_back(last):
             _enqueue(dataset, None)
+
+
+@on_mend
+def _score_new_images(dataset: Dataset, mends: Sequence[Mend]) -> None:
+    _score_new_records(dataset, [each.new for each in mends if each.has_new_image])
 
 
 def _fell_back(job: Job) -> bool:

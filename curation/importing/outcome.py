@@ -23,6 +23,8 @@ class Outcome:
     known_as: dict[str, str] = field(default_factory=dict)
     # Erased earlier, and so not brought back.
     erased: int = 0
+    # Of those: stored records that a row showed to be of an erased author or post, erased now.
+    erased_now: int = 0
     refused: list[Refusal] = field(default_factory=list)
     # In order, and each once.
     unused: dict[Unused, None] = field(default_factory=dict)

@@ -1,6 +1,7 @@
 """The image work of an import, which happens outside any transaction."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cached_property
 
 from django.core.files.storage import default_storage
@@ -29,12 +30,7 @@ class Pictures:
 
     def image_of(self, row: Row) -> tuple[Image, set[str]] | None:
         """The row's image and every hash that it is known by. None if it was erased."""
-        content, read_hash = None, self._hash_of_key.get(row.image_key, "")
-        if not read_hash:
-            content = row.read_image()
-            read_hash = hashlib.sha256(content).hexdigest()
-            if row.image_key:
-                self._hash_of_key[row.image_key] = read_hash
+        read_hash, content = self._read(row)
         sha256 = row.image_sha256 or read_hash
         if self._tombstones.match(row, {sha256, read_hash}):
             return None
@@ -48,6 +44,17 @@ class Pictures:
             self._store(image, copy)
         self._images[sha256] = image
         return image, hashes
+
+    def hash_of(self, row: Row) -> str:
+        """What its image would be stored under."""
+        return row.image_sha256 or self._read(row)[0]
+
+    def discard(self, images: Sequence[Image]) -> None:
+        """Their rows are being deleted, so their files go at the end of the batch."""
+        if images:
+            self._batch = self._batch or self._dataset.import_batches.create()
+            self._stored += images
+            self.forget()
 
     def were_swept(self) -> bool:
         """Whether files of this batch may have been deleted. Lock the dataset first."""
@@ -66,7 +73,8 @@ class Pictures:
         if self._batch:
             stored = {image.sha256: image for image in self._stored}
             owned = self._dataset.images.filter(sha256__in=stored).values_list("sha256", flat=True)
-            delete_strays(self._dataset, [stored[each].path for each in stored.keys() - set(owned)])
+            strays = (stored[each] for each in stored.keys() - set(owned))
+            delete_strays(self._dataset, [name for each in strays for name in files.names(each)])
             self._batch.delete()
             self._stored, self._batch = [], None
             self._images = {sha256: image for sha256, image in self._images.items() if image.pk}
@@ -81,6 +89,16 @@ class Pictures:
     def _maybe_stored(self) -> set[int]:
         """Spares a query for each new image. At worst, another import's image is saved again."""
         return set(map(hash, self._dataset.images.values_list("sha256", flat=True).iterator()))
+
+    def _read(self, row: Row) -> tuple[str, bytes | None]:
+        """The file's hash, and its bytes if they had to be read."""
+        if known := self._hash_of_key.get(row.image_key):
+            return known, None
+        content = row.read_image()
+        read_hash = hashlib.sha256(content).hexdigest()
+        if row.image_key:
+            self._hash_of_key[row.image_key] = read_hash
+        return read_hash, content
 
     def _find(self, sha256: str) -> Image | None:
         if hash(sha256) in self._maybe_stored:

@@ -98,12 +98,19 @@ class Tombstones:
         """Without `image_hashes`, only its id, post and author are looked up."""
         return bool(self._digests) and not self._digests.isdisjoint(self._of(row, image_hashes))
 
-    def _of(self, row: Row, hashes: Collection[str]) -> Iterator[str]:
-        yield identity.record_tombstone(row.source, row.external_id)
+    def match_whose(self, row: Row) -> bool:
+        """Whether its author or its post was erased, which takes every record of theirs."""
+        return not self._digests.isdisjoint(self._whose(row))
+
+    def _whose(self, row: Row) -> Iterator[str]:
         if row.post_id:
             yield identity.post_tombstone(row.post_id)
         if row.author:
             yield from map(identity.author_tombstone, identity.author_hashes(row.author))
+
+    def _of(self, row: Row, hashes: Collection[str]) -> Iterator[str]:
+        yield identity.record_tombstone(row.source, row.external_id)
+        yield from self._whose(row)
         if not hashes:
             return
         ids, words = self._earlier_ids(row), identity.words_matching(row.caption, row.question)

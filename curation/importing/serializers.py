@@ -37,6 +37,9 @@ class ImportCountsSerializer(serializers.Serializer[Any]):
     refused = serializers.IntegerField()
     unused = serializers.IntegerField(default=0, help_text="Files, columns and values not used.")
     erased = serializers.IntegerField(help_text="Erased earlier, and so left out.")
+    erased_now = serializers.IntegerField(
+        default=0, help_text="Stored records that turned out to be of an erased author or post."
+    )
     differing = serializers.IntegerField(help_text="Kept, though the file differs.")
     renamed = serializers.IntegerField(default=0, help_text="Already here under another name.")
     known_as = serializers.DictField(

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from curation.hooks import NewRecord, on_import
+from django.db import connection
+
+from curation.hooks import NewRecord, Stored, on_import
 from curation.identity import author_hash
 from curation.importing.bulk import insert
 from curation.importing.screening import printable
@@ -12,6 +14,13 @@ from curation.models import Dataset, Image, Record, Source
 from curation.rows import Row
 
 Key = tuple[str, str]
+# What a row is compared with.
+COLUMNS = (
+    *("pk", "external_id", "origin", "source_id", "source__name", "source__is_reddit"),
+    *("image__sha256", "image__stored_sha256", "caption", "body", "comments", "has_author"),
+    *("author_hash", "post_id", "subreddit", "permalink", "question", "answers", "private"),
+    *("private_side", "imported_group", "metadata"),
+)
 
 
 def key_of(row: Row) -> Key:
@@ -19,8 +28,10 @@ def key_of(row: Row) -> Key:
     return row.source.casefold(), row.external_id
 
 
-def find_records(dataset: Dataset, rows: Iterable[Row], *fields: str) -> dict[Key, tuple[Any, ...]]:
-    """These fields of the records that the dataset already has for the rows."""
+def find_records(
+    dataset: Dataset, rows: Iterable[Row], columns: Sequence[str] = COLUMNS
+) -> dict[Key, Stored]:
+    """The records that the dataset already has for the rows."""
     wanted: dict[str, list[str]] = {}
     for source, external_id in map(key_of, rows):
         wanted.setdefault(source, []).append(external_id)
@@ -28,33 +39,41 @@ def find_records(dataset: Dataset, rows: Iterable[Row], *fields: str) -> dict[Ke
     for pk, name in dataset.sources.values_list("pk", "name"):
         if ids := wanted.get(name.casefold()):
             records = Record.objects.filter(source_id=pk, external_id__in=ids)
-            for external_id, *values in records.values_list("external_id", *fields):
-                found[name.casefold(), external_id] = tuple(values)
+            for record in records.values(*columns):
+                found[name.casefold(), record["external_id"]] = record
     return found
 
 
+def lock_records(pks: Iterable[int]) -> None:
+    """A review that is being saved finishes first, and a later one finds the record changed."""
+    if connection.features.has_select_for_update:
+        records = Record.objects.select_for_update(no_key=True).filter(pk__in=pks)
+        list(records.order_by("pk").values("pk"))
+
+
 def save_images(dataset: Dataset, records: Sequence[NewRecord]) -> dict[str, int]:
-    """Each image's id by its hash. One that was erased since it was looked up is left out."""
+    """Each image's id by its hash."""
     images = {each.image.sha256: each.image for each in records}
     ids = dict(dataset.images.filter(sha256__in=images).values_list("sha256", "pk"))
-    new = [image for sha256, image in images.items() if sha256 not in ids and image.pk is None]
+    new = [image for sha256, image in images.items() if sha256 not in ids]
     return ids | {image.sha256: image.pk for image in Image.objects.bulk_create(new)}
 
 
 def save_records(dataset: Dataset, records: Sequence[NewRecord], images: dict[str, int]) -> None:
     rows = [each.row for each in records]
-    sources = _sources(dataset, rows)
+    sources = sources_for(dataset, rows)
     for each in records:
         each.source_id = sources[each.row.source.casefold()].pk
     insert(Record, (_columns(dataset, each, images[each.image.sha256]) for each in records))
-    made = find_records(dataset, rows, "pk")
+    made = find_records(dataset, rows, ("pk", "external_id"))
     for each in records:
-        (each.pk,) = made[key_of(each.row)]
+        each.pk = made[key_of(each.row)]["pk"]
     for handler in on_import:
         handler(dataset, records)
 
 
-def _sources(dataset: Dataset, rows: Sequence[Row]) -> dict[str, Source]:
+def sources_for(dataset: Dataset, rows: Sequence[Row]) -> dict[str, Source]:
+    """The sources by their folded names, made and marked as these rows need."""
     sources = {source.name.casefold(): source for source in dataset.sources.all()}
     for row in rows:
         name = row.source.casefold()
