@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -5,12 +6,14 @@ from django import forms
 from curation.importing.gathering import DUMP
 from curation.reddit.prerequisites import MAX_BASIS
 from curation.sources.formats import FORMATS, images
+from curation.sources.roles import Columns
 
 FORMAT_CHOICES = {
     **{name: each.title for name, each in FORMATS.items()},
     images.NAME: "Plain images",
     DUMP: "Reddit dump",
 }
+_ROLE_TITLES = {"private": "Private or public", "ignore": "Not used"}
 
 
 class _SeveralFilesInput(forms.FileInput):
@@ -25,17 +28,31 @@ class _SeveralFiles(forms.FileField):
         return [clean_one(each) for each in data or [None]]
 
 
-class UploadForm(forms.Form):
-    files = _SeveralFiles(  # type: ignore[assignment]
-        allow_empty_file=True,
-        help_text="A data file with a zip of its images, one zip that holds both, or plain images.",
+class OptionsForm(forms.Form):
+    ENCODINGS = {
+        "utf-8": "Unicode",
+        "cp1252": "Western European Windows",
+        "cp1250": "Central European Windows",
+        "cp1251": "Cyrillic Windows",
+        "mac-roman": "Older Macs",
+        "gbk": "Simplified Chinese",
+        "big5": "Traditional Chinese",
+        "cp932": "Japanese",
+        "cp949": "Korean",
+    }
+
+    encoding = forms.CharField(
+        required=False,
+        max_length=40,
+        widget=forms.TextInput({"list": "encodings", "placeholder": "Detect it"}),
+        help_text="Choose one if letters in the preview look wrong.",
     )
     reviewed = forms.BooleanField(
         required=False,
         label="The labels are already reviewed",
         help_text="They skip the queue and stay marked as inherited. Otherwise they are proposals.",
     )
-    dry_run = forms.BooleanField(required=False, label="Only check the files, and import nothing")
+    dry_run = forms.BooleanField(required=False, label="Only check every row, and import nothing")
     format = forms.ChoiceField(required=False, choices={"": "Detect it", **FORMAT_CHOICES})
     source = forms.CharField(
         required=False, max_length=100, help_text="Leave it blank to take the name from the file."
@@ -54,6 +71,31 @@ class UploadForm(forms.Form):
 
     def clean_seed(self) -> int:
         return self.cleaned_data["seed"] or 0
+
+
+class UploadForm(OptionsForm):
+    files = _SeveralFiles(  # type: ignore[assignment]
+        allow_empty_file=True,
+        help_text="A data file with a zip of its images, one zip that holds both, or plain images.",
+    )
+
+
+def role_form(tables: Sequence[Columns], roles: Sequence[str], **arguments: Any) -> forms.Form:
+    """A field for each column, named by its place, as a header may be anybody's words."""
+    form = forms.Form(**arguments)
+    for number, (name, role) in enumerate(columns_of(tables).items()):
+        choices = {
+            each: _ROLE_TITLES.get(each, each.replace("_", " ").capitalize()) for each in roles
+        }
+        form.fields[f"role-{number}"] = forms.ChoiceField(
+            label=name, initial=role, choices=choices, required=False
+        )
+    return form
+
+
+def columns_of(tables: Sequence[Columns]) -> dict[str, str]:
+    """A role is chosen for a column's name, in whichever table that is."""
+    return {name: role for table in tables for name, role in table.roles.items()}
 
 
 class SourceForm(forms.Form):

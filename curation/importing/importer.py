@@ -46,7 +46,7 @@ def import_rows(
     public = list(dataset.sources.filter(is_public=True).values_list("pk", flat=True))
     outcome = importer.outcome
     try:
-        for batch in _batches(rows, outcome):
+        for batch in batches(rows, outcome):
             importer.add(batch)
         if not dry_run:
             for name, count in importer.missing_images.items():
@@ -63,7 +63,7 @@ def import_rows(
     return outcome
 
 
-def _batches(
+def batches(
     rows: Iterable[Row | Refusal | Unused], outcome: Outcome
 ) -> Iterator[list[Row | Refusal]]:
     batch, held = [], 0
@@ -103,7 +103,7 @@ class _Importer:
         self._left_out: list[Row] = []
 
     def add(self, batch: list[Row | Refusal]) -> None:
-        batch = [_storable(each) for each in batch]
+        batch = [storable(each) for each in batch]
         if self._tombstones.refresh():
             self._pictures.forget()
         rows = [each for each in batch if isinstance(each, Row)]
@@ -313,7 +313,7 @@ class _Importer:
         return [each for each, twin in pairs if not twin], mends
 
 
-def _storable(row: Row | Refusal) -> Row | Refusal:
+def storable(row: Row | Refusal) -> Row | Refusal:
     try:
         if isinstance(row, Row):
             check_storable(row)

@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from curation.images.groups import EXACT, NEAR
 from curation.importing.gathering import FORMAT_NAMES
+from curation.importing.screening import printable
 from curation.models import Source, Upload
 from curation.reddit.prerequisites import MAX_BASIS
 
@@ -15,12 +16,7 @@ class _SentFile(serializers.FileField):
     pass
 
 
-class NewUploadSerializer(serializers.Serializer[Any]):
-    files = serializers.ListField(
-        child=_SentFile(allow_empty_file=True),
-        min_length=1,
-        help_text="A data file with a zip of its images, one zip that holds both, or plain images.",
-    )
+class ImportOptionsSerializer(serializers.Serializer[Any]):
     format = serializers.ChoiceField(FORMAT_NAMES, required=False)
     source = serializers.CharField(max_length=100, required=False)  # type: ignore[assignment]
     reviewed = serializers.BooleanField(required=False)
@@ -28,6 +24,27 @@ class NewUploadSerializer(serializers.Serializer[Any]):
     sample = serializers.IntegerField(min_value=1, max_value=10**9, required=False)
     seed = serializers.IntegerField(required=False)
     basis = serializers.CharField(max_length=MAX_BASIS, required=False)
+    columns = serializers.JSONField(
+        required=False, help_text='A role for a column, by its name: {"prompt": "caption"}.'
+    )
+    encoding = serializers.CharField(max_length=40, required=False, allow_blank=True)
+
+    def validate_columns(self, columns: Any) -> dict[str, str]:
+        roles = serializers.DictField(child=serializers.CharField()).run_validation(columns)
+        if any(name != printable(name) for name in roles):
+            raise serializers.ValidationError("A column's name holds a broken character.")
+        return dict(roles)
+
+
+class NewUploadSerializer(ImportOptionsSerializer):
+    files = serializers.ListField(
+        child=_SentFile(allow_empty_file=True),
+        min_length=1,
+        help_text="A data file with a zip of its images, one zip that holds both, or plain images.",
+    )
+    preview = serializers.BooleanField(
+        required=False, help_text="Reply with a preview, and import only once it is confirmed."
+    )
 
 
 class ImportCountsSerializer(serializers.Serializer[Any]):
@@ -57,8 +74,27 @@ class PlaceSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField()
 
 
+class ColumnsSerializer(serializers.Serializer[Any]):
+    file = serializers.CharField()
+    roles = serializers.DictField(child=serializers.CharField())
+
+
+class PreviewSerializer(serializers.Serializer[Any]):
+    tables = ColumnsSerializer(many=True)
+    rows = serializers.ListField(
+        child=serializers.DictField(), help_text="The first ones. `image` is a small data URL."
+    )
+    row_count = serializers.IntegerField()
+    is_complete = serializers.BooleanField(help_text="False if only the beginning was read.")
+    erased = serializers.IntegerField()
+    known_as = serializers.DictField(child=serializers.CharField())
+    refused_count = serializers.IntegerField()
+    refused = PlaceSerializer(many=True)
+    unused = PlaceSerializer(many=True)
+
+
 class UploadSerializer(serializers.ModelSerializer[Upload]):
-    state = serializers.CharField(help_text="queued, running, done, failed or cancelled")
+    state = serializers.CharField(help_text="waiting, queued, running, done, failed or cancelled")
     error = serializers.CharField(source="job.error", default="", allow_blank=True)
     created_by = serializers.CharField(source="created_by.username")
     file_names = serializers.ListField(child=serializers.CharField())
@@ -70,6 +106,13 @@ class UploadSerializer(serializers.ModelSerializer[Upload]):
             *("id", "job", "state", "error", "created_at", "created_by"),
             *("file_names", "options", "counts", "cleared"),
         )
+
+
+class StartedUploadSerializer(UploadSerializer):
+    preview = PreviewSerializer(required=False, help_text="Where one was asked for.")
+
+    class Meta(UploadSerializer.Meta):
+        fields = (*UploadSerializer.Meta.fields, "preview")
 
 
 class UploadReportSerializer(UploadSerializer):

@@ -22,12 +22,13 @@ from pairveil.core.jobs.services import cancel
 from pairveil.core.storage import needs_files, stored_files
 
 _TIME_TO_STORE = timedelta(hours=1)
+_TIME_TO_CONFIRM = timedelta(days=1)
 
 
 @needs_files
 def _files_to_import() -> Iterator[str]:
-    waiting = Upload.objects.filter(has_files=True, counts__isnull=True, job__state__in=Job.ACTIVE)
-    for upload in waiting:
+    to_come = Q(job__state__in=Job.ACTIVE) | Q(waits=True)
+    for upload in Upload.objects.filter(to_come, has_files=True, counts__isnull=True):
         yield from (f"{stored_folder(upload)}/{n}" for n in range(len(upload.file_names)))
 
 
@@ -45,10 +46,14 @@ after_erase(lambda dataset: _delete_leftovers(dataset.uploads.filter(cleared=Tru
 
 @job("delete abandoned uploads", every=timedelta(hours=1))
 def delete_abandoned(attempt: Attempt) -> dict[str, Any]:
-    """Those whose job was cancelled while it waited, or whose process was killed."""
+    """Those that nobody confirmed, whose job was cancelled, or whose process was killed."""
+    # Marked first, so that a confirmation comes either in time or too late.
+    unconfirmed = Upload.objects.filter(waits=True)
+    unconfirmed.filter(created_at__lt=timezone.now() - _TIME_TO_CONFIRM).update(has_files=False)
     ended = Q(job__isnull=False) & ~Q(job__state__in=Job.ACTIVE)
-    never_started = Q(job=None, created_at__lt=timezone.now() - _TIME_TO_STORE)
-    return {"deleted": _delete_leftovers(Upload.objects.filter(ended | never_started))}
+    never_started = Q(job=None, waits=False, created_at__lt=timezone.now() - _TIME_TO_STORE)
+    given_up = Q(waits=True, has_files=False)
+    return {"deleted": _delete_leftovers(Upload.objects.filter(ended | never_started | given_up))}
 
 
 def _delete_leftovers(uploads: QuerySet[Upload]) -> int:

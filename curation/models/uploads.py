@@ -9,12 +9,14 @@ from pairveil.core.jobs.models import Job
 class Upload(models.Model):
     """Files sent through a page or the API, and the report of their import."""
 
+    WAITING = "waiting"
+
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="uploads")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     # None until all the files are in the file store, and while it waits.
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
-    # Its files are stored, and an admin has yet to confirm its preview.
+    # Its files were stored for a preview, which nobody has confirmed.
     waits = models.BooleanField(default=False)
     # See `curation.importing.options`.
     options = models.JSONField(default=dict)
@@ -35,4 +37,9 @@ class Upload(models.Model):
 
     @property
     def state(self) -> str:
+        if self.waits and self.has_files and not self.cleared:
+            return self.WAITING
+        # An import that had to erase has thereby cancelled its own job.
+        if self.counts:
+            return Job.State.DONE
         return self.job.state if self.job else Job.State.CANCELLED
