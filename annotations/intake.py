@@ -7,6 +7,7 @@ from annotations.browse import search
 from annotations.context import income_settings
 from annotations.models import Change, Label, Proposal, Review, Task
 from annotations.rules import Context, inherit_label, match_labels
+from annotations.schemes.changing import mend_queue
 from curation.hooks import NewRecord, before_import, on_import
 from curation.importing.bulk import insert
 from curation.models import Dataset, Record
@@ -76,6 +77,8 @@ def inherit(dataset: Dataset, records: Sequence[NewRecord]) -> None:
     }
     insert(Change, (first_change(dataset, pk, content) for pk, content in contents.items()))
     Label.objects.bulk_create(label for each in records for label in inherited(each, each.labels))
+    if any(each.row.unassessed for each in records):
+        mend_queue(dataset)
 
 
 def first_change(dataset: Dataset, pk: int, content: Labels) -> dict[str, Any]:

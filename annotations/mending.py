@@ -8,6 +8,8 @@ from django.db.models import F
 from annotations import intake
 from annotations.browse import search
 from annotations.models import Change, Claim, Label, Proposal, Reply, Review, RunItem, Task, Vote
+from annotations.schemes import versions
+from annotations.schemes.changing import mend_queue
 from curation import identity
 from curation.erasure.deleting import add_tombstones
 from curation.hooks import Erasure, Mend, before_mend, on_erase, on_mend
@@ -20,6 +22,7 @@ from modeling.schema.labels import EMPTY
 # The keys of a mend's line in the history: the record's own fields, and its imported proposal.
 AS_IMPORTED, AS_PROPOSED = "as imported", "as proposed"
 _NO_LABEL = {"state": EMPTY}
+_NO_ANSWER = [EMPTY, ""]
 _PRIVACY = Proposal.Agent.PRIVACY
 
 
@@ -58,14 +61,16 @@ def compare_labels(dataset: Dataset, mends: Sequence[Mend]) -> None:
 def _compare_with_review(
     mend: Mend, unassessed: list[str], before: dict[str, Any], settled: dict[Any, list[Any]]
 ) -> None:
+    pk = mend.stored["pk"]
     for name, label in mend.new.labels.items():
         answer = [label["state"], label.get("value", "")]
         if name in unassessed and mend.new.reviewed:
             mend.labels[name] = label
+        elif name in unassessed:
+            mend.kept[f"{name} label"] = "is reviewed, and takes labels only as reviewed ones"
         # A reviewer's change to what the file proposed is no news.
-        elif label != before.get(name, _NO_LABEL) or (not before and label == _NO_LABEL):
-            if answer != settled.get((mend.stored["pk"], name), [EMPTY, ""]):
-                mend.kept[f"{name} label"] = REVIEWED
+        elif label != before.get(name, _NO_LABEL) and answer != settled.get((pk, name), _NO_ANSWER):
+            mend.kept[f"{name} label"] = REVIEWED
 
 
 def _imported_proposals(pks: Sequence[int]) -> dict[int, dict[str, Any]]:
@@ -75,6 +80,8 @@ def _imported_proposals(pks: Sequence[int]) -> dict[int, dict[str, Any]]:
 
 @on_mend
 def follow_records(dataset: Dataset, mends: Sequence[Mend]) -> None:
+    if any(each.new.labels for each in mends):
+        versions.require_current(dataset)
     proposed = _imported_proposals([each.stored["pk"] for each in mends if each.labels])
     lines = (_line(dataset, each, proposed.get(each.stored["pk"], {})) for each in mends)
     insert(Change, (each for each in lines if each["new"]))
@@ -89,6 +96,8 @@ def follow_records(dataset: Dataset, mends: Sequence[Mend]) -> None:
     for mend in mends:
         if mend.review is not None:
             _add_to_review(dataset, mend, mend.review["unassessed"])
+    if any(each.labels and each.review is not None for each in mends):
+        mend_queue(dataset)
     search.index([each.stored["pk"] for each in mends])
 
 

@@ -125,6 +125,7 @@ class Change(models.Model):
 
     class Action(models.TextChoices):
         IMPORTED = "imported", "imported as reviewed"
+        MENDED = "mended", "mended by an import"
         REVIEWED = "reviewed", "reviewed"
         AMENDED = "amended", "amended"
         EXCLUDED = "excluded", "excluded"
