@@ -206,7 +206,8 @@ def every_form(press, dataset, cast, ids):
     press("quality/", "Save", {"hidden_share": "10"})
 
     photo = {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": factories.jpeg()}
-    press("import/", "Import", {"files": photo})
+    press("import/", "Upload and preview", {"files": photo}, sees="The first rows")
+    press(None, "Import")
     press("jobs/", "Cancel")
     press(None, "Try again")
     press(f"sources/{ids['source_id']}/", "Save", {"licence": "CC0"})

@@ -50,6 +50,7 @@ def go(page, place):
 def import_and_propose(admin, files):
     go(admin, "Import")
     admin.locator("[type=file]").set_input_files(files)
+    admin.get_by_role("button", name="Upload and preview").click()
     admin.get_by_role("button", name="Import").click()
     expect(admin.locator(".tiles")).to_contain_text(str(RECORDS))
     go(admin, "Proposals")

@@ -69,7 +69,8 @@ def test_the_page_takes_plain_images_with_captions(cast, pages):
     files = {"a.jpg": PICTURE, "b.jpg": factories.jpeg(2), "c.csv": b"file,caption\nb.jpg,hi"}
     browser, url = pages(cast.admin), reverse("imports:index", args=["main"])
     assert "required" in browser.post(url, {"source": "kept"}).text
-    assert "waiting" in browser.post(url, {"files": attached(files)}, follow=True).text
+    preview = browser.post(url, {"files": attached(files)}).url
+    assert "waiting" in browser.post(preview, {"source": ""}, follow=True).text
     factories.run_jobs()
     assert stored("source__name", "external_id", "caption") == [
         ("Uploads", "b.jpg", "hi"),
