@@ -56,7 +56,7 @@ def read_labels(dataset: Dataset, new: NewRecord) -> None:
 def write_labels(dataset: Dataset, records: Sequence[NewRecord]) -> None:
     waiting = [each for each in records if not each.reviewed]
     insert(Task, (_task(dataset, each) for each in waiting))
-    empty = dict.fromkeys(dataset.scheme, {"state": EMPTY})
+    empty = {name: {"state": EMPTY} for name in dataset.scheme}
     propose({each.pk: empty | each.labels for each in waiting})
     inherit(dataset, [each for each in records if each.reviewed])
     search.index([each.pk for each in records])

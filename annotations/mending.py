@@ -19,8 +19,6 @@ from curation.importing.screening import printable
 from curation.models import Dataset
 from modeling.schema.labels import EMPTY
 
-# The keys of a mend's line in the history: the record's own fields, and its imported proposal.
-AS_IMPORTED, AS_PROPOSED = "as imported", "as proposed"
 _NO_LABEL = {"state": EMPTY}
 _NO_ANSWER = [EMPTY, ""]
 _PRIVACY = Proposal.Agent.PRIVACY
@@ -133,11 +131,11 @@ def _line(dataset: Dataset, mend: Mend, proposed: dict[str, Any]) -> dict[str, A
     old: dict[str, Any] = {}
     new: dict[str, Any] = {}
     if fields:
-        old[AS_IMPORTED] = {called: each[0] for called, each in fields.items()}
-        new[AS_IMPORTED] = {called: each[1] for called, each in fields.items()}
+        old[Change.AS_IMPORTED] = {called: each[0] for called, each in fields.items()}
+        new[Change.AS_IMPORTED] = {called: each[1] for called, each in fields.items()}
     if mend.labels and mend.review is None and not mend.settles:
-        old[AS_PROPOSED] = {name: proposed.get(name, _NO_LABEL) for name in mend.labels}
-        new[AS_PROPOSED] = mend.labels
+        old[Change.AS_PROPOSED] = {name: proposed.get(name, _NO_LABEL) for name in mend.labels}
+        new[Change.AS_PROPOSED] = mend.labels
     return {
         "record_id": stored["pk"],
         "action": Change.Action.MENDED.value,
@@ -231,7 +229,7 @@ def _earlier_digests(pks: Sequence[int]) -> Iterator[str]:
     for pk, old, *values in lines.values_list(
         "record", "old", *(f"record__{each}" for each in now.values())
     ):
-        changed = old.get(AS_IMPORTED, {})
+        changed = old.get(Change.AS_IMPORTED, {})
         state = states[pk] = (states.get(pk) or dict(zip(now, values, strict=True))) | changed
         yield identity.record_tombstone(state["source"], state["id"])
         yield identity.content_tombstone(state["image"], state["id"])

@@ -18,7 +18,7 @@ class NewRecord:
 
     row: Row
     reviewed: bool
-    # By attribute that it speaks of: the row's label, and the rules that it breaks but is kept with.
+    # For each attribute that the row names: its label, and the rules that this breaks.
     labels: dict[str, dict[str, Any]] = field(default_factory=dict)
     breaks: dict[str, list[str]] = field(default_factory=dict)
     # Its labels that no record takes.

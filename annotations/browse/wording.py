@@ -65,9 +65,31 @@ def proposal_rows(proposal: Mapping[str, Any], scheme: Scheme) -> list[tuple[str
 
 def change_in_words(change: Mapping[str, Any], scheme: Scheme) -> dict[str, Any]:
     old, new = change["old"], change["new"]
-    keys = _in_order(old | new, scheme)
-    rows = [(title(key), _phrase(key, old.get(key)), _phrase(key, new.get(key))) for key in keys]
+    if change["action"] == Change.Action.MENDED:
+        rows = _mended_rows(old, new)
+    else:
+        keys = _in_order(old | new, scheme)
+        rows = [(title(x), _phrase(x, old.get(x)), _phrase(x, new.get(x))) for x in keys]
     return {**change, "verb": Change.Action(change["action"]).label, "rows": rows}
+
+
+def _mended_rows(
+    old: Mapping[str, Any], new: Mapping[str, Any]
+) -> list[tuple[str, Phrase, Phrase]]:
+    fields, proposed = Change.AS_IMPORTED, Change.AS_PROPOSED
+    return [
+        (key[0].upper() + key[1:], _as_imported(key, old[fields][key]), _as_imported(key, value))
+        for key, value in new.get(fields, {}).items()
+    ] + [
+        (f"{title(key)}, proposed", label_phrase(old[proposed][key]), label_phrase(label))
+        for key, label in new.get(proposed, {}).items()
+    ]
+
+
+def _as_imported(key: str, value: Any) -> Phrase:
+    if key == "privacy" or value is None:
+        return _phrase("private", value)
+    return Phrase("; ".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
 def _in_order(keys: Iterable[str], scheme: Scheme) -> list[str]:

@@ -138,6 +138,9 @@ class Change(models.Model):
         ASSESSED = "assessed", "assessed under a changed scheme"
         CARRIED = "carried", "carried into a new scheme"
 
+    # The keys of a mend: the record's own fields, and the labels of its imported proposal.
+    AS_IMPORTED, AS_PROPOSED = "as imported", "as proposed"
+
     record = models.ForeignKey(Record, models.CASCADE, related_name="changes")
     action = models.CharField(max_length=12, choices=Action)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")

@@ -169,7 +169,7 @@ class _Importer:
         return None
 
     def _has_other_file(self, row: Row, stored: Stored) -> bool:
-        """Nothing is downloaded to be compared, and a published dataset's images stay as they are."""
+        """Nothing is downloaded to be compared, and a published dataset's images stay."""
         if row.origin != Record.Origin.FILE or (row.is_public and words_agree(row, stored)):
             return False
         try:

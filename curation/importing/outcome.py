@@ -28,6 +28,8 @@ class Outcome:
     refused: list[Refusal] = field(default_factory=list)
     # In order, and each once.
     unused: dict[Unused, None] = field(default_factory=dict)
+    # What was assumed in reading, and may need another look.
+    notes: list[Unused] = field(default_factory=list)
     # Inherited labels that were kept although they visibly break a rule.
     breaks: list[Refusal] = field(default_factory=list)
     # What a source passed over on purpose, by reason.
@@ -46,6 +48,7 @@ class Outcome:
             "skipped": dict(self.skipped),
             "refused": [vars(each) for each in self.refused],
             "unused": [vars(each) for each in self.unused],
+            "notes": [{"where": _shown(x.where), "reason": _shown(x.reason)} for x in self.notes],
             "breaks": [vars(each) for each in self.breaks],
         }
 

@@ -118,10 +118,11 @@ class StartedUploadSerializer(UploadSerializer):
 class UploadReportSerializer(UploadSerializer):
     refused = PlaceSerializer(many=True)
     unused = PlaceSerializer(many=True)
+    notes = PlaceSerializer(many=True, help_text="What was assumed in reading.")
     breaks = PlaceSerializer(many=True)
 
     class Meta(UploadSerializer.Meta):
-        fields = (*UploadSerializer.Meta.fields, "refused", "unused", "breaks")
+        fields = (*UploadSerializer.Meta.fields, "refused", "unused", "notes", "breaks")
 
 
 class SourceSerializer(serializers.ModelSerializer[Source]):

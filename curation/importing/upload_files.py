@@ -37,7 +37,7 @@ def clear_uploads(dataset: Dataset) -> None:
     uploads = dataset.uploads.filter(cleared=False)
     for each in Job.objects.filter(pk__in=uploads.values("job")):
         cancel(each)
-    uploads.update(cleared=True, file_names=[], refused=[], unused=[], breaks=[])
+    uploads.update(cleared=True, file_names=[], refused=[], unused=[], notes=[], breaks=[])
 
 
 on_erase(lambda erasure: clear_uploads(erasure.dataset))

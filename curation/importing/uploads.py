@@ -158,7 +158,9 @@ def _import(upload: Upload, attempt: Attempt) -> dict[str, Any]:
         by=upload.created_by,
         report=attempt.report,
     ).as_dict()
-    problems = {name: report[name][:PROBLEMS_KEPT] for name in ("refused", "unused", "breaks")}
+    problems = {
+        name: report[name][:PROBLEMS_KEPT] for name in ("refused", "unused", "notes", "breaks")
+    }
     counts = report | {name: len(report[name]) for name in problems}
     # Its own erasure has cancelled the job, which then has no lease to write under.
     with transaction.atomic() if report["erased_now"] else attempt.transaction():

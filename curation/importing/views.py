@@ -22,7 +22,9 @@ from pairveil.core.forms import errors_into
 
 def uploads_of(dataset: Dataset) -> QuerySet[Upload]:
     uploads = dataset.uploads.select_related("job", "created_by").order_by("-pk")
-    return uploads.exclude(job=None, counts=None, waits=False).defer("refused", "unused", "breaks")
+    return uploads.exclude(job=None, counts=None, waits=False).defer(
+        "refused", "unused", "notes", "breaks"
+    )
 
 
 @dataset_page(ADMINS)

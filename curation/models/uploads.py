@@ -29,6 +29,7 @@ class Upload(models.Model):
     file_names = models.JSONField(default=list)
     refused = models.JSONField(default=list)
     unused = models.JSONField(default=list)
+    notes = models.JSONField(default=list)
     breaks = models.JSONField(default=list)
     cleared = models.BooleanField(default=False)
 

@@ -135,4 +135,8 @@ def test_copies_of_a_file_and_new_words_are_still_records_of_their_own(cli, tmp_
     result = cli("import", write(tmp_path / "two.zip", zipped(copies | {"third.jpg": photo("a")})))
     assert (result["created"], result["renamed"]) == (1, 2)
     captioned = {"a.jpg": photo("a"), "captions.csv": "file,caption\na.jpg,New words\n"}
-    assert cli("import", write(tmp_path / "three.zip", zipped(captioned)))["created"] == 1
+    assert cli("import", write(tmp_path / "three.zip", zipped(captioned)))["updated"] == 1
+    captioned = {"b.jpg": photo("b"), "captions.csv": "file,caption\nb.jpg,Some words\n"}
+    cli("import", write(tmp_path / "four.zip", zipped(captioned)))
+    captioned["captions.csv"] = "file,caption\nb.jpg,Other words\n"
+    assert cli("import", write(tmp_path / "five.zip", zipped(captioned)))["created"] == 1
