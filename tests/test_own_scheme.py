@@ -111,23 +111,23 @@ def test_from_proposals_to_both_releases_and_back(dataset, cast, llm, cli, api, 
 def test_an_added_attribute_is_never_exported_or_counted_as_empty(dataset, cast, cli, api, export):
     factories.own_scheme(dataset)
     record = reviewed(dataset, cast.annotator)
-    set_scheme(dataset, scheme(age_target={"kind": "place"}), confirmed=True)
-    assert cli("stats")["unassessed"] == {"age_target": 1}
+    set_scheme(dataset, scheme(age_value={"kind": "place"}), confirmed=True)
+    assert cli("stats")["unassessed"] == {"age_value": 1}
     for state, count in (("empty", 0), ("unassessed", 1)):
-        reply = api(cast.admin).get(f"{API}/records/count?attribute=age_target&state={state}")
+        reply = api(cast.admin).get(f"{API}/records/count?attribute=age_value&state={state}")
         assert reply.json() == {"count": count}
 
     for folder in (export("v1"), export("v1", "--profile", "public")):
         line = folder.line(record)
-        assert line["unassessed"] == ["age_target"] and "age_target" not in line["label"]
-        assert folder.manifest["counts"]["unassessed"] == {"age_target": 1}
+        assert line["unassessed"] == ["age_value"] and "age_value" not in line["label"]
+        assert folder.manifest["counts"]["unassessed"] == {"age_value": 1}
         row = pandas.read_parquet(folder.path / "dataset.parquet").iloc[0]
-        assert pandas.isna(row["label_age_target_target"])
+        assert pandas.isna(row["label_age_value_target"])
         assert row["country"] == row["location_country"] == "GB"
 
     again = factories.own_scheme(factories.dataset("again"), dataset.scheme.as_dict())
     cli("import", export("v1").path / "dataset.jsonl", "--reviewed", "--dataset", "again")
-    assert Review.objects.get(record__dataset=again).unassessed == ["age_target"]
+    assert Review.objects.get(record__dataset=again).unassessed == ["age_value"]
     assert again.tasks.filter(state="open").count() == 1
 
 
@@ -178,7 +178,7 @@ def test_an_added_attribute_is_filled_in(dataset, cast, llm, cli, settings, styl
     assert [second.content[name]["value"] for name in ("occupation", "pet")] == ["nurse", "cat"]
     assert first.prompt_version != second.prompt_version and "pet" not in first.content
     assert "pet" in returned.proposals.get().content
-    assert cli("propose", "--estimate")["records"] == 0
+    assert cli("propose", "--estimate")["estimate"]["records"] == 0
 
 
 def test_a_run_pauses_when_the_attributes_change(dataset, cast, llm, api, monkeypatch):

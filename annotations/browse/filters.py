@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast
 from rest_framework import serializers
 
@@ -145,7 +146,8 @@ def _by_metadata(dataset: Dataset, query: str) -> Q:
     found = [
         pk for pk, each in rows if key in each and (not has_value or wanted in _forms(each[key]))
     ]
-    return Q(pk__in=found)
+    # Written out, as SQLite limits the number of parameters.
+    return Q(pk__in=RawSQL(",".join(f"{pk:d}" for pk in found) or "0", ()))
 
 
 def _forms(value: Any) -> set[str]:

@@ -60,12 +60,18 @@ class _Overview:
     def stages(self) -> list[Stage]:
         counts, release = self.counts, self.release
         left = counts["records"] - counts["reviewed"]
+        returned = self.dataset.records.filter(review__excluded_for="").exclude(
+            review__unassessed=[]
+        )
+        to_go = f"{left:,} to go"
+        if self.dataset.scheme_version > 1 and (again := returned.count()):
+            to_go += f", {again:,} to look at again"
         audited = audited_records(self.dataset)
         released = release.counts["records"] if release else 0
         stages = [
             ("Imported", counts["records"], _count(counts["images"], "image"), "browse:records"),
             ("Proposed", counts["proposed"], "with suggested labels", "proposals:index"),
-            ("Reviewed", counts["reviewed"], f"{left:,} to go", "review:screen"),
+            ("Reviewed", counts["reviewed"], to_go, "review:screen"),
             ("Audited", audited, f"in {_count(self.audits, 'audit')}", "audits:index"),
             ("Released", released, f"in {release}" if release else "none yet", "releases:index"),
         ]
