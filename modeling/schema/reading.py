@@ -21,7 +21,6 @@ from modeling.schema.labels import UNCERTAIN
 from modeling.schema.language import cues
 from modeling.schema.language.answers import spelling
 from modeling.schema.language.detection import language_code
-from modeling.schema.language.numbers import read_range
 
 KINDS: dict[str, type[Attribute]] = {
     each.kind: each for each in (Choice, Number, Text, Place, Money)
@@ -62,7 +61,7 @@ class _Table:
     def __init__(self, raw: object, path: tuple[str, ...], example: str) -> None:
         if not isinstance(raw, Mapping):
             raise SchemeError(f"Write this as a table, such as {example}.", path)
-        self.raw, self.path = raw, path
+        self.raw, self.path = {str(key): value for key, value in raw.items()}, path
         self.cleaned: dict[str, Any] = {}
 
     def fail(self, key: str, message: str) -> NoReturn:
@@ -224,7 +223,7 @@ def _bands(table: _Table) -> tuple[Band, ...]:
             listed.fail(key, f"End “{name}” at a number no larger than a trillion.")
         if ends[0] > ends[1]:
             listed.fail(key, f"Put the lower number first in “{name}”: [{ends[1]}, {ends[0]}].")
-        if (named := read_range(name)) and not ends[0] <= named[0] <= ends[1]:
+        if name.isdecimal() and not ends[0] <= int(name) <= ends[1]:
             listed.fail(key, f"“{name}” reads as a number outside its band. Rename it.")
         bands.append(Band(name, *ends))
     bands.sort(key=lambda band: band.low)

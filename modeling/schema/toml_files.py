@@ -12,6 +12,8 @@ MAX_CHARACTERS = 200_000
 _PLACES_TRIED = 60
 _MARK = "is-this-the-key"
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
+# tomllib's time grows with the square of a dotted key's length.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\n\\]|\\.)*"|'[^'\n]*')[ \t]*){50}""")
 _ADVICE = {
     "twice|overwrite|duplicate": "A name may stand only once: remove or rename one.",
     "^Invalid value": 'Put text in straight quotes, as in kind = "choice", and lists in [ ].',
@@ -33,6 +35,9 @@ def read(text: str, build: Callable[[Any], T]) -> T:
 
 
 def _parse(text: str) -> dict[str, Any]:
+    if deep := _DEEP_KEY.search(text):
+        line = text.count("\n", 0, deep.start()) + 1
+        raise SchemeError("This name has too many dots. Remove them.", line=line)
     try:
         return tomllib.loads(text)
     except RecursionError:

@@ -23,7 +23,7 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Number(Attribute):
-    """Its value is kept as text: "34", "20-25", or a band's name where no more is known."""
+    """Its value is kept as text: "34", "20-25", "60+", or a band's name where no more is known."""
 
     kind = "number"
     usual_hint = "A number, a range or a band"
@@ -70,7 +70,9 @@ class Number(Attribute):
         if named := [name for name in self.listed_classes() if spelling(name) == spelling(value)]:
             return named[0]
         ends = read_range(value)
-        return "-".join(f"{end:.15g}" for end in dict.fromkeys(ends)) if ends else value
+        if not ends:
+            return value
+        return "-".join(f"{end + 0:.15g}" for end in dict.fromkeys(ends)).replace("-inf", "+")
 
     def refuse(self, value: str) -> tuple[str, str] | None:
         if self.band(value):

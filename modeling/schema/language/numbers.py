@@ -1,5 +1,6 @@
 """The numbers and ranges in a text: "34", "thirty-four", "20 to 25", "in her late thirties"."""
 
+import math
 import re
 
 from modeling.schema.language.text import plain
@@ -65,4 +66,5 @@ def read_range(value: str) -> Range | None:
     if re.fullmatch(r" ?(?:k|thousand|million|hundred|months?(?: old)?)\.?", text[found.end() :]):
         return None
     low, high = _ends(found)
+    high = math.inf if text.endswith("+") else high
     return (low, high) if low <= high else None

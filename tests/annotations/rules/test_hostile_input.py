@@ -16,7 +16,6 @@ from annotations.rules import (
     read_income,
     resolve_location,
 )
-from modeling.schema.attributes import ATTRIBUTES
 from tests import factories
 from tests.annotations.rules.corpus import check, codes, figures
 from tests.annotations.rules.values import KEYS, json_values
@@ -42,7 +41,7 @@ def assert_storable(value, findings):
     assert json.dumps(json.loads(text), ensure_ascii=False).encode()
 
 
-@pytest.mark.parametrize("attribute", ATTRIBUTES)
+@pytest.mark.parametrize("attribute", SOUND)
 @given(changes=st.dictionaries(st.sampled_from(KEYS), json_values, max_size=3))
 def test_any_value_in_any_field(attribute, changes):
     assert_storable(*check_label(attribute, SOUND[attribute] | changes, POST))

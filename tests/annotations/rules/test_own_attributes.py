@@ -38,6 +38,7 @@ def check(name, value, quote="", **more):
         ("age", "29.5", "young", 29.5),
         ("age", "34 years old", "middle", 34),
         ("age", "20 – 30", "young", "20-30"),
+        ("age", "75+", "older", "75+"),
         ("age", "Young", "young", "young"),
         ("job", "NURSE", "Nurse", "Nurse"),
         ("job", "c++ (Senior)", "C++ (senior)", "C++ (senior)"),

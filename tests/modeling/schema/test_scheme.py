@@ -73,6 +73,7 @@ def test_the_default_is_the_papers_attributes_unchanged():
         ("s.occupation", "s.a_ge", 15, ("a_ge", ""), "from “age”"),
         (FILE, "", 1, ("", "attributes"), "Add an attribute"),
         (FILE, "a = " + "[" * 5000, 1, ("", ""), "nested too deeply"),
+        (FILE, "a." * 90_000 + "a = 1", 1, ("", ""), "too many dots"),
         (FILE, "#" * 200_001, None, ("", ""), "200,000"),
     ],
     ids=lambda value: str(value)[:12],
