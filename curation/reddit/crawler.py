@@ -104,7 +104,7 @@ class Crawler:
         return replace(post, pictures=tuple(pictures.values()))
 
     def _comments(self, post: Post) -> list[Thing]:
-        """A record is never edited, so a post without them waits for a later crawl."""
+        """They are never added later, so a post without them waits for a later crawl."""
         try:
             comments = list(self._client.comments(post.id))
         except RequestFailed as error:
