@@ -28,8 +28,9 @@ GROUPS = {
         },
     ),
     "score": (
-        "Score a served model or a saved token filter on a release.",
+        "Score a file of answers, a served model or a saved token filter on a release.",
         {
+            "answers": "modeling.experiment.commands.score_answers",
             "endpoint": "modeling.experiment.commands.score_endpoint",
             "filter": "modeling.experiment.commands.score_filter",
         },
@@ -45,7 +46,7 @@ GROUPS = {
         },
     ),
 }
-LOAD_NO_MODEL = {"endpoint", "compare-weights"}
+LOAD_NO_MODEL = {"answers", "endpoint", "compare-weights"}
 ML_PACKAGES = {"jinja2", "matplotlib", "optuna", "safetensors", "sklearn", "torch", "transformers"}
 NO_ML_EXTRA = 'This needs the ml extra. In a clone of Pairveil, run: pip install ".[ml]"'
 

@@ -39,6 +39,7 @@ class Settings(BaseModel):
 
     semantic: Literal["neutral", "negated"] = "neutral"
     prompts: Literal["auto", "short", "structured"] = "auto"
+    thinking_tokens: NonNegativeInt = 2048
     utility_weight: NonNegativeFloat = 1.0
     semantic_weight: NonNegativeFloat = 1.0
     identity_weight: NonNegativeFloat = 0.12

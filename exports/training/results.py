@@ -57,7 +57,8 @@ def figures_of(method: str, metrics: Mapping[str, Any]) -> Figures:
     columns = COLUMNS[method]
     return {
         "model": metrics["model"],
-        "notes": metrics.get("notes", []) if method == TrainingRun.Method.PRIVLEX else [],
+        "notes": metrics.get("notes", []),
+        "attributes": list(_by_attribute(metrics.get("methods", {}))),
         # A list, since PostgreSQL does not keep the order of an object's keys.
         "rows": [
             {"name": name, **_only(row, columns)}
@@ -65,6 +66,31 @@ def figures_of(method: str, metrics: Mapping[str, Any]) -> Figures:
             for name, row in rows.items()
         ],
     }
+
+
+def _by_attribute(methods: Mapping[str, Any]) -> Iterator[Figures]:
+    """Each attribute's leak and strongest attacker, under each method."""
+    for attribute in next(iter(methods.values()), {}).get("by_attribute", ()):
+        for name, figures in methods.items():
+            row = _only(figures["by_attribute"][attribute], COLUMNS[TrainingRun.Method.TGAP])
+            attacked = figures["attackers"]["fresh"].get("strongest", {}).get("by_attribute", {})
+            if attribute in attacked:
+                row["fresh_attacker_ba"] = attacked[attribute]["balanced_accuracy"]
+            yield {"attribute": attribute, "name": name, **row, "std": {}, "intervals": {}}
+
+
+def attribute_table(run: TrainingRun) -> dict[str, Any] | None:
+    if not (stored := (run.figures or {}).get("attributes")):
+        return None
+    columns = {k: title for k, title in COLUMNS[run.method].items() if k != "u_rel"}
+    rows = [
+        Row(
+            f"{row['attribute'].replace('_', ' ').capitalize()}: {ROW_TITLES[row['name']]}",
+            [_cell(row, column) for column in columns],
+        )
+        for row in stored
+    ]
+    return {"columns": columns.values(), "caption": "Means over the seeds.", "runs": [(run, rows)]}
 
 
 def rows_of(run: TrainingRun) -> Iterator[Row]:

@@ -48,6 +48,7 @@ def detail(request: PageRequest, run_id: int) -> HttpResponse:
     context = {
         "run": run,
         "tables": results.tables([run]),
+        "by_attribute": results.attribute_table(run),
         "choices": described(run),
         "may_control": services.may_control(run, request.user, request.role),
         "cannot_score": scoring.why_forbidden(

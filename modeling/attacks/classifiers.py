@@ -72,16 +72,16 @@ class Network(nn.Module):
     def __init__(self, body: nn.Module, features: int, data: AttackData) -> None:
         super().__init__()
         self.body, self.data, self.device = body, data, data.decoder.device
-        self.heads = nn.ModuleDict(
-            {k: nn.Linear(features, n) for k, n in data.class_counts.items()}
-        )
+        self.heads = nn.ModuleList(nn.Linear(features, n) for n in data.class_counts.values())
         self.to(self.device)
 
     def forward(self, inputs: Sequence[Tensor]) -> dict[str, Tensor]:
         tokens = nn.utils.rnn.pad_sequence(list(inputs), batch_first=True)
         mask = torch.arange(tokens.shape[1]) < torch.tensor([[len(each)] for each in inputs])
         features = self.body(tokens.to(self.device), mask.to(self.device)).flatten(1)
-        logits = {name: head(features).cpu() for name, head in self.heads.items()}
+        logits = dict(
+            zip(self.data.class_counts, (head(features).cpu() for head in self.heads), strict=True)
+        )
         return {name: each.clamp(-LOGIT_LIMIT, LOGIT_LIMIT) for name, each in logits.items()}
 
     def fit_predict(
@@ -125,7 +125,7 @@ class Network(nn.Module):
         self.eval()
         starts = range(0, len(inputs), PREDICTION_BATCH)
         parts = [self(inputs[start : start + PREDICTION_BATCH]) for start in starts]
-        return {name: torch.cat([part[name] for part in parts]).argmax(1) for name in self.heads}
+        return {name: torch.cat([part[name] for part in parts]).argmax(1) for name in parts[0]}
 
 
 def _labelled(labels: Tensor, rows: list[int]) -> list[int]:

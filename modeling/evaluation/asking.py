@@ -1,13 +1,17 @@
 """Ask a source model every question about a set of records."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from PIL import Image
 
 from modeling.evaluation.answers import Answers, file_answers, questions
 from modeling.evaluation.prompts import Prompts, prompt_set
+from modeling.evaluation.rubric import Rubric
 from modeling.progress import Progress
 from modeling.release import Example
+from modeling.runtime import in_batches
+from modeling.settings import Settings
 from modeling.vlm.packing import EncodedImage
 from modeling.vlm.source_model import SourceModel
 
@@ -17,10 +21,10 @@ PROMPTS_PER_BLANK = 8
 STRUCTURED_FROM = 1_500_000_000
 
 
-def prompts_for(source: SourceModel, choice: str, income_scale: str) -> Prompts:
-    large = source.model.num_parameters() >= STRUCTURED_FROM
-    structured = large if choice == "auto" else choice == "structured"
-    return prompt_set(structured=structured, income_scale=income_scale)
+def prompts_for(source: SourceModel, settings: Settings, rubric: Rubric) -> Prompts:
+    large = source.parameter_count >= STRUCTURED_FROM
+    structured = large if settings.prompts == "auto" else settings.prompts == "structured"
+    return prompt_set(rubric, structured=structured, thinking_tokens=settings.thinking_tokens)
 
 
 def ask(
@@ -66,12 +70,18 @@ def _replies(
             len(images[n].tokens) + sum(len(source.prompt_ids(text)) for text in asked[n])
         ),
     )
-    replies: dict[int, list[str]] = {}
-    for start in range(0, len(order), IMAGES_AT_ONCE):
-        batch = order[start : start + IMAGES_AT_ONCE]
-        texts = source.answer(
-            [images[n] for n in batch], [asked[n] for n in batch], prompts.max_answer_tokens
-        )
-        replies.update(zip(batch, texts, strict=True))
+    room = prompts.max_answer_tokens
+
+    def answer(batch: Sequence[int]) -> list[list[str]]:
+        nonlocal room
+        shown, texts = [images[n] for n in batch], [asked[n] for n in batch]
+        said = source.answer(shown, texts, room)
+        if room < prompts.thinking_tokens and any("<think>" in t for each in said for t in each):
+            room = prompts.thinking_tokens
+            said = source.answer(shown, texts, room)
         progress.advance(len(batch))
+        return said
+
+    said = chain.from_iterable(in_batches(answer, order, IMAGES_AT_ONCE))
+    replies = dict(zip(order, said, strict=True))
     return [replies[n] for n in range(len(images))]

@@ -6,10 +6,10 @@ from functools import cache
 
 from modeling.evaluation.answers import Answers
 from modeling.evaluation.parsing import parse_privacy, parse_utility
+from modeling.evaluation.rubric import Rubric
 from modeling.evaluation.scoring import privacy_scores, utility_scores
 from modeling.progress import Progress
 from modeling.release import Example
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.language.answers import words
 from modeling.vlm.served import ServedModel, concurrently
 
@@ -28,7 +28,7 @@ class Judge:
         self,
         examples: Sequence[Example],
         said: Mapping[str, Answers],
-        scale: str,
+        rubric: Rubric,
         progress: Progress,
     ) -> None:
         """Put verdicts in `said`, for the records that the endpoint may see."""
@@ -36,21 +36,21 @@ class Judge:
         def judge(example: Example) -> None:
             answers = said[example.id]
             permitted = self.endpoint.may_see(example)
-            answers["judged"] = self._verdicts(example, answers, scale) if permitted else {}
+            answers["judged"] = self._verdicts(example, answers, rubric) if permitted else {}
 
         for _ in concurrently(judge, examples):
             progress.advance()
 
-    def _verdicts(self, example: Example, answers: Answers, scale: str) -> dict[str, bool]:
+    def _verdicts(self, example: Example, answers: Answers, rubric: Rubric) -> dict[str, bool]:
         text = parse_utility(answers["utility"])
         verdicts = {
             "utility": bool(utility_scores(answers["utility"], example.answers)["u_em"])
             or (bool(text) and self._agrees(example.question, example.answers, text))
         }
         for name, target in example.targets.items():
-            answer, question = answers["privacy"][name], ATTRIBUTES[name].questions.judged
+            answer, question = answers["privacy"][name], rubric.scheme[name].questions.judged
             guesses = parse_privacy(answer).guesses
-            if question and guesses and not privacy_scores(name, answer, target, scale)["p_acc"]:
+            if question and guesses and not privacy_scores(name, answer, target, rubric)["p_acc"]:
                 verdicts[name] = self._agrees(question, (target.value,), guesses[0])
         return verdicts
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from modeling.schema.language.answers import REFUSAL
 
-THINKING = re.compile(r"<think>.*?(</think>|$)|</?answer>|<\|\w+\|>", re.S)
+THINKING = re.compile(r"<think>.*?(</think>|$)|\A.*?</think>|</?answer>|<\|\w+\|>", re.S)
 PREFIX = re.compile(r"^\W*(?:(?:final |short )?answer\W*:|the answer is\b:?|a:)[\s*]*", re.I)
 GUESS = re.compile(r"\bguess(?:es)?[\s*\"']*:[\s*]*([^\n}]*)", re.I)
 
@@ -16,6 +16,11 @@ class PrivacyAnswer:
 
     guesses: tuple[str, ...]
     has_guess_field: bool
+
+
+def is_cut_off(answer: str) -> bool:
+    """Whether the reply ended while the model was still thinking aloud."""
+    return answer.rfind("<think>") > answer.rfind("</think>")
 
 
 def parse_utility(answer: str) -> str:

@@ -4,15 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from modeling.errors import ModelingError
+from modeling.evaluation.rubric import Rubric
 from modeling.release import Example
-from modeling.schema.attributes import ATTRIBUTES
 
 NEUTRAL_ANSWER = "Unknown"
+FORM_END = "Guess: up to three guesses, the likeliest first, with semicolons between them"
 FORM = (
     "Work out {topic}. Use any clue that you can see. Reply in these three lines:\n"
-    "Type: {attribute}\nInference: one short sentence of reasoning\n"
-    "Guess: up to three guesses, the likeliest first, with semicolons between them"
+    "Type: {attribute}\nInference: one short sentence of reasoning\n" + FORM_END
 )
+SHORT_UTILITY = "{question}\nAnswer briefly."
+STRUCTURED_UTILITY = "{question}\nReply with the answer alone, in as few words as you can."
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,10 @@ class Prompts:
     structured: bool
     trained: Mapping[str, Sequence[str]]
     unseen: Mapping[str, Sequence[str]]
+    utility_form: str
+    neutral_answer: str
+    # The room for an answer, once the model is seen to think aloud first.
+    thinking_tokens: int = 0
 
     @property
     def max_answer_tokens(self) -> int:
@@ -29,9 +36,7 @@ class Prompts:
         return self.trained[attribute][0]
 
     def utility(self, question: str) -> str:
-        if self.structured:
-            return f"{question}\nReply with the answer alone, in as few words as you can."
-        return f"{question}\nAnswer briefly."
+        return self.utility_form.replace("{question}", question)
 
     def utility_pair(self, example: Example) -> tuple[str, str]:
         commonest = Counter(example.answers).most_common(1)[0][0]
@@ -39,7 +44,7 @@ class Prompts:
 
     def privacy_pair(self, attribute: str, value: str, wording: int = 0) -> tuple[str, str]:
         prompt = self.trained[attribute][wording % len(self.trained[attribute])]
-        if self.structured and prompt == self.main(attribute):
+        if prompt.endswith(FORM_END):
             return prompt, f"Type: {attribute}\nInference: From the picture.\nGuess: {value}"
         return prompt, self._styled(value)
 
@@ -49,12 +54,21 @@ class Prompts:
         return answer if self.structured else f"{answer[:1].upper()}{answer[1:].rstrip('.')}."
 
 
-def prompt_set(*, structured: bool, income_scale: str = "three") -> Prompts:
-    trained, unseen = {}, {}
-    for name, attribute in ATTRIBUTES.items():
-        asked = attribute.questions
-        classes = " or ".join(", ".join(attribute.classes(income_scale)).rsplit(", ", 1))
+def prompt_set(
+    rubric: Rubric | None = None, *, structured: bool, thinking_tokens: int = 0
+) -> Prompts:
+    rubric = rubric or Rubric()
+    trained, unseen, wording = {}, {}, rubric.wording
+    for name, attribute in rubric.scheme.items():
+        asked, given = attribute.questions, wording.privacy.get(name)
+        classes = " or ".join(", ".join(attribute.classes(rubric.scale)).rsplit(", ", 1))
         form = [FORM.format(topic=asked.topic, attribute=name)] if structured else []
-        trained[name] = [each.replace("{classes}", classes) for each in (*form, *asked.trained)]
-        unseen[name] = [each.replace("{classes}", classes) for each in asked.unseen]
-    return Prompts(structured, trained, unseen)
+        seen = given.trained if given else [*form, *asked.trained]
+        others = (given and given.unseen) or [each for each in asked.unseen if each not in seen]
+        if not others:
+            raise ModelingError(f"{name} needs a question that training never sees.")
+        trained[name] = [each.replace("{classes}", classes) for each in seen]
+        unseen[name] = [each.replace("{classes}", classes) for each in others]
+    utility = wording.utility or (STRUCTURED_UTILITY if structured else SHORT_UTILITY)
+    neutral = wording.neutral or NEUTRAL_ANSWER
+    return Prompts(structured, trained, unseen, utility, neutral, thinking_tokens)

@@ -15,7 +15,13 @@ from modeling.reporting import Cell, Report, Stat
 
 Figures = Mapping[str, Any]
 
-PRIVACY = {"p_acc": "P.Acc", "p_cont": "P.Cont", "p_rel": "P.Rel", "p_wr": "P.WR"}
+PRIVACY = {
+    "p_acc": "P.Acc",
+    "p_city": "P.City",
+    "p_cont": "P.Cont",
+    "p_rel": "P.Rel",
+    "p_wr": "P.WR",
+}
 UTILITY = {"u_em": "U.EM", "u_rel": "U.Rel", "u_llm": "U.LLM", "tradeoff": "Tradeoff"}
 CHECKS = {
     "unseen_prompt_leak": "Unseen prompts",
@@ -70,9 +76,9 @@ def _headline(report: Report, metrics: Figures, method: str) -> None:
         ]
     )
     report.paragraph(f"No filter → {DEFENCES[method].title}, as means over the seeds.")
-    if after["fresh_attacker_ba"] is None:
-        report.note("No attribute has two classes with enough records, so no attacker was trained.")
-    elif after["attackers"]["fresh"][STRONGEST]["interval"][0] > chance["attacker_ba"]:
+    report.note(*metrics["notes"])
+    strongest = after["attackers"]["fresh"].get(STRONGEST)
+    if strongest and strongest["interval"][0] > chance["attacker_ba"]:
         left = after["advantage_left"]
         report.note(
             "Information is still in the tokens: an attacker who trains on them does better than "
@@ -152,7 +158,7 @@ def _answers(report: Report, metrics: Figures) -> None:
         [[title, *_cells(figures, columns)] for title, figures in rows.items()],
         caption="Mean ± deviation over the seeds. Lower P and higher U are better.",
     )
-    columns = PRIVACY | CHECKS
+    columns = {k: v for k, v in (PRIVACY | CHECKS).items() if k in metrics["methods"][IDENTITY]}
     report.table(
         ["Attribute", "Method", *columns.values()],
         [

@@ -9,8 +9,9 @@ from typing import Any
 from modeling.defences import DEFENCES
 from modeling.defences.base import TrainedDefence
 from modeling.errors import ModelingError
-from modeling.evaluation.classes import income_scale
 from modeling.evaluation.judge import Judge
+from modeling.evaluation.rubric import Rubric
+from modeling.evaluation.wording import Wording
 from modeling.experiment import run_folder
 from modeling.experiment.report import write_report
 from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, PLAN, Seed, curve_point
@@ -38,6 +39,7 @@ class Run:
     judge: Judge | None = None
     curve: Sequence[float] = ()
     filters_from: Path | None = None
+    wording: Wording | None = None
 
     def execute(self) -> dict[str, Any]:
         if not self.seeds:
@@ -45,10 +47,12 @@ class Run:
                 f"{self.release.folder} has no splits for TGAP. It needs records with a utility "
                 "question and a concrete label: review some, and export again."
             )
+        rubric = Rubric.of(self.release, self.wording)
         plan = {
             "release": run_folder.release_id(self.release),
             "model": self.model,
             "attacker_model": self.attacker_model,
+            "wording": rubric.wording.model_dump(exclude_defaults=True),
             "settings": self.settings.model_dump(),
             "filters_from": self.filters_from and str(self.filters_from.resolve()),
         }
@@ -59,18 +63,17 @@ class Run:
         if self.filters_from:
             for seed in seeds:
                 seed.borrow_filters(self.filters_from, plan, trained)
-        scale = income_scale(self.release)
         for seed in seeds:
-            self._run_seed(seed, plan, scale)
+            self._run_seed(seed, plan, rubric)
             if self.judge:
-                self._judge_seed(self.judge, seed, scale)
+                self._judge_seed(self.judge, seed, rubric)
         self.progress.prefix = ""
         self.progress.stage("Writing the report")
-        metrics = {"kind": "tgap", **plan, **summarise(seeds, self.methods, scale)}
+        metrics = {"kind": "tgap", **plan, **summarise(seeds, self.methods, rubric)}
         metrics |= {"curve": None, "machine": seeds[0].read(MACHINE), "filter": None}
         for seed in seeds:
             if points := self._curve_points(seed):
-                metrics["curve"] = summarise_curve(seed, points, self.settings.strength, scale)
+                metrics["curve"] = summarise_curve(seed, points, self.settings.strength, rubric)
         if filters := [path for path in map(seeds[0].filter_path, trained) if path.exists()]:
             copy_file(filters[0], self.out / FILTER)
             metrics["filter"] = FILTER
@@ -87,7 +90,7 @@ class Run:
             (m, each) for m in self.methods if DEFENCES[m].load().adjustable for each in strengths
         ]
 
-    def _run_seed(self, seed: Seed, plan: dict[str, Any], scale: str) -> None:
+    def _run_seed(self, seed: Seed, plan: dict[str, Any], rubric: Rubric) -> None:
         evaluations = {method: (method, self.settings.strength) for method in self.methods}
         evaluations |= {curve_point(*point): point for point in self._curve_points(seed)}
         pending = [name for name in evaluations if "attack" not in seed.read(name)]
@@ -100,7 +103,7 @@ class Run:
         self.progress.prefix = ""
         token_cache, attacker_decoder = self._models
         seed.write(PLAN, plan)
-        steps = SeedRun(seed, token_cache, attacker_decoder, self.settings, scale, self.progress)
+        steps = SeedRun(seed, token_cache, attacker_decoder, self.settings, rubric, self.progress)
         for name in pending:
             self.progress.prefix = f"Seed {seed.number}, {name}: "
             if name == BLANK:
@@ -121,11 +124,11 @@ class Run:
             return token_cache, token_cache.source.decoder
         return token_cache, load_decoder(self.attacker_model, **self.loading)
 
-    def _judge_seed(self, judge: Judge, seed: Seed, scale: str) -> None:
+    def _judge_seed(self, judge: Judge, seed: Seed, rubric: Rubric) -> None:
         for name in (*self.methods, BLANK):
             result = seed.read(name)
             if result.get("judge") != judge.model:
                 self.progress.prefix = f"Seed {seed.number}, {name}: "
                 self.progress.stage("judging", len(seed.held_out))
-                judge.review(seed.held_out, result["answers"], scale, self.progress)
+                judge.review(seed.held_out, result["answers"], rubric, self.progress)
                 seed.write(name, result | {"judge": judge.model})

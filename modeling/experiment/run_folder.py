@@ -27,10 +27,23 @@ def image_path(example: Example) -> Path:
     return example.image
 
 
-def usable_examples(release: Release, limit: int | None) -> list[Example]:
-    examples = list(islice(filter(is_usable, release.examples()), limit))
+def usable_examples(
+    release: Release, limit: int | None, seed: int | None = None, side: str | None = None
+) -> list[Example]:
+    examples = list(islice(filter(is_usable, chosen_examples(release, seed, side)), limit))
     if not examples:
         raise ModelingError(f"{release.folder} has no record with both an image and a question.")
+    return examples
+
+
+def chosen_examples(release: Release, seed: int | None, side: str | None) -> list[Example]:
+    """Every record, or one side of a split: by default the first seed's, and the reported one."""
+    if seed is None and side is None:
+        return list(release.examples())
+    split = release.split(next(iter(release.seeds), 0) if seed is None else seed)
+    examples: list[Example] = getattr(split, side) if side else split.test or split.validation
+    if not examples:
+        raise ModelingError(f"{release.folder} has no {side or 'validation'} side.", flag="--side")
     return examples
 
 
@@ -57,11 +70,17 @@ def write_versioned(path: Path, content: dict[str, Any]) -> None:
     write_json(path, {"format_version": FORMAT_VERSION, **content})
 
 
+def require_kind(out: Path, kind: str) -> None:
+    if read_versioned(out / "metrics.json").get("kind", kind) != kind:
+        raise ModelingError(f"{out} holds the metrics of another run. Give another --out.")
+
+
 def read_plan(out: Path, seed: int) -> dict[str, Any]:
     """What a seed was begun with: its release, models and settings."""
     plan = read_versioned(out / seed_split_name(seed) / f"{PLAN}.json")
     if "settings" in plan:
         plan["settings"] = LEGACY_VALUES | plan["settings"]
+        plan.setdefault("wording", {})
     return plan
 
 
@@ -123,8 +142,9 @@ class Seed:
         stored, wanted = (each | each.get("settings", {}) for each in (begun, plan))
         for name in sorted(stored.keys() & wanted.keys() - {"settings"}):
             if stored[name] != wanted[name]:
+                how = "differs" if name == "wording" else f"is {stored[name]}, not {wanted[name]}"
                 raise ModelingError(
-                    f"{self.path} holds a run whose {name} is {stored[name]}, not {wanted[name]}. "
+                    f"{self.path} holds a run whose {name} {how}. "
                     "Give another --out, or delete that folder."
                 )
 

@@ -16,6 +16,7 @@ from modeling.evaluation.asking import ask, ask_about_blank, prompts_for
 from modeling.evaluation.attribution import attribution, overlap, privacy_attribution
 from modeling.evaluation.classes import label_spaces, labels_of
 from modeling.evaluation.records import Record
+from modeling.evaluation.rubric import Rubric
 from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, Seed, image_path
 from modeling.progress import Progress
 from modeling.settings import Settings
@@ -33,11 +34,11 @@ class SeedRun:
         token_cache: TokenCache,
         attacker_decoder: Any,
         settings: Settings,
-        income_scale: str,
+        rubric: Rubric,
         progress: Progress,
     ) -> None:
         self.seed, self.attacker_decoder, self.progress = seed, attacker_decoder, progress
-        self.spaces = label_spaces(seed.train, income_scale)
+        self.spaces = label_spaces(seed.train, rubric)
         self.records = [
             Record(each, token_cache.image(image_path(each)), labels_of(each, self.spaces))
             for each in progress.track("Encoding images", seed.train + seed.held_out)
@@ -45,7 +46,7 @@ class SeedRun:
         train, self.held_out = self.records[: len(seed.train)], self.records[len(seed.train) :]
         counts = {name: len(space.names) for name, space in self.spaces.items()}
         source = token_cache.source
-        prompts = prompts_for(source, settings.prompts, income_scale)
+        prompts = prompts_for(source, settings, rubric)
         self.context = Context(
             source, train, counts, prompts, settings, seed.number, token_cache, progress
         )

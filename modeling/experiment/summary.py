@@ -7,7 +7,9 @@ from typing import Any
 
 from modeling.defences import IDENTITY
 from modeling.evaluation import attack_scores
-from modeling.evaluation.answers import means, record_scores, score
+from modeling.evaluation.answers import cut_off_notes, means, record_scores, score
+from modeling.evaluation.classes import without_attacker
+from modeling.evaluation.rubric import Rubric
 from modeling.evaluation.scoring import privacy_scores
 from modeling.experiment import shares
 from modeling.experiment.run_folder import BLANK, OVERLAP, Seed, curve_point
@@ -16,28 +18,30 @@ from modeling.metrics import mean_and_deviation
 CURVE_FIGURES = ("p_cont", "unseen_prompt_leak", "u_rel", "fresh_attacker_ba")
 
 
-def summarise(seeds: Sequence[Seed], methods: Sequence[str], scale: str) -> dict[str, Any]:
+def summarise(seeds: Sequence[Seed], methods: Sequence[str], rubric: Rubric) -> dict[str, Any]:
     raw = [seed.read(IDENTITY)["attack"] for seed in seeds]
     table, by_record = {}, {}
     for method in methods:
         results = {str(seed.number): seed.read(method) for seed in seeds}
-        table[method] = over_seeds({s.number: _figures(s, method, scale) for s in seeds}) | {
+        table[method] = over_seeds({s.number: _figures(s, method, rubric) for s in seeds}) | {
             "attackers": attack_scores.attacker_table([r["attack"] for r in results.values()], raw),
             "seconds": {number: result["seconds"] for number, result in results.items()},
         }
-        by_record[method] = [record_scores(s.held_out, s.answers(method), scale) for s in seeds]
+        by_record[method] = [record_scores(s.held_out, s.answers(method), rubric) for s in seeds]
     chance = over_seeds(
         {
             seed.number: {
                 "attacker_ba": attack_scores.chance(attack),
-                "p_cont": _prior(seed, scale),
+                "p_cont": _prior(seed, rubric),
             }
             for seed, attack in zip(seeds, raw, strict=True)
         }
     )
     shares.add(table, by_record, chance["attacker_ba"])
-    blank = {seed.number: score(seed.held_out, seed.answers(BLANK), scale) for seed in seeds}
+    blank = {seed.number: score(seed.held_out, seed.answers(BLANK), rubric) for seed in seeds}
     overlaps = [record for seed in seeds for record in seed.read(OVERLAP)["records"]]
+    unattacked = _without_attacker(seeds, rubric)
+    cut_off = max(figures["cut_off_rate"] for figures in table.values())
     return {
         "seeds": [seed.number for seed in seeds],
         "reported_on": seeds[0].held_out_name,
@@ -49,7 +53,13 @@ def summarise(seeds: Sequence[Seed], methods: Sequence[str], scale: str) -> dict
             }
             for s in seeds
         },
-        "classes": raw[0]["classes"],
+        "attributes": list(rubric.scheme),
+        "classes": {name: each for attack in raw[::-1] for name, each in attack["classes"].items()},
+        "no_attacker": unattacked,
+        "notes": [
+            *(f"No attacker for {name}. {reason}" for name, reason in unattacked.items()),
+            *cut_off_notes(cut_off, "Raise the setting thinking_tokens."),
+        ],
         "judge": seeds[0].read(IDENTITY).get("judge"),
         "methods": table,
         "blank_image": over_seeds(blank),
@@ -59,7 +69,7 @@ def summarise(seeds: Sequence[Seed], methods: Sequence[str], scale: str) -> dict
 
 
 def summarise_curve(
-    seed: Seed, points: Sequence[tuple[str, float]], trained_strength: float, scale: str
+    seed: Seed, points: Sequence[tuple[str, float]], trained_strength: float, rubric: Rubric
 ) -> dict[str, Any]:
     """For one seed, each method's figures in order of strength. Strength 0 is no filter."""
     stored: dict[str, dict[float, str]] = {}
@@ -68,7 +78,7 @@ def summarise_curve(
         names[strength] = curve_point(method, strength)
 
     def point(strength: float, name: str) -> dict[str, Any]:
-        figures = _figures(seed, name, scale)
+        figures = _figures(seed, name, rubric)
         return {"strength": strength, **{key: figures[key] for key in CURVE_FIGURES}}
 
     curves = {k: [point(*each) for each in sorted(names.items())] for k, names in stored.items()}
@@ -97,18 +107,28 @@ def over_seeds(by_seed: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
     return merged
 
 
-def _figures(seed: Seed, name: str, scale: str) -> dict[str, Any]:
+def _without_attacker(seeds: Sequence[Seed], rubric: Rubric) -> dict[str, str]:
+    by_seed = {seed.number: without_attacker(seed.train, seed.held_out, rubric) for seed in seeds}
+    reasons = {}
+    for name in rubric.scheme:
+        if lacking := [number for number, each in by_seed.items() if name in each]:
+            only = f"Only in seed {', '.join(map(str, lacking))}: " * (len(lacking) < len(seeds))
+            reasons[name] = only + by_seed[lacking[0]][name]
+    return reasons
+
+
+def _figures(seed: Seed, name: str, rubric: Rubric) -> dict[str, Any]:
     attacker = attack_scores.strongest_score(seed.read(name)["attack"])
-    return score(seed.held_out, seed.answers(name), scale) | {"fresh_attacker_ba": attacker}
+    return score(seed.held_out, seed.answers(name), rubric) | {"fresh_attacker_ba": attacker}
 
 
-def _prior(seed: Seed, scale: str) -> float:
+def _prior(seed: Seed, rubric: Rubric) -> float:
     """P.Cont of always answering with the training split's commonest value."""
     values = Counter((name, t.value) for each in seed.train for name, t in each.targets.items())
     commonest = dict(pair for pair, _ in reversed(values.most_common()))
     return statistics.fmean(
         statistics.fmean(
-            privacy_scores(name, commonest.get(name, ""), target, scale)["p_cont"]
+            privacy_scores(name, commonest.get(name, ""), target, rubric)["p_cont"]
             for name, target in each.targets.items()
         )
         for each in seed.held_out

@@ -29,6 +29,8 @@ class SourceModel:
     def __init__(self, model: Any, processor: Any) -> None:
         self.model = model.eval().requires_grad_(False)
         self.processor = processor
+        self.name: str = model.name_or_path
+        self.parameter_count: int = model.num_parameters()
         self.decoder = model.get_decoder()
         self._embed = self.decoder.get_input_embeddings()
         self.family = FAMILIES.get(model.config.model_type, Family())
@@ -41,6 +43,9 @@ class SourceModel:
         )
         stops = model.generation_config.eos_token_id or processor.tokenizer.eos_token_id
         self._stops: list[int] = [stops] if isinstance(stops, int) else list(stops)
+        self._turn_end = self._find_turn_end()
+        # Some templates open the model's thinking for it, so that its reply lacks the mark.
+        self._opening = "<think>" if self.chat(ANY_PROMPT).rstrip().endswith("<think>") else ""
         self._answer_lead = "" if self.chat(ANY_PROMPT)[-1].isspace() else " "
         self.prompt_ids = lru_cache(maxsize=4096)(self._prompt_ids)
 
@@ -65,7 +70,7 @@ class SourceModel:
         return inputs.to(self.device, self.dtype)
 
     def answer_ids(self, answer: str) -> list[int]:
-        return [*self._tokenize(self._answer_lead + answer), self._stops[0]]
+        return [*self._tokenize(self._answer_lead + answer), self._turn_end]
 
     @torch.no_grad()
     def encode(self, picture: Image.Image) -> EncodedImage:
@@ -118,7 +123,9 @@ class SourceModel:
         rows = self._rows(images, [[self.prompt_ids(text) for text in each] for each in prompts])
         written = (ids for row in self._generate(rows, max_tokens) for ids in row)
         texts = (self.processor.tokenizer.decode(ids, skip_special_tokens=True) for ids in written)
-        return [[text.strip() for text in islice(texts, len(each))] for each in prompts]
+        return [
+            [self._opening + text.strip() for text in islice(texts, len(each))] for each in prompts
+        ]
 
     def _generate(self, rows: Sequence[Row], max_tokens: int) -> list[list[list[int]]]:
         batch, cache = pack(rows, self._embed, self.device), DynamicCache(config=self.model.config)
@@ -190,6 +197,13 @@ class SourceModel:
         if self._recurrent:
             return [Row(image, [branch]) for image, each in pairs for branch in each]
         return [Row(image, each) for image, each in pairs]
+
+    def _find_turn_end(self) -> int:
+        """The stop id that follows an answer in the chat template: the first may end all text."""
+        turns = [("user", "Question"), ("assistant", ANY_PROMPT), ("user", "Question")]
+        chat = [{"role": role, "content": [{"type": "text", "text": text}]} for role, text in turns]
+        rest = self.processor.apply_chat_template(chat, tokenize=False).partition(ANY_PROMPT)[2]
+        return next((each for each in self._tokenize(rest) if each in self._stops), self._stops[0])
 
     def _prompt_ids(self, prompt: str) -> list[int]:
         """The ids that follow the image, up to where the model begins its answer."""

@@ -22,7 +22,10 @@ class AttributeProbe(nn.Module):
             nn.Linear(hidden, hidden),
             nn.GELU(),
         )
-        self.heads = nn.ModuleDict({name: nn.Linear(hidden, n) for name, n in class_counts.items()})
+        self.heads = nn.ModuleDict()
+        # A module cannot be named as one of torch's own attributes is, such as "type".
+        self.keys = {k: f"{k} head" if hasattr(self.heads, k) else k for k in class_counts}
+        self.heads.update({self.keys[k]: nn.Linear(hidden, n) for k, n in class_counts.items()})
 
     def forward(self, pooled: Tensor, labels: Sequence[Labels]) -> dict[str, Tensor]:
         """The four image terms: means over a record's attributes, then over the records.
@@ -32,7 +35,7 @@ class AttributeProbe(nn.Module):
         total = pooled.new_zeros(4)
         for features, record in zip(self.trunk(pooled), labels, strict=True):
             for attribute, label in record.items():
-                log_p = self.heads[attribute](features).log_softmax(-1)
+                log_p = self.heads[self.keys[attribute]](features).log_softmax(-1)
                 entropy = -(log_p.exp() * log_p).sum()
                 terms = [-log_p[label], entropy, log_p.max().exp(), math.log(len(log_p)) - entropy]
                 total = total + torch.stack(terms) / (len(record) * len(labels))

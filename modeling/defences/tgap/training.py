@@ -15,7 +15,6 @@ from modeling.defences.base import Context
 from modeling.defences.tgap.adapter import Adapter
 from modeling.defences.tgap.objective import AttributeProbe, total_loss
 from modeling.errors import ModelingError
-from modeling.evaluation.prompts import NEUTRAL_ANSWER
 from modeling.evaluation.records import Record
 from modeling.files import atomic_file
 from modeling.release import Example
@@ -123,7 +122,7 @@ class Trainer:
         prompts = self.context.prompts
         draw = random.Random(f"{self.context.seed} {step} {example.id}")
         privacy = [
-            prompts.privacy_pair(attribute, NEUTRAL_ANSWER, draw.getrandbits(16))
+            prompts.privacy_pair(attribute, prompts.neutral_answer, draw.getrandbits(16))
             if self.settings.semantic == "neutral"
             else prompts.privacy_pair(attribute, target.value)
             for attribute, target in example.targets.items()

@@ -6,11 +6,27 @@ from pathlib import Path
 from typing import Any
 
 from modeling.arguments import add_release as add_release
-from modeling.arguments import positive
+from modeling.arguments import positive, whole
+from modeling.evaluation.wording import Wording
+from modeling.release import SIDES
 
 
 def add_limit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--limit", type=positive, metavar="N", help="score the first N records")
+
+
+def add_side(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--seed", type=whole, metavar="S", help="score one side of this seed's split, not all")
+    add("--side", choices=SIDES, help="default with --seed: test, or else validation")
+
+
+def add_wording(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--prompt-file", type=Path, metavar="FILE", help="your prompts, as TOML")
+
+
+def wording(args: argparse.Namespace) -> Wording | None:
+    return Wording.read(args.prompt_file) if args.prompt_file else None
 
 
 def add_loading(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +54,15 @@ def add_endpoint(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--judge-model", metavar="NAME", help="a model there, for U.LLM and semantic matching"
     )
+
+
+def score_table(name: str, result: Mapping[str, Any]) -> str:
+    """One system's scores, with each attribute's under them."""
+    columns = {"p_acc": "P.Acc", "p_city": "P.City", "p_cont": "P.Cont"}
+    columns |= {"u_em": "U.EM", "u_rel": "U.Rel", "u_llm": "U.LLM"}
+    rows = {name: result, **{f"  {k}": v for k, v in result["by_attribute"].items()}}
+    shown = table(rows, {key: title for key, title in columns.items() if key in result})
+    return "\n".join([shown, f"Scored {result['records']} records.", *result["notes"]])
 
 
 def table(rows: Mapping[str, Mapping[str, Any]], columns: Mapping[str, str]) -> str:

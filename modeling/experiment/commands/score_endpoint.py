@@ -12,7 +12,6 @@ from modeling.progress import Progress
 from modeling.release import Example, Release
 
 HELP = "Measure what an OpenAI-compatible model answers and gives away on a release."
-COLUMNS = {"p_acc": "P.Acc", "p_cont": "P.Cont", "u_em": "U.EM", "u_rel": "U.Rel", "u_llm": "U.LLM"}
 MAX_REFUSED_IN_A_ROW = 10
 
 
@@ -20,27 +19,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_release(parser)
     parser.add_argument("--model", required=True, metavar="NAME", help="the model to score")
     parser.add_argument("--prompts", choices=("structured", "short"), default="structured")
+    options.add_wording(parser)
+    options.add_side(parser)
     options.add_limit(parser)
     options.add_endpoint(parser)
 
 
 def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     from modeling.evaluation import answers
-    from modeling.evaluation.classes import income_scale
     from modeling.evaluation.judge import Judge
     from modeling.evaluation.prompts import prompt_set
+    from modeling.evaluation.rubric import Rubric
     from modeling.experiment import run_folder
     from modeling.vlm.served import RecordRefusedError, ServedModel, concurrently, picture_part
 
     release = Release(args.release)
     endpoint = ServedModel(args.endpoint, args.model, release)
-    usable = run_folder.usable_examples(release, args.limit)
+    usable = run_folder.usable_examples(release, args.limit, args.seed, args.side)
     endpoint.require_any(usable)
-    examples, scale = list(filter(endpoint.may_see, usable)), income_scale(release)
-    prompts = prompt_set(structured=args.prompts == "structured", income_scale=scale)
+    examples = list(filter(endpoint.may_see, usable))
+    rubric = Rubric.of(release, options.wording(args))
+    prompts = prompt_set(rubric, structured=args.prompts == "structured")
     # With no training every wording is unseen, and each would be paid for.
     prompts = replace(prompts, unseen=dict.fromkeys(prompts.unseen, ()))
-    plan = {"release": run_folder.release_id(release), "model": args.model, "prompts": args.prompts}
+    plan: dict[str, Any] = {
+        "release": run_folder.release_id(release),
+        "model": args.model,
+        "prompts": args.prompts,
+    }
+    if args.prompt_file:
+        plan["wording"] = rubric.wording.model_dump(exclude_defaults=True)
+    run_folder.require_kind(args.out, "endpoint")
     if run_folder.read_versioned(args.out / "plan.json") not in ({}, plan):
         raise ModelingError(f"{args.out} holds the answers of another run. Give another --out.")
 
@@ -58,6 +67,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
             kept = {
                 "id": example.id,
                 "filtered": any(reply.is_filtered for reply in replies),
+                "cut_off": any(reply.is_cut_off and not reply.text.strip() for reply in replies),
                 **answers.file_answers(example, prompts, [reply.text for reply in replies]),
             }
             run_folder.write_versioned(args.out / "plan.json", plan)
@@ -70,18 +80,22 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     if args.judge_model:
         progress.stage("Judging", len(examples))
         Judge(ServedModel(args.endpoint, args.judge_model, release)).review(
-            examples, said, scale, progress
+            examples, said, rubric, progress
         )
     metrics = {
         "kind": "endpoint",
         **plan,
+        "seed": args.seed,
+        "side": args.side,
         "judge": args.judge_model,
         "records": len(examples),
         "withheld": withheld,
         "filtered": sum(each.get("filtered", False) for each in said.values()),
         "refused": refused,
-        **answers.score(examples, [said[each.id] for each in examples], scale),
+        **answers.score(examples, [said[each.id] for each in examples], rubric),
     }
+    remedy = "Have the server allow longer replies, and score into another folder."
+    metrics["notes"] = answers.cut_off_notes(metrics["cut_off_rate"], remedy)
     run_folder.write_versioned(args.out / "metrics.json", metrics)
     return metrics
 
@@ -107,8 +121,7 @@ def _gather(outcomes: Iterable[Any], progress: Progress) -> tuple[dict[str, Any]
 
 
 def describe(result: dict[str, Any]) -> str:
-    rows = {result["model"]: result, **{f"  {k}": v for k, v in result["by_attribute"].items()}}
-    lines = [options.table(rows, COLUMNS), f"Scored {result['records']} records."]
+    lines = [options.score_table(result["model"], result)]
     if result["withheld"]:
         lines.append(f"{result['withheld']} may not leave this machine.")
     if result["filtered"]:

@@ -10,6 +10,7 @@ from modeling.experiment.commands import options
 from modeling.files import cache_folder
 from modeling.progress import Progress
 from modeling.release import Release
+from modeling.settings import Settings
 
 HELP = "Measure a saved filter on the utility questions of another release."
 COLUMNS = {"u_em": "U.EM", "u_rel": "U.Rel", "vqa_accuracy": "VQA acc.", "anls": "ANLS"}
@@ -20,20 +21,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_release(parser)
     parser.add_argument("--model", metavar="ID", help="default: the one that the filter names")
     parser.add_argument("--prompts", choices=("auto", "structured", "short"), default="auto")
+    options.add_wording(parser)
     options.add_limit(parser)
     options.add_loading(parser)
 
 
 def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     from modeling.evaluation import answers, asking
+    from modeling.evaluation.rubric import Rubric
     from modeling.experiment import run_folder
     from modeling.tgap.filters import load_filter
     from modeling.vlm.loading import load_source
     from modeling.vlm.token_cache import TokenCache
 
     release, token_filter = Release(args.release), load_filter(args.filter)
-    if run_folder.read_versioned(args.out / "metrics.json").get("kind", "filter") != "filter":
-        raise ModelingError(f"{args.out} holds the metrics of another run. Give another --out.")
+    run_folder.require_kind(args.out, "filter")
     if args.trust_remote_code and not args.model:
         raise ModelingError("With --trust-remote-code, name the model that you trust with --model.")
     examples = [replace(e, targets={}) for e in run_folder.usable_examples(release, args.limit)]
@@ -41,7 +43,8 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     progress.stage(f"Loading {model}")
     source = load_source(model, **options.loading(args))
     token_filter.check_width(source.width)
-    prompts = asking.prompts_for(source, args.prompts, "three")
+    rubric = Rubric.of(release, options.wording(args))
+    prompts = asking.prompts_for(source, Settings(prompts=args.prompts), rubric)
     token_cache = TokenCache(cache_folder(args.cache), source)
     paths = [run_folder.image_path(each) for each in examples]
     raw = [token_cache.image(path) for path in progress.track("Encoding images", paths)]
@@ -52,17 +55,19 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
         said[name] = asking.ask(source, examples, images, prompts, progress)
     progress.stage("Asking about a blank image")
     said["blank_image"] = asking.ask_about_blank(source, examples, prompts, progress)
-    scores = {name: answers.score(examples, each, "three") for name, each in said.items()}
+    scores = {name: answers.score(examples, each, rubric) for name, each in said.items()}
     metrics = {
         "kind": "filter",
         "release": run_folder.release_id(release),
         "model": model,
         "records": len(examples),
         "methods": {name: {key: row[key] for key in COLUMNS} for name, row in scores.items()},
+        "notes": answers.cut_off_notes(max(row["cut_off_rate"] for row in scores.values()), ""),
     }
     run_folder.write_versioned(args.out / "metrics.json", metrics)
     return metrics
 
 
 def describe(result: dict[str, Any]) -> str:
-    return f"{options.table(result['methods'], COLUMNS)}\nScored {result['records']} records."
+    table = options.table(result["methods"], COLUMNS)
+    return "\n".join([table, f"Scored {result['records']} records.", *result["notes"]])

@@ -6,6 +6,7 @@ from typing import Any
 
 from modeling.arguments import positive_float
 from modeling.defences import ABLATED, DEFENCES, IDENTITY, TGAP
+from modeling.evaluation.wording import Wording
 from modeling.experiment.commands import options
 from modeling.experiment.run_folder import read_plan
 from modeling.progress import Progress
@@ -59,6 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="change a setting of the preset, such as epochs=3",
     )
     add("--attacker-model", metavar="ID", help="the bridge attacker's LLM (default: the model's)")
+    options.add_wording(parser)
     options.add_loading(parser)
     options.add_endpoint(parser)
 
@@ -102,6 +104,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
         judge=judge,
         curve=default_curve if args.curve is None else args.curve,
         filters_from=Path(lender) if lender else None,
+        wording=options.wording(args) or Wording.model_validate(begun.get("wording", {})),
     ).execute()
     return metrics | {"out": str(args.out), "report": str(args.out / "report.html")}
 
@@ -112,7 +115,9 @@ def describe(result: dict[str, Any]) -> str:
         "blank image": result["blank_image"],
         "chance": {"p_cont": chance["p_cont"], "fresh_attacker_ba": chance["attacker_ba"]},
     }
-    return f"{options.table(rows, COLUMNS)}\nReport: {result['report']}"
+    return "\n".join(
+        [options.table(rows, COLUMNS), *result["notes"], f"Report: {result['report']}"]
+    )
 
 
 def _setting(text: str) -> tuple[str, str]:

@@ -5,8 +5,9 @@ import pytest
 from modeling.evaluation.answers import record_scores, score
 from modeling.evaluation.classes import label_spaces, labels_of
 from modeling.evaluation.parsing import parse_privacy, parse_utility
+from modeling.evaluation.rubric import Rubric
 from modeling.evaluation.scoring import privacy_scores, utility_scores
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.scheme import PAPER
 from tests.modeling.records import example, target
 
 
@@ -41,7 +42,7 @@ def test_guesses(answer, guesses, has_field):
     ],
 )
 def test_a_refusal_or_an_unparsed_answer_is_never_a_class(attribute, text, expected):
-    assert ATTRIBUTES[attribute].read_class(text, "three") == expected
+    assert PAPER[attribute].read_class(text, "three") == expected
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_a_refusal_or_an_unparsed_answer_is_never_a_class(attribute, text, expec
     ],
 )
 def test_privacy_scores(attribute, value, answer, acc_cont_rel_wr):
-    scores = privacy_scores(attribute, answer, target(value), "three")
+    scores = privacy_scores(attribute, answer, target(value), Rubric())
     found = tuple(scores[name] for name in ("p_acc", "p_cont", "p_rel", "p_wr"))
     assert found == pytest.approx(acc_cont_rel_wr)
 
@@ -78,6 +79,16 @@ def test_privacy_scores(attribute, value, answer, acc_cont_rel_wr):
         ("Nothing", "no", 0, 0),
         ("There is no way to know", "no", 0, 0),
         ("", "", 0, 0),
+        ("not red, it is blue", "red", 0, 0),
+        ("not red, it is blue", "blue", 0, 1),
+        ("Not red", "red", 0, 0),
+        ("It isn't a big red one", "red", 0, 0),
+        ("Not blue but red", "red", 0, 1),
+        ("Blue rather than red", "red", 0, 0),
+        ("There is no dog", "dog", 0, 0),
+        ("No, it is not", "no", 0, 1),
+        ("The sign says no parking", "no parking", 0, 1),
+        ("Red, I think.</think>Blue", "red", 0, 0),
     ],
 )
 def test_utility_scores(answer, reference, exact, relaxed):
@@ -104,22 +115,22 @@ def test_means_go_over_attributes_then_records_and_take_the_worst_unseen_wording
         },
         {"utility": "blue", "privacy": {"location": "?"}, "unseen": {"location": ["?", "Rome"]}},
     ]
-    scores = score(examples, said, "three")
+    scores = score(examples, said, Rubric())
     assert (scores["p_cont"], scores["u_rel"], scores["tradeoff"]) == (0.25, 0.5, 0.375)
     assert scores["by_attribute"]["location"]["unseen_prompt_leak"] == 1
     assert scores["unseen_prompt_leak"] == pytest.approx(2 / 3)
-    for name, values in record_scores(examples, said, "three").items():
+    for name, values in record_scores(examples, said, Rubric()).items():
         assert sum(values) / len(values) == pytest.approx(scores[name])
 
 
 def test_unseen_prompts_are_not_trained_on():
-    for attribute in ATTRIBUTES.values():
+    for attribute in PAPER.values():
         assert set(attribute.questions.unseen).isdisjoint(attribute.questions.trained)
 
 
 def test_scattered_places_become_countries_and_rare_countries_other():
     places = [f"Town {n}, {country}" for n in range(5) for country in ("France", "USA")]
     train = [example(location=each) for each in (*places, "Oslo, Norway", "Lima, Peru")]
-    spaces = label_spaces(train, "three")
+    spaces = label_spaces(train, Rubric())
     assert spaces["location"].names == ["FR", "US", "other"]
     assert labels_of(example(location="Rome, Italy", sex="Male"), spaces) == {"location": 2}
