@@ -11,11 +11,13 @@ import os
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
 
 from modeling.errors import ModelingError, with_flag
 from modeling.progress import Progress
+from modeling.runtime import memory_advice
 from modeling.versions import require_supported_versions
 
 # A group's name, its help, and the module of each command in it.
@@ -85,7 +87,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if args.loads_model:
             require_supported_versions()
-        with Progress(args.status_file) as progress:
+        # What a user's own class prints must not end up in the JSON.
+        with (
+            Progress(args.status_file) as progress,
+            redirect_stdout(sys.stderr),
+            memory_advice("Take a smaller model, or a device with more memory."),
+        ):
             result = args.command.run(args, progress)
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in ML_PACKAGES:

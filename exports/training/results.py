@@ -31,6 +31,7 @@ CAPTIONS: dict[str, str] = {
 ROW_TITLES = {name: each.title for name, each in DEFENCES.items()} | {
     "blank_image": "Blank image",
     "chance": "Chance",
+    "question_only": "Question and answer only",
     "privlex": "PrivLEX",
     "linear_probe": "Linear probe",
 }
@@ -49,6 +50,8 @@ def figures_of(method: str, metrics: Mapping[str, Any]) -> Figures:
             "blank_image": metrics["blank_image"],
             "chance": {"p_cont": chance["p_cont"], "fresh_attacker_ba": chance["attacker_ba"]},
         }
+        if (level := chance.get("question_only_ba")) is not None:
+            rows["question_only"] = {"fresh_attacker_ba": level}
     else:
         rows = {
             "privlex": metrics["test"] | {"nonzero_weights": metrics["nonzero_weights"]},

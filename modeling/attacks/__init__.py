@@ -1,8 +1,13 @@
 """Attackers that read private attributes from tokens, by their names in metrics.json."""
 
+from modeling.attacks.base import Attacker
 from modeling.registry import Entry
 
+__all__ = ["ATTACKERS", "Attacker"]
+
+# Of attackers that tie, the first is the strongest.
 ATTACKERS = {
+    "token_ensemble": Entry("Token-wise ensemble", "modeling.attacks.token_wise:TokenEnsemble"),
     "linear_mean": Entry("Linear, mean pooling", "modeling.attacks.pooled:LinearMean"),
     "mlp_mean": Entry("MLP, mean pooling", "modeling.attacks.pooled:MLPMean"),
     "linear_max": Entry("Linear, max pooling", "modeling.attacks.pooled:LinearMax"),

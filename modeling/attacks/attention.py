@@ -11,10 +11,16 @@ QUERIES = 2
 
 class Attention(Attacker):
     def predict(self, data: AttackData) -> Classes:
+        return trained_attention(data).predict(data.standardised[data.train_size :])
+
+
+def trained_attention(data: AttackData) -> Network:
+    if "attention" not in data.shared:
         torch.manual_seed(data.seed)
-        pool = data.shared["attention_pool"] = AttentionPool(data.filtered[0].shape[1])
-        network = Network(pool, HIDDEN * QUERIES, data)
-        return network.fit_predict(data.standardised, Schedule(epochs=25, batch_size=16))
+        network = Network(AttentionPool(data.filtered[0].shape[1]), HIDDEN * QUERIES, data)
+        data.shared["attention"] = network.fit(data.standardised, Schedule(25, 16))
+    trained: Network = data.shared["attention"]
+    return trained
 
 
 class AttentionPool(nn.Module):

@@ -1,7 +1,7 @@
 """The contract of an attacker."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from modeling.settings import Settings
+from modeling.vlm.token_bank import Lazy
 from modeling.vlm.token_statistics import token_moments
 
 NO_LABEL = -100
@@ -20,17 +21,21 @@ Classes = Mapping[str, Tensor]
 
 @dataclass
 class AttackData:
-    """Lists have the training records and then the held-out ones. `labels` has only the first."""
+    """`filtered` and `columns` have the training records, and then those to be predicted.
+
+    `raw` and `labels` have only the first. Tokens are read when they are asked for.
+    """
 
     raw: Sequence[Tensor]  # tokens × width
     filtered: Sequence[Tensor]
     columns: Sequence[int]  # how many tokens make a row of the picture
     labels: Classes
     class_counts: Mapping[str, int]
-    decoder: Any  # a frozen language model, on the device to train on
+    decoder: Any  # a frozen language model on `device`, or None
     settings: Settings
     seed: int
-    # For work that one attacker leaves to a later one.
+    device: Any = "cpu"
+    # For work that several attackers need, so that the first does it for all.
     shared: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -42,24 +47,14 @@ class AttackData:
     def generator(self) -> torch.Generator:
         return torch.Generator().manual_seed(self.seed)
 
-    def standardise(self, inputs: Iterable[Tensor]) -> list[Tensor]:
+    def standardise(self, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
         """By the mean and deviation of the training records."""
-        exact = [each.float() for each in inputs]
-        mean, deviation = token_moments(exact[: self.train_size])
-        return [(each - mean) / deviation for each in exact]
+        mean, deviation = token_moments(inputs[: self.train_size])
+        return Lazy(lambda each: (each - mean) / deviation, inputs)
 
     @cached_property
-    def standardised(self) -> list[Tensor]:
+    def standardised(self) -> Sequence[Tensor]:
         return self.standardise(self.filtered)
-
-    @cached_property
-    def moved(self) -> list[Tensor]:
-        """How far the filter moved each token. Empty if none moved, or their number changed."""
-        pairs = list(zip(self.raw, self.filtered, strict=True))
-        if any(old.shape != new.shape for old, new in pairs):
-            return []
-        distances = [(new.float() - old.float()).norm(dim=-1) for old, new in pairs]
-        return distances if any(each.any() for each in distances) else []
 
 
 class Attacker(ABC):

@@ -1,15 +1,16 @@
-"""Reads the rim of what was removed: the tokens that moved less than a neighbour did."""
+"""Reads the rim of what was removed: the tokens that seem to have moved less than a neighbour."""
 
 from torch import Tensor
 from torch.nn import functional
 
 from modeling.attacks.base import AttackData, Attacker, Classes
+from modeling.attacks.changes import estimated_moves
 from modeling.attacks.classifiers import linear
 
 
 class BesideChanges(Attacker):
     def predict(self, data: AttackData) -> Classes | None:
-        rims = list(map(_rim_mean, data.standardised, data.moved, data.columns))
+        rims = list(map(_rim_mean, data.standardised, estimated_moves(data), data.columns))
         return linear(data, rims) if rims else None
 
 

@@ -5,8 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from modeling.attacks.attention import trained_attention
 from modeling.attacks.base import AttackData, Attacker, Classes
 from modeling.attacks.classifiers import Network, Schedule
+from modeling.runtime import memory_advice
 
 HIDDEN = 1024
 
@@ -14,12 +16,13 @@ HIDDEN = 1024
 class LLMBridge(Attacker):
     def predict(self, data: AttackData) -> Classes | None:
         settings, inputs = data.settings, data.standardised
-        if not settings.bridge_epochs:
+        if not settings.bridge_epochs or data.decoder is None:
             return None
         if settings.bridge_pooled:
             # The language model then reads two vectors an image, which a CPU can afford.
-            pool = data.shared["attention_pool"].cpu().requires_grad_(False)
-            inputs = [pool(each[None], torch.ones(1, len(each)).bool())[0] for each in inputs]
+            network = trained_attention(data)
+            with torch.no_grad():
+                inputs = [network.body(*network.padded([each]))[0].cpu() for each in inputs]
         torch.manual_seed(data.seed)
         bridge = Bridge(inputs[0].shape[1], data.decoder)
         schedule = Schedule(
@@ -30,7 +33,8 @@ class LLMBridge(Attacker):
             gradient_clip=0.3,
         )
         network = Network(bridge, data.decoder.config.hidden_size, data)
-        return network.fit_predict(inputs, schedule, early_stopping=False)
+        with memory_advice("Give the setting bridge_pooled=true, or bridge_epochs=0."):
+            return network.fit_predict(inputs, schedule, early_stopping=False)
 
 
 class Bridge(nn.Module):

@@ -1,5 +1,7 @@
 """Classifiers of the mean token that train on raw tokens, and are tested on filtered ones."""
 
+from itertools import chain
+
 from modeling.attacks.base import AttackData, Attacker, Classes
 from modeling.attacks.classifiers import linear, mlp
 
@@ -8,7 +10,7 @@ class LinearTransfer(Attacker):
     kind, classify = "transfer", staticmethod(linear)
 
     def predict(self, data: AttackData) -> Classes:
-        tokens = [*data.raw[: data.train_size], *data.filtered[data.train_size :]]
+        tokens = chain(data.raw, data.filtered[data.train_size :])
         return self.classify(data, [each.float().mean(0, keepdim=True) for each in tokens])
 
 

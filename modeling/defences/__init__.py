@@ -19,3 +19,8 @@ DEFENCES = {
     name: Entry(f"TGAP without the {term} term", f"modeling.defences.tgap.defence:No{term.title()}")
     for term, name in ABLATED.items()
 }
+
+
+def title(method: str) -> str:
+    """A user's own defence goes by the name that the command line gave."""
+    return DEFENCES[method].title if method in DEFENCES else method

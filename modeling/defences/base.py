@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PIL.Image import Image
+
+from modeling import own_code
 from modeling.files import open_image
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
     from torch import Tensor
 
     from modeling.evaluation.prompts import Prompts
@@ -55,15 +57,41 @@ class Defence:
         return image
 
     def filter_tokens(self, tokens: Tensor) -> Tensor:
-        """After it: one image's tokens × width. Return a new tensor, as other methods share it."""
+        """After it: a float32 copy of one image's tokens × width, on the CPU."""
         return tokens
 
     def protect(self, record: Record, context: Context) -> EncodedImage:
         """What the language model and the attackers get of a record."""
         image = record.image
         if type(self).filter_image is not Defence.filter_image:
-            image = context.source.encode(self.filter_image(open_image(record.path)))
-        return image.with_tokens(self.filter_tokens(image.tokens))
+            image = context.source.encode(self._checked_picture(open_image(record.path)))
+        if type(self).filter_tokens is not Defence.filter_tokens:
+            image = image.with_tokens(self._checked_tokens(image.tokens))
+        return image
+
+    def _checked_picture(self, picture: Image) -> Image:
+        with own_code.blamed(type(self), "filter_image"):
+            filtered = self.filter_image(picture)
+        if not isinstance(filtered, Image):
+            problem = f"returned {own_code.described(filtered)}, and not a PIL image"
+        elif 0 in filtered.size:
+            problem = "returned an image with no pixels"
+        else:
+            return filtered.convert("RGB")
+        raise own_code.mistake(type(self), "filter_image", problem)
+
+    def _checked_tokens(self, tokens: Tensor) -> Tensor:
+        with own_code.blamed(type(self), "filter_tokens"):
+            filtered = self.filter_tokens(tokens.float().clone())
+        if not isinstance(filtered, type(tokens)) or filtered.shape != tokens.shape:
+            problem = (
+                f"returned {own_code.described(filtered)}, and not {own_code.described(tokens)}"
+            )
+        elif not (filtered := filtered.detach().to(tokens, copy=True)).isfinite().all():
+            problem = "returned NaN or infinity"
+        else:
+            return filtered
+        raise own_code.mistake(type(self), "filter_tokens", problem)
 
     @staticmethod
     def advice(figures: Mapping[str, Any], metrics: Mapping[str, Any]) -> list[str]:

@@ -21,7 +21,8 @@ class HardMask(Defence):
         return self.mask(record, top(scores, count), context)
 
     def mask(self, record: Record, chosen: Tensor, context: Context) -> EncodedImage:
-        return record.image.with_tokens(record.image.tokens.index_fill(0, chosen, 0))
+        image = record.image
+        return image.with_tokens(image.tokens.index_fill(0, chosen, 0))
 
 
 class AttentionMask(HardMask):

@@ -66,9 +66,7 @@ def _replies(
     # Rows of a like length share a batch, so that little of it is padding.
     order = sorted(
         range(len(images)),
-        key=lambda n: (
-            len(images[n].tokens) + sum(len(source.prompt_ids(text)) for text in asked[n])
-        ),
+        key=lambda n: len(images[n].tokens) + sum(map(source.prompt_length, asked[n])),
     )
     room = prompts.max_answer_tokens
 

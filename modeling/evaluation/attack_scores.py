@@ -2,38 +2,81 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import cohen_kappa_score, f1_score, recall_score
+from sklearn.metrics import cohen_kappa_score, f1_score
 
 from modeling.evaluation import bootstrap
 from modeling.metrics import mean_and_deviation
 
-# One seed's `classes`, `truth`, and the predictions of its `fresh` and `transfer` attackers.
+# One seed's `classes`, `truth`, the predictions of its `fresh` and `transfer` attackers, and
+# which was `chosen` as the strongest for each attribute.
 Attack = dict[str, Any]
 STRONGEST = "strongest"
+# An attacker is still learning if the last doubling of its records won more than this.
+LEAST_GAIN = 0.02
 
 
 def balanced_accuracy(truth: ArrayLike, predicted: ArrayLike) -> float:
     """The mean recall of the classes in `truth`. It is summed exactly, so that ties stay ties."""
-    return _mean_recall(tuple(np.asarray(truth).tolist()), tuple(np.asarray(predicted).tolist()))
+    truth, hits = np.asarray(truth), np.equal(np.asarray(truth), np.asarray(predicted))
+    return fmean(hits[truth == each].mean() for each in np.unique(truth))
 
 
-# scikit-learn takes milliseconds a call, and epochs and tables ask about the same guesses often.
-@lru_cache(maxsize=1024)
-def _mean_recall(truth: tuple[int, ...], predicted: tuple[int, ...]) -> float:
-    return fmean(recall_score(truth, predicted, labels=sorted(set(truth)), average=None))
+def score_of(attack: Attack, guesses: Mapping[str, list[int]] | None) -> float | None:
+    """The mean over attributes of the guesses' balanced accuracy."""
+    if not guesses:
+        return None
+    return fmean(balanced_accuracy(attack["truth"][name], each) for name, each in guesses.items())
 
 
-def strongest_score(attack: Attack) -> float | None:
-    """The mean over attributes of the best fresh attacker's balanced accuracy on each."""
-    best = _strongest(attack)
-    return fmean(balanced_accuracy(attack["truth"][k], best[k]) for k in best) if best else None
+def headline(attack: Attack) -> dict[str, float | None]:
+    def luckiest(name: str) -> list[int]:
+        candidates: list[list[int]] = [found[name] for found in attack["fresh"].values()]
+        return max(candidates, key=lambda each: balanced_accuracy(attack["truth"][name], each))
+
+    return {
+        "fresh_attacker_ba": score_of(attack, _strongest(attack)),
+        "best_in_hindsight_ba": score_of(attack, {k: luckiest(k) for k in attack["truth"]}),
+        "shuffled_labels_ba": score_of(attack, attack.get("shuffled")),
+    }
+
+
+def learning_curve(attacks: Sequence[Attack]) -> dict[str, Any] | None:
+    """The strongest attacker's success against its records, as means over the seeds."""
+    if not (attacks := [each for each in attacks if each["truth"]]):
+        return None
+    by_seed = [each["fewer"] | {"1": _strongest(each)} for each in attacks]
+    shares = [share for share in by_seed[0] if all(seed[share] for seed in by_seed)]
+    seeds = list(zip(attacks, by_seed, strict=True))
+    points = [
+        {
+            "records": round(float(share) * fmean(each["records"] for each in attacks)),
+            "balanced_accuracy": fmean(score_of(a, guesses[share]) or 0 for a, guesses in seeds),
+        }
+        for share in shares
+    ]
+    if len(points) < 2:
+        return {"points": points, "gain": None, "gain_interval": None, "still_rising": None}
+    gain = points[-1]["balanced_accuracy"] - points[-2]["balanced_accuracy"]
+    won = [
+        [
+            (truth, np.equal(truth, guesses["1"][k]) * 1 - np.equal(truth, guesses[shares[-2]][k]))
+            for k, truth in attack["truth"].items()
+        ]
+        for attack, guesses in seeds
+    ]
+    ends = bootstrap.interval(won)
+    return {
+        "points": points,
+        "gain": gain,
+        "gain_interval": ends,
+        "still_rising": gain > LEAST_GAIN,
+    }
 
 
 def chance(attack: Attack) -> float | None:
@@ -98,8 +141,4 @@ def _predictions(attack: Attack, kind: str) -> dict[str, dict[str, list[int]]]:
 
 
 def _strongest(attack: Attack) -> dict[str, list[int]]:
-    def best(name: str) -> list[int]:
-        candidates: list[list[int]] = [found[name] for found in attack["fresh"].values()]
-        return max(candidates, key=lambda each: balanced_accuracy(attack["truth"][name], each))
-
-    return {name: best(name) for name in attack["truth"]}
+    return {name: attack["fresh"][attacker][name] for name, attacker in attack["chosen"].items()}

@@ -1,6 +1,6 @@
 """A record as a run holds it: encoded, and with its classes numbered."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,8 +14,13 @@ Labels = Mapping[str, int]
 @dataclass(frozen=True)
 class Record:
     example: Example
-    image: EncodedImage
+    # The image, or a function that reads it: a large release's do not all fit in memory.
+    stored: EncodedImage | Callable[[], EncodedImage]
     labels: Labels
+
+    @property
+    def image(self) -> EncodedImage:
+        return self.stored() if callable(self.stored) else self.stored
 
     @property
     def path(self) -> Path:

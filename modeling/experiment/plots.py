@@ -11,7 +11,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from modeling.defences import DEFENCES
+from modeling import defences
 from modeling.reporting import PALETTE, new_figure
 
 MARKERS = "osD^vP<X>*"
@@ -64,7 +64,7 @@ def _trade_off(
     )
     for axes, leak, chance, label in panels:
         for method, colour, marker in zip(metrics["methods"], cycle(PALETTE), cycle(MARKERS)):
-            style = {"color": colour, "marker": marker, "ms": 6, "label": DEFENCES[method].title}
+            style = {"color": colour, "marker": marker, "ms": 6, "label": defences.title(method)}
             draw(axes, leak, method, style)
         if (level := metrics["chance"][chance]) is not None:
             axes.axvline(level, color="#777777", linestyle=":", label="Chance")
@@ -75,6 +75,23 @@ def _trade_off(
     left.set_ylim(0, max(left.get_ylim()[1] * 1.1, 0.1))
     handles, labels = left.get_legend_handles_labels()
     figure.legend(handles, labels, loc="outside upper center", ncols=4, frameon=False, fontsize=9)
+    return figure
+
+
+def attacker_curves(metrics: Mapping[str, Any]) -> Figure:
+    figure, (axes,) = new_figure(9, 3.4)
+    for method, colour, marker in zip(metrics["methods"], cycle(PALETTE), cycle(MARKERS)):
+        points = metrics["methods"][method]["attacker_curve"]["points"]
+        records, scores = ([p[key] for p in points] for key in ("records", "balanced_accuracy"))
+        axes.plot(records, scores, color=colour, marker=marker, label=defences.title(method))
+    for key, style, label in (
+        ("attacker_ba", ":", "Chance"),
+        ("question_only_ba", "--", "Question only"),
+    ):
+        axes.axhline(metrics["chance"][key], color="#777777", ls=style, linewidth=1, label=label)
+    axes.set(xlabel="The attacker's records", ylabel="Balanced accuracy", ylim=(0, 1.04))
+    axes.set_xlim(left=0)
+    figure.legend(loc="outside upper center", ncols=4, frameon=False, fontsize=9)
     return figure
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from modeling import defences
 from modeling.attacks import ATTACKERS
 from modeling.defences import DEFENCES, IDENTITY
 from modeling.evaluation.attack_scores import STRONGEST
@@ -28,6 +29,8 @@ CHECKS = {
     "refusal_rate": "Refusals",
     "fallback_rate": "No Guess field",
 }
+CHOSEN_ON = {"validation": "the validation side", "train": "a fifth of the training records"}
+RISING = {True: "Yes", False: "No", None: "Too few records"}
 SAMPLES = 10
 
 
@@ -75,7 +78,7 @@ def _headline(report: Report, metrics: Figures, method: str) -> None:
             stat("Strongest fresh attacker", "fresh_attacker_ba", attack_chance),
         ]
     )
-    report.paragraph(f"No filter → {DEFENCES[method].title}, as means over the seeds.")
+    report.paragraph(f"No filter → {defences.title(method)}, as means over the seeds.")
     report.note(*metrics["notes"])
     strongest = after["attackers"]["fresh"].get(STRONGEST)
     if strongest and strongest["interval"][0] > chance["attacker_ba"]:
@@ -85,7 +88,13 @@ def _headline(report: Report, metrics: Figures, method: str) -> None:
             "chance, whatever the source model says."
             + ("" if left is None else f" The strongest keeps {left:.0%} of its advantage.")
         )
-    report.note(*DEFENCES[method].load().advice(after, metrics))
+    if (after["attacker_curve"] or {}).get("still_rising"):
+        report.note(
+            "The strongest attacker's success is still rising with its records, so one with more "
+            "would probably read more."
+        )
+    if method in DEFENCES:
+        report.note(*DEFENCES[method].load().advice(after, metrics))
     if left_out := max(each["left_out"] for each in metrics["records"].values()):
         report.note(f"Up to {left_out} records of a split were left out for want of an image.")
     report.figure(
@@ -106,7 +115,7 @@ def _summary(report: Report, metrics: Figures) -> None:
     report.table(
         ["Method", *scores.values(), *shares.values()],
         [
-            [DEFENCES[method].title]
+            [defences.title(method)]
             + [_ranged(figures[name], figures["intervals"][name]) for name in scores]
             + [_share(figures, name) for name in shares]
             for method, figures in metrics["methods"].items()
@@ -130,7 +139,7 @@ def _curve(report: Report, metrics: Figures) -> None:
         ["Method", "Strength", "P.Cont", "Unseen prompts", "U.Rel", "Strongest attacker"],
         [
             [
-                DEFENCES[method].title,
+                defences.title(method),
                 f"{point['strength']:g}",
                 *(point[name] for name in CURVE_FIGURES),
             ]
@@ -142,7 +151,7 @@ def _curve(report: Report, metrics: Figures) -> None:
 
 
 def _answers(report: Report, metrics: Figures) -> None:
-    rows = {DEFENCES[method].title: figures for method, figures in metrics["methods"].items()}
+    rows = {defences.title(method): figures for method, figures in metrics["methods"].items()}
     rows["Blank image"] = metrics["blank_image"]
     split = "Figures are for the test split, which training never reads."
     if metrics["reported_on"] != "test":
@@ -180,7 +189,7 @@ def _attackers(report: Report, metrics: Figures) -> None:
     report.heading("What an attacker reads from the tokens")
     names = dict.fromkeys(name for each in methods.values() for name in each["attackers"]["fresh"])
     report.table(
-        ["Fresh attacker", *(DEFENCES[method].title for method in methods)],
+        ["Fresh attacker", *(defences.title(method) for method in methods)],
         [
             [titles.get(name, name)]
             + [
@@ -190,9 +199,10 @@ def _attackers(report: Report, metrics: Figures) -> None:
             for name in names
         ],
         caption="Balanced accuracy with its 95% interval. Chance is "
-        f"{metrics['chance']['attacker_ba']:.3f}. The strongest is picked for each seed and "
-        "attribute on the reported split, which flatters the attacker a little.",
+        f"{metrics['chance']['attacker_ba']:.3f}. The strongest is chosen for each seed and "
+        f"attribute on {CHOSEN_ON[metrics['attacker_chosen_on']]}, so another may beat it here.",
     )
+    _yardsticks(report, metrics)
     kinds = {
         "fresh": "Fresh attackers by attribute, trained on each method's tokens",
         "transfer": "Frozen attackers by attribute, trained on raw tokens",
@@ -204,7 +214,7 @@ def _attackers(report: Report, metrics: Figures) -> None:
                 [
                     titles.get(name, name),
                     attribute,
-                    DEFENCES[method].title,
+                    defences.title(method),
                     *_cells(row, ("balanced_accuracy", "macro_f1", "kappa")),
                     None if method == IDENTITY else _interval(row, "drop"),
                 ]
@@ -216,6 +226,31 @@ def _attackers(report: Report, metrics: Figures) -> None:
             text_columns=(0, 1, 2),
             folded=title,
         )
+
+
+def _yardsticks(report: Report, metrics: Figures) -> None:
+    rows: list[Sequence[object]] = []
+    for method, figures in metrics["methods"].items():
+        curve = figures["attacker_curve"]
+        rows.append(
+            [
+                defences.title(method),
+                figures["fresh_attacker_ba"],
+                figures["shuffled_labels_ba"],
+                metrics["chance"]["question_only_ba"],
+                None if curve["gain"] is None else _ranged(curve["gain"], curve["gain_interval"]),
+                RISING[curve["still_rising"]],
+            ]
+        )
+    report.table(
+        ["Method", "Strongest", "Shuffled labels", "Question only", "Last gain", "Still rising"],
+        rows,
+        caption="Shuffled labels: the strongest attacker, with nothing to learn. Question only: "
+        "an attacker who reads the record's question and its true answer, and no image. Last "
+        "gain: what the second half of the attacker's records won.",
+    )
+    caption = "The strongest attacker, trained on a quarter, half and all of its records."
+    report.figure(plots.attacker_curves(metrics), caption)
 
 
 def _samples(report: Report, seed: Seed, method: str) -> None:
@@ -230,7 +265,7 @@ def _samples(report: Report, seed: Seed, method: str) -> None:
         ]
     report.heading("Sample answers")
     report.table(
-        ["Question", "Truth", "No filter", DEFENCES[method].title],
+        ["Question", "Truth", "No filter", defences.title(method)],
         rows,
         caption=f"The first records of seed {seed.number}. They show private labels: share this "
         "report only with those who may see the release.",
@@ -249,7 +284,7 @@ def _diagnostics(report: Report, metrics: Figures, seed: Seed, method: str) -> N
             report.figure(plots.overlap(pictures, 8), caption)
     if history := seed.read(method).get("history"):
         report.heading("Training")
-        caption = f"The loss terms of {DEFENCES[method].title} for seed {seed.number}, smoothed."
+        caption = f"The loss terms of {defences.title(method)} for seed {seed.number}, smoothed."
         report.figure(plots.losses(history), caption)
 
 

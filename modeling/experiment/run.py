@@ -6,19 +6,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from modeling.defences import DEFENCES
-from modeling.defences.base import TrainedDefence
+from modeling import own_code
+from modeling.attacks import Attacker
+from modeling.defences.base import Defence, TrainedDefence
 from modeling.errors import ModelingError
 from modeling.evaluation.judge import Judge
 from modeling.evaluation.rubric import Rubric
 from modeling.evaluation.wording import Wording
 from modeling.experiment import run_folder
+from modeling.experiment.attacker_data import attackers_own, left_out
 from modeling.experiment.report import write_report
 from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, PLAN, Seed, curve_point
 from modeling.experiment.summary import summarise, summarise_curve
 from modeling.files import cache_folder, copy_file
 from modeling.progress import Progress
-from modeling.release import Release
+from modeling.release import Example, Release
 from modeling.settings import Settings
 
 FILTER = "filter.safetensors"
@@ -29,7 +31,8 @@ class Run:
     release: Release
     out: Path
     seeds: Sequence[int]
-    methods: Sequence[str]
+    methods: Mapping[str, type[Defence]]
+    attackers: Mapping[str, type[Attacker]]
     model: str
     attacker_model: str
     settings: Settings
@@ -40,6 +43,8 @@ class Run:
     curve: Sequence[float] = ()
     filters_from: Path | None = None
     wording: Wording | None = None
+    attacker_data: Release | None = None
+    own_model: type | None = None
 
     def execute(self) -> dict[str, Any]:
         if not self.seeds:
@@ -57,27 +62,38 @@ class Run:
             "filters_from": self.filters_from and str(self.filters_from.resolve()),
         }
         seeds = [Seed(self.release, self.out, number) for number in self.seeds]
-        trained = [m for m in self.methods if issubclass(DEFENCES[m].load(), TrainedDefence)]
+        trained = [name for name, kind in self.methods.items() if issubclass(kind, TrainedDefence)]
         for seed in seeds:
             seed.check_plan(plan)
+            self._check_attackers(seed)
+        theirs = self.attacker_data
+        extra = {s.number: attackers_own(theirs, s, rubric) if theirs else ([], {}) for s in seeds}
         if self.filters_from:
             for seed in seeds:
                 seed.borrow_filters(self.filters_from, plan, trained)
         for seed in seeds:
-            self._run_seed(seed, plan, rubric)
+            self._run_seed(seed, plan, rubric, extra[seed.number][0])
             if self.judge:
                 self._judge_seed(self.judge, seed, rubric)
         self.progress.prefix = ""
         self.progress.stage("Writing the report")
-        metrics = {"kind": "tgap", **plan, **summarise(seeds, self.methods, rubric)}
+        metrics = {"kind": "tgap", **plan, **summarise(seeds, list(self.methods), rubric)}
         metrics |= {"curve": None, "machine": seeds[0].read(MACHINE), "filter": None}
+        metrics["attacker_data"] = None
+        if theirs:
+            counts = extra[seeds[0].number][1]
+            metrics["attacker_data"] = {"release": self._recipe["data"], **counts}
+            more = f"The attackers also trained on {counts['used']} records of their own."
+            metrics["notes"].append(f"{more} {left_out(counts)}")
         for seed in seeds:
             if points := self._curve_points(seed):
                 metrics["curve"] = summarise_curve(seed, points, self.settings.strength, rubric)
         if filters := [path for path in map(seeds[0].filter_path, trained) if path.exists()]:
             copy_file(filters[0], self.out / FILTER)
             metrics["filter"] = FILTER
-        write_report(self.out / "report.html", metrics, seeds[0], (trained or self.methods[-1:])[0])
+        write_report(
+            self.out / "report.html", metrics, seeds[0], (trained or list(self.methods)[-1:])[0]
+        )
         run_folder.write_versioned(self.out / "metrics.json", metrics)
         return metrics
 
@@ -86,14 +102,47 @@ class Run:
         if seed.number not in self.release.seeds[:1]:
             return []
         strengths = sorted(set(self.curve) - {self.settings.strength})
-        return [
-            (m, each) for m in self.methods if DEFENCES[m].load().adjustable for each in strengths
-        ]
+        return [(m, each) for m in self.methods if self.methods[m].adjustable for each in strengths]
 
-    def _run_seed(self, seed: Seed, plan: dict[str, Any], rubric: Rubric) -> None:
+    @cached_property
+    def _recipe(self) -> dict[str, Any]:
+        """What an attack is made with. Every method of a run must meet the same attackers."""
+        return {
+            "attackers": {name: own_code.digest(kind) for name, kind in self.attackers.items()},
+            "data": self.attacker_data and run_folder.release_id(self.attacker_data),
+        }
+
+    def _check_attackers(self, seed: Seed) -> None:
+        """A command that forgets what made the attackers strong must not weaken their figures."""
+        for method in self.methods:
+            recipe = seed.read(method).get("attack", {}).get("recipe", {})
+            own = [name for name, code in recipe.get("attackers", {}).items() if code]
+            lacking = [f"--attackers {name}" for name in own if name not in self.attackers]
+            lacking += ["--attacker-data"] if recipe.get("data") and not self.attacker_data else []
+            if lacking:
+                raise ModelingError(
+                    f"{seed.path} was attacked with {lacking[0]}. Repeat it, or change --out."
+                )
+
+    def _is_done(self, seed: Seed, name: str, method: str) -> bool:
+        result = seed.read(name)
+        if result.get("code", code := own_code.digest(self.methods[method])) != code:
+            self.progress.say(f"The code of {method} has changed, so it is evaluated again.")
+            seed.file(name, "json").unlink()
+            seed.filter_path(name).unlink(missing_ok=True)
+            return False
+        return bool(result.get("attack", {}).get("recipe") == self._recipe)
+
+    def _run_seed(
+        self, seed: Seed, plan: dict[str, Any], rubric: Rubric, extra: Sequence[Example]
+    ) -> None:
         evaluations = {method: (method, self.settings.strength) for method in self.methods}
         evaluations |= {curve_point(*point): point for point in self._curve_points(seed)}
-        pending = [name for name in evaluations if "attack" not in seed.read(name)]
+        pending = [
+            k for k, (method, _) in evaluations.items() if not self._is_done(seed, k, method)
+        ]
+        # A user's own class goes first, so that a mistake in it shows at once.
+        pending.sort(key=lambda name: not own_code.is_own(self.methods[evaluations[name][0]]))
         pending += [name for name in (BLANK, OVERLAP) if not seed.read(name)]
         if not pending:
             return
@@ -103,7 +152,16 @@ class Run:
         self.progress.prefix = ""
         token_cache, attacker_decoder = self._models
         seed.write(PLAN, plan)
-        steps = SeedRun(seed, token_cache, attacker_decoder, self.settings, rubric, self.progress)
+        steps = SeedRun(
+            seed,
+            token_cache,
+            self.settings,
+            rubric,
+            self.progress,
+            self.attackers,
+            attacker_decoder,
+            extra,
+        )
         for name in pending:
             self.progress.prefix = f"Seed {seed.number}, {name}: "
             if name == BLANK:
@@ -111,7 +169,8 @@ class Run:
             elif name == OVERLAP:
                 steps.measure_overlap()
             else:
-                steps.evaluate(name, *evaluations[name])
+                method, strength = evaluations[name]
+                steps.evaluate(name, method, self.methods[method], strength, self._recipe)
 
     @cached_property
     def _models(self) -> tuple[Any, Any]:
@@ -119,7 +178,8 @@ class Run:
         from modeling.vlm.token_cache import TokenCache
 
         self.progress.stage(f"Loading {self.model}")
-        token_cache = TokenCache(cache_folder(self.cache), load_source(self.model, **self.loading))
+        source = load_source(self.model, self.own_model, **self.loading)
+        token_cache = TokenCache(cache_folder(self.cache), source)
         if self.attacker_model == self.model:
             return token_cache, token_cache.source.decoder
         return token_cache, load_decoder(self.attacker_model, **self.loading)

@@ -94,6 +94,9 @@ class Seed:
         reported = split.test or split.validation
         self.train = [each for each in split.train if is_usable(each) and each.targets]
         self.held_out = [each for each in reported if is_usable(each) and each.targets]
+        # Beside a test side, the strongest attacker is chosen on validation.
+        spare = split.validation if split.test else []
+        self.validation = [each for each in spare if is_usable(each) and each.targets]
         self.left_out = len(split.train + reported) - len(self.train + self.held_out)
         if split.train and not any(each.image for each in split.train + reported):
             raise ModelingError(
@@ -106,11 +109,15 @@ class Seed:
                 "Review more records, and export again."
             )
 
+    def file(self, name: str, suffix: str) -> Path:
+        # Not every file system takes the colon of module:Class.
+        return self.path / f"{name.replace(':', '.')}.{suffix}"
+
     def read(self, name: str) -> dict[str, Any]:
-        return read_versioned(self.path / f"{name}.json")
+        return read_versioned(self.file(name, "json"))
 
     def write(self, name: str, content: dict[str, Any]) -> None:
-        write_versioned(self.path / f"{name}.json", content)
+        write_versioned(self.file(name, "json"), content)
 
     def answers(self, name: str) -> list[Any]:
         """What the model said about each held-out record under this method."""
@@ -118,7 +125,7 @@ class Seed:
         return [by_id[each.id] for each in self.held_out]
 
     def filter_path(self, method: str) -> Path:
-        return self.path / f"{method}.safetensors"
+        return self.file(method, "safetensors")
 
     def borrow_filters(self, run: Path, plan: dict[str, Any], methods: Sequence[str]) -> None:
         """Take the filters that another run trained for this seed, so that none is trained here."""

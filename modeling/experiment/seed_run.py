@@ -1,15 +1,17 @@
 """Train and evaluate one seed. Each step is stored as it ends, and skipped if it is there."""
 
+import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import torch
 
-from modeling.attacks import ATTACKERS
-from modeling.attacks.base import NO_LABEL, AttackData
-from modeling.defences import DEFENCES
+from modeling import own_code
+from modeling.attacks import Attacker
+from modeling.defences import IDENTITY
 from modeling.defences.base import Context, Defence, TrainedDefence
 from modeling.evaluation.answers import Answers
 from modeling.evaluation.asking import ask, ask_about_blank, prompts_for
@@ -17,10 +19,13 @@ from modeling.evaluation.attribution import attribution, overlap, privacy_attrib
 from modeling.evaluation.classes import label_spaces, labels_of
 from modeling.evaluation.records import Record
 from modeling.evaluation.rubric import Rubric
+from modeling.experiment.attacking import Attacks
 from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, Seed, image_path
 from modeling.progress import Progress
+from modeling.release import Example
 from modeling.settings import Settings
 from modeling.vlm.packing import EncodedImage
+from modeling.vlm.token_bank import banked
 from modeling.vlm.token_cache import TokenCache
 
 OVERLAP_SIZES = (4, 8, 16)
@@ -32,46 +37,60 @@ class SeedRun:
         self,
         seed: Seed,
         token_cache: TokenCache,
-        attacker_decoder: Any,
         settings: Settings,
         rubric: Rubric,
         progress: Progress,
+        attackers: Mapping[str, type[Attacker]],
+        attacker_decoder: Any,
+        attacker_data: Sequence[Example],
     ) -> None:
-        self.seed, self.attacker_decoder, self.progress = seed, attacker_decoder, progress
+        self.seed, self.progress = seed, progress
         self.spaces = label_spaces(seed.train, rubric)
-        self.records = [
-            Record(each, token_cache.image(image_path(each)), labels_of(each, self.spaces))
-            for each in progress.track("Encoding images", seed.train + seed.held_out)
-        ]
-        train, self.held_out = self.records[: len(seed.train)], self.records[len(seed.train) :]
+        sides = (seed.train, seed.held_out, seed.validation, attacker_data)
+        progress.stage("Encoding images", sum(map(len, sides)))
+
+        def encoded(example: Example) -> Record:
+            reader = token_cache.reader(image_path(example))
+            progress.advance()
+            return Record(example, reader, labels_of(example, self.spaces))
+
+        train, self.held_out, validation, extra = (list(map(encoded, side)) for side in sides)
         counts = {name: len(space.names) for name, space in self.spaces.items()}
         source = token_cache.source
         prompts = prompts_for(source, settings, rubric)
         self.context = Context(
             source, train, counts, prompts, settings, seed.number, token_cache, progress
         )
+        self.attacks = Attacks(
+            self.context, attackers, attacker_decoder, self.held_out, validation, extra
+        )
         self._fitted: dict[str, Defence] = {}
         machine = {"device": str(source.device), "precision": str(source.dtype).split(".")[-1]}
         seed.write(MACHINE, machine | {"prompts": "structured" if prompts.structured else "short"})
 
-    def evaluate(self, name: str, method: str, strength: float) -> None:
+    def evaluate(
+        self, name: str, method: str, kind: type[Defence], strength: float, recipe: Any
+    ) -> None:
         """Store under `name` what the model says, and attackers read, behind this defence."""
         context = self.context
         if method not in self._fitted:
-            self._fitted[method] = self._fit(method, may_train=name == method)
+            self._fitted[method] = self._fit(method, kind, may_train=name == method)
         defence, result = self._fitted[method], self.seed.read(name)
-        defence.strength = strength
-        records = self.progress.track("filtering", self.records)
-        images = [defence.protect(record, context) for record in records]
-        if "answers" not in result:
-            self.progress.stage("asking", len(self.held_out))
-            with self._timed(name, result, "asking"):
-                examples, shown = self.seed.held_out, images[len(context.train) :]
-                said = ask(context.source, examples, shown, context.prompts, self.progress)
-                result["answers"] = self._by_id(said)
-        self.progress.stage("training attackers")
-        with self._timed(name, result, "attacking"):
-            result["attack"] = self._attack(images)
+        defence.strength, result["code"] = strength, own_code.digest(kind)
+        with banked(self._protected(defence), context.token_cache.folder) as images:
+            if "answers" not in result:
+                self.progress.stage("asking", len(self.held_out))
+                with self._timed(name, result, "asking"):
+                    examples, shown = self.seed.held_out, images[: len(self.held_out)]
+                    said = ask(context.source, examples, shown, context.prompts, self.progress)
+                    result["answers"] = self._by_id(said)
+            self.progress.stage("training attackers")
+            with self._timed(name, result, "attacking"):
+                result["attack"] = attack = self.attacks.run(images, with_yardsticks=name == method)
+                attack["classes"] = {k: self.spaces[k].names for k in attack["truth"]}
+                attack["recipe"] = recipe
+                if name == IDENTITY:
+                    attack["question_only"] = self.attacks.question_only()
 
     def ask_about_blank(self) -> None:
         self.progress.stage("asking")
@@ -82,7 +101,9 @@ class SeedRun:
     def measure_overlap(self) -> None:
         prompts, token_cache = self.context.prompts, self.context.token_cache
         overlaps, pictures = [], []
-        records = self.held_out[: self.context.settings.overlap_records]
+        records = self.held_out[
+            : self.context.settings.overlap_records * token_cache.source.gives_losses
+        ]
         for record in self.progress.track("attribution", records):
             privacy = privacy_attribution(record, prompts, token_cache)
             utility = attribution(record, [prompts.utility_pair(record.example)], token_cache)
@@ -91,12 +112,27 @@ class SeedRun:
             pictures.append({"id": record.example.id, "columns": record.image.columns, **scores})
         self.seed.write(OVERLAP, {"records": overlaps, "pictures": pictures[:OVERLAP_PICTURES]})
 
-    def _fit(self, method: str, may_train: bool) -> Defence:
-        defence: Defence = DEFENCES[method].load()()
+    def _protected(self, defence: Defence) -> Iterator[EncodedImage]:
+        self._seed_generators()
+        for record in self.progress.track("filtering", self.attacks.records):
+            with own_code.blamed(type(defence), "protect"):
+                image = defence.protect(record, self.context)
+            yield image
+
+    def _seed_generators(self) -> None:
+        """So that a user's defence that draws random numbers gives the same result each time."""
+        for seed in (random.seed, np.random.seed, torch.manual_seed):
+            seed(self.seed.number)
+
+    def _fit(self, method: str, kind: type[Defence], may_train: bool) -> Defence:
+        self._seed_generators()
+        with own_code.blamed(kind, "__init__"):
+            defence = kind()
         if not isinstance(defence, TrainedDefence):
-            defence.fit(self.context)
+            with own_code.blamed(kind, "fit"):
+                defence.fit(self.context)
             return defence
-        path, checkpoint = self.seed.filter_path(method), self.seed.path / f"{method}.checkpoint"
+        path, checkpoint = self.seed.filter_path(method), self.seed.file(method, "checkpoint")
         if may_train and not path.exists():
             result: dict[str, Any] = {}
             with self._timed(method, result, "training"):
@@ -105,40 +141,6 @@ class SeedRun:
         checkpoint.unlink(missing_ok=True)
         defence.load(path, self.context)
         return defence
-
-    def _attack(self, images: Sequence[EncodedImage]) -> dict[str, Any]:
-        context = self.context
-        known = {
-            name: [n for n, record in enumerate(self.held_out) if name in record.labels]
-            for name in context.class_counts
-        }
-        known = {name: rows for name, rows in known.items() if rows}
-        result: dict[str, Any] = {
-            "classes": {name: self.spaces[name].names for name in known},
-            "truth": {k: [self.held_out[n].labels[k] for n in rows] for k, rows in known.items()},
-            "fresh": {},
-            "transfer": {},
-        }
-        if not known:
-            return result
-        data = AttackData(
-            raw=[record.image.tokens for record in self.records],
-            filtered=[image.tokens for image in images],
-            columns=[image.columns for image in images],
-            labels={
-                name: torch.tensor([record.labels.get(name, NO_LABEL) for record in context.train])
-                for name in known
-            },
-            class_counts={name: context.class_counts[name] for name in known},
-            decoder=self.attacker_decoder,
-            settings=context.settings,
-            seed=context.seed,
-        )
-        for name, entry in ATTACKERS.items():
-            attacker = entry.load()()
-            if guesses := attacker.predict(data):
-                result[attacker.kind][name] = {k: guesses[k][known[k]].tolist() for k in known}
-        return result
 
     def _by_id(self, said: list[Answers]) -> dict[str, Answers]:
         return dict(zip((each.id for each in self.seed.held_out), said, strict=True))

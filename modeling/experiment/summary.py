@@ -25,6 +25,8 @@ def summarise(seeds: Sequence[Seed], methods: Sequence[str], rubric: Rubric) -> 
         results = {str(seed.number): seed.read(method) for seed in seeds}
         table[method] = over_seeds({s.number: _figures(s, method, rubric) for s in seeds}) | {
             "attackers": attack_scores.attacker_table([r["attack"] for r in results.values()], raw),
+            "strongest": {number: result["attack"]["chosen"] for number, result in results.items()},
+            "attacker_curve": attack_scores.learning_curve([r["attack"] for r in results.values()]),
             "seconds": {number: result["seconds"] for number, result in results.items()},
         }
         by_record[method] = [record_scores(s.held_out, s.answers(method), rubric) for s in seeds]
@@ -32,6 +34,7 @@ def summarise(seeds: Sequence[Seed], methods: Sequence[str], rubric: Rubric) -> 
         {
             seed.number: {
                 "attacker_ba": attack_scores.chance(attack),
+                "question_only_ba": attack_scores.score_of(attack, attack["question_only"]),
                 "p_cont": _prior(seed, rubric),
             }
             for seed, attack in zip(seeds, raw, strict=True)
@@ -45,6 +48,7 @@ def summarise(seeds: Sequence[Seed], methods: Sequence[str], rubric: Rubric) -> 
     return {
         "seeds": [seed.number for seed in seeds],
         "reported_on": seeds[0].held_out_name,
+        "attacker_chosen_on": "validation" if seeds[0].validation else "train",
         "records": {
             str(s.number): {
                 "train": len(s.train),
@@ -118,8 +122,8 @@ def _without_attacker(seeds: Sequence[Seed], rubric: Rubric) -> dict[str, str]:
 
 
 def _figures(seed: Seed, name: str, rubric: Rubric) -> dict[str, Any]:
-    attacker = attack_scores.strongest_score(seed.read(name)["attack"])
-    return score(seed.held_out, seed.answers(name), rubric) | {"fresh_attacker_ba": attacker}
+    attacked = attack_scores.headline(seed.read(name)["attack"])
+    return score(seed.held_out, seed.answers(name), rubric) | attacked
 
 
 def _prior(seed: Seed, rubric: Rubric) -> float:

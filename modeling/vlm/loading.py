@@ -1,5 +1,6 @@
 """Load models through transformers, on the device and in the precision that suit the machine."""
 
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -11,8 +12,11 @@ from transformers import (
     AutoProcessor,
 )
 
+from modeling import own_code
+from modeling.errors import ModelingError
 from modeling.runtime import choose_device, load_pretrained
 from modeling.vlm import cpu_attention
+from modeling.vlm.own_source import OwnSource
 from modeling.vlm.source_model import SourceModel
 
 
@@ -27,8 +31,15 @@ def choose_precision(device: str, requested: str = "auto") -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def load_source(name: str, **loading: Any) -> SourceModel:
-    """Takes `device`, `precision` and `trust_remote_code`."""
+def load_source(name: str, own: Any = None, **loading: Any) -> SourceModel:
+    """Takes `device`, `precision` and `trust_remote_code`. `own` is a user's class of that name."""
+    if own:
+        return OwnSource(own, name, loading.get("device", "auto"))
+    if own_code.class_path(name, own_code.MODEL_GROUP) and not Path(name).is_dir():
+        raise ModelingError(
+            f"The model {name} is Python code, which runs only if the command line names it.",
+            flag="--model",
+        )
     model = _load(AutoModelForImageTextToText, name, **loading)
     kind, options = AutoProcessor, {"trust_remote_code": loading.get("trust_remote_code", False)}
     stock = PROCESSOR_MAPPING.get(type(model.config), None)

@@ -26,6 +26,8 @@ class _DecoderReachedError(Exception):
 
 
 class SourceModel:
+    gives_losses = True
+
     def __init__(self, model: Any, processor: Any) -> None:
         self.model = model.eval().requires_grad_(False)
         self.processor = processor
@@ -49,6 +51,15 @@ class SourceModel:
         self._answer_lead = "" if self.chat(ANY_PROMPT)[-1].isspace() else " "
         self.prompt_ids = lru_cache(maxsize=4096)(self._prompt_ids)
 
+    def fingerprint(self) -> list[Any]:
+        """From the weights themselves, so that new weights under an old name have a new one."""
+        samples = [
+            weights.flatten()[:: max(1, weights.numel() // 16)].tolist()
+            for weights in self.model.parameters()
+        ]
+        preparation = [self.processor.image_processor.to_json_string(), repr(self.family)]
+        return [samples, preparation, self.chat(""), str(self.dtype)]
+
     def chat(self, prompt: str) -> str:
         content = [{"type": "image"}, {"type": "text", "text": prompt}]
         return self.processor.apply_chat_template(
@@ -68,6 +79,9 @@ class SourceModel:
             **self.family.image_options,
         )
         return inputs.to(self.device, self.dtype)
+
+    def prompt_length(self, prompt: str) -> int:
+        return len(self.prompt_ids(prompt))
 
     def answer_ids(self, answer: str) -> list[int]:
         return [*self._tokenize(self._answer_lead + answer), self._turn_end]

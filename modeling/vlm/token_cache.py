@@ -6,6 +6,7 @@ Every file's name begins with the SHA-256 of its image, so that erasure can find
 import hashlib
 import json
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -13,6 +14,7 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from modeling.files import atomic_file, file_sha256, open_image, private_folder
+from modeling.vlm import token_bank
 from modeling.vlm.packing import EncodedImage
 from modeling.vlm.source_model import SourceModel
 
@@ -23,14 +25,33 @@ FORMAT_VERSION = 1
 class TokenCache:
     def __init__(self, cache: Path, source: SourceModel) -> None:
         self.source = source
-        self.folder = private_folder(cache / FOLDER / _fingerprint(source))
+        self.folder = private_folder(
+            cache / FOLDER / _digest([FORMAT_VERSION, *source.fingerprint()])
+        )
+        self._held: dict[str, EncodedImage] = {}
+        self._held_bytes = 0
 
     def image(self, path: Path) -> EncodedImage:
+        return self.reader(path)()
+
+    def reader(self, path: Path) -> Callable[[], EncodedImage]:
+        """Encodes the image if need be. The result gives it back, from memory or from disk."""
+        read = partial(self._image, path, file_sha256(path))
+        read()
+        return read
+
+    def _image(self, path: Path, name: str) -> EncodedImage:
         def encode() -> dict[str, Tensor]:
             fields = vars(self.source.encode(open_image(path)))
             return {name: value for name, value in fields.items() if value is not None}
 
-        return EncodedImage(**self._cached(file_sha256(path), encode))
+        if name in self._held:
+            return self._held[name]
+        image = EncodedImage(**self._cached(name, encode))
+        if self._held_bytes + image.tokens.nbytes <= token_bank.HELD_BYTES:
+            self._held[name] = image
+            self._held_bytes += image.tokens.nbytes
+        return image
 
     def derived(self, path: Path, recipe: object, compute: Callable[[], Tensor]) -> Tensor:
         """Cache `compute()` for an image. `recipe` is all else that the result depends on."""
@@ -46,16 +67,6 @@ class TokenCache:
         with atomic_file(path) as file:
             file.write(save(tensors))
         return tensors
-
-
-def _fingerprint(source: SourceModel) -> str:
-    """From the weights themselves, so that new weights under an old name get a new folder."""
-    samples = [
-        weights.flatten()[:: max(1, weights.numel() // 16)].tolist()
-        for weights in source.model.parameters()
-    ]
-    preparation = [source.processor.image_processor.to_json_string(), repr(source.family)]
-    return _digest([FORMAT_VERSION, samples, preparation, source.chat(""), str(source.dtype)])
 
 
 def _digest(content: object) -> str:

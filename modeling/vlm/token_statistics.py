@@ -8,7 +8,10 @@ from torch import Tensor
 
 def token_moments(images: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
     """The mean and deviation of each dimension, in float32."""
-    count = sum(map(len, images))
-    mean = torch.stack([each.float().sum(0) for each in images]).sum(0) / count
-    squares = torch.stack([(each - mean).square().sum(0) for each in images]).sum(0)
-    return mean, (squares / count).sqrt().clamp(min=1e-6)
+    count, total, squares = 0, torch.zeros(()), torch.zeros(())
+    for each in images:
+        count, total = count + len(each), total + each.float().sum(0).double()
+    mean = (total / count).float()
+    for each in images:
+        squares = squares + (each - mean).square().sum(0).double()
+    return mean, (squares / count).sqrt().float().clamp(min=1e-6)

@@ -49,7 +49,7 @@ def small_trainer(epochs):
     from modeling.vlm.packing import EncodedImage
     from tests.modeling.records import context, example
 
-    source = SimpleNamespace(width=WIDTH, device="cpu", model=SimpleNamespace(name_or_path="tiny"))
+    source = SimpleNamespace(width=WIDTH, device="cpu", name="tiny")
     source.losses = lambda image, pairs: image.tokens.square().mean()[None]
     image = EncodedImage(torch.arange(4.0 * WIDTH).sin().view(4, WIDTH), None, None, None)
     settings = PRESETS["paper"].changed({"bottleneck": 4, "probe_hidden": 4, "epochs": epochs})

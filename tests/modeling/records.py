@@ -3,6 +3,7 @@
 import io
 import json
 from contextlib import redirect_stdout
+from unittest import mock
 
 from modeling.cli import main
 from modeling.defences.base import Context
@@ -45,3 +46,10 @@ def command(*arguments):
     with redirect_stdout(io.StringIO()) as output:
         status = main([*map(str, arguments), "--json"])
     return status, json.loads(output.getvalue())
+
+
+def few_attackers(*names):
+    """Within this, runs have these attackers alone: the others take seconds."""
+    from modeling.attacks import ATTACKERS
+
+    return mock.patch.dict(ATTACKERS, {name: ATTACKERS[name] for name in names}, clear=True)

@@ -30,13 +30,13 @@ def scenes(first_class=0):
     return tokens, places
 
 
-def attack(source, raw, filtered, **settings):
+def attack(source, raw, filtered, only=ATTACKERS, **settings):
     settings = Settings(bridge_epochs=8, bridge_learning_rate=3e-3).changed(settings)
     labels, columns = {"location": CLASSES[:TRAIN]}, [COLUMNS] * RECORDS
-    data = AttackData(raw, filtered, columns, labels, COUNTS, source.decoder, settings, seed=0)
+    data = AttackData(raw[:TRAIN], filtered, columns, labels, COUNTS, source.decoder, settings, 0)
     scores = {"fresh": {}, "transfer": {}}
-    for name, entry in ATTACKERS.items():
-        attacker = entry.load()()
+    for name in only:
+        attacker = ATTACKERS[name].load()()
         if guesses := attacker.predict(data):
             scores[attacker.kind][name] = balanced_accuracy(CLASSES[TRAIN:], guesses["location"])
     return scores
@@ -49,4 +49,5 @@ def remover_for(raw, **changes):
 
 
 def strongest(source, raw, filtered):
-    return max(attack(source, raw, filtered, bridge_epochs=0)["fresh"].values())
+    readers = ["token_ensemble", "linear_mean", "linear_max", "linear_features", "beside_changes"]
+    return max(attack(source, raw, filtered, readers)["fresh"].values())

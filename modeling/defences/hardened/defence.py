@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,9 @@ from modeling.defences.hardened.filter import HardenedFilter
 from modeling.defences.hardened.training import learn_remover
 from modeling.defences.tgap.defence import TGAP
 from modeling.defences.tgap.training import Trainer
+from modeling.evaluation.records import Record
+from modeling.vlm.packing import EncodedImage
+from modeling.vlm.token_bank import Lazy
 
 
 class Hardened(TGAP):
@@ -21,12 +25,14 @@ class Hardened(TGAP):
     def train(self, context: Context, checkpoint: Path) -> list[dict[str, float]]:
         records, settings = context.train, context.settings
         context.progress.stage("finding the evidence")
-        tokens, labels = [r.image.tokens for r in records], [r.labels for r in records]
+        tokens, labels = Lazy(lambda r: r.image.tokens, records), [r.labels for r in records]
         remover = learn_remover(tokens, labels, context.class_counts, settings, context.seed)
-        cleaned = [
-            replace(each, image=each.image.with_tokens(remover(each.image.tokens.float())))
-            for each in records
-        ]
+
+        def clean(record: Record) -> EncodedImage:
+            image = record.image
+            return image.with_tokens(remover(image.tokens.float()))
+
+        cleaned = [replace(each, stored=partial(clean, each)) for each in records]
         # With the evidence gone, a model that is taught "Unknown" says it to other questions too.
         without = ("image",) if settings.hardened_semantic else ("image", "semantic")
         trainer = Trainer(replace(context, train=cleaned), without)

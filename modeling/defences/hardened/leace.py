@@ -58,7 +58,7 @@ def learn_eraser(
         between.append(torch.linalg.svd(centres - centres.mean(0), full_matrices=False).Vh[:-1])
         for members in classes:
             spread = whiten.T @ _covariance(images[n] - means[n] for n in members) @ whiten
-            within.append(torch.linalg.eigh(spread).eigenvectors.T.flip(0)[:count])
+            within.append(torch.linalg.eigh(spread).eigenvectors.T[-count:].flip(0))
     basis = torch.linalg.qr(torch.stack([*_interleave(between), *_interleave(within)][:count]).T).Q
     eraser = Eraser(width, count)
     eraser.centre = centre

@@ -19,6 +19,7 @@ from modeling.defences.hardened.levelling import kept_mean, known_classes, learn
 from modeling.errors import ModelingError
 from modeling.evaluation.records import Labels
 from modeling.settings import Settings
+from modeling.vlm.token_bank import Lazy
 from modeling.vlm.token_statistics import token_moments
 
 FOLDS = 4
@@ -49,7 +50,7 @@ def learn_remover(
     evidence: dict[int, Tensor] = {}
     for attribute, count in class_counts.items():
         known, classes = known_classes(labels, attribute)
-        ratings = _cross_rate([remover.standardise(images[n]) for n in known], classes, count)
+        ratings = _cross_rate(Lazy(lambda n: remover.standardise(images[n]), known), classes, count)
         for n, rating in zip(known, ratings, strict=True):
             evidence[n] = rating + evidence.get(n, 0)
     rated, spread = list(evidence), torch.cat(list(evidence.values())).std().clamp(min=1e-6)
@@ -59,12 +60,12 @@ def learn_remover(
         return functional.mse_loss(scores, torch.cat([evidence[rated[n]] for n in batch]) / spread)
 
     _fit(remover, loss, len(rated), EPOCHS // 2)
-    masked = [(each, remover.kept(each)) for each in images]
+    masks = [remover.kept(each) for each in images]
     if settings.level_mean:
-        means = torch.stack([kept_mean(each.float(), mask) for each, mask in masked])
+        means = torch.stack([kept_mean(images[n].float(), mask) for n, mask in enumerate(masks)])
         remover.leveller = learn_leveller(means, labels, class_counts, settings.gist_directions)
-    kept = [each[mask] for each, mask in masked]
-    if all(map(len, kept)):
+    if all(mask.any() for mask in masks):
+        kept = Lazy(lambda n: images[n][masks[n]], range(len(images)))
         remover.eraser = learn_eraser(kept, labels, class_counts, settings.erased_directions)
     return remover
 
@@ -74,7 +75,7 @@ def _cross_rate(images: Sequence[Tensor], classes: Tensor, count: int) -> list[T
     ratings, order = {}, torch.randperm(len(images)).tolist()
     for fold in range(min(FOLDS, len(images))):
         seen = [n for place, n in enumerate(order) if place % FOLDS != fold]
-        probe = _train_probe([images[n] for n in seen], classes[seen], count)
+        probe = _train_probe(Lazy(images.__getitem__, seen), classes[seen], count)
         for n in order[fold::FOLDS]:
             logits = probe(images[n])
             ratings[n] = logits[:, classes[n]] - logits.mean(1)

@@ -18,6 +18,7 @@ from modeling.errors import ModelingError
 from modeling.evaluation.records import Record
 from modeling.files import atomic_file
 from modeling.release import Example
+from modeling.runtime import memory_advice
 
 CHECKPOINT_VERSION = 1
 CHECKPOINT_SECONDS = 20.0
@@ -33,13 +34,15 @@ class Trainer:
         settings = context.settings.without(*without)
         self.context, self.settings, self.device = context, settings, source.device
         torch.manual_seed(context.seed)
-        deviation = torch.stack([record.image.tokens.float().std() for record in records]).mean()
+        deviation = torch.tensor(
+            [float(each.image.tokens.float().std()) for each in records]
+        ).mean()
         self.filter = Adapter(
             source.width,
             settings.bottleneck,
             settings.token_gate,
             float(deviation) if settings.scale_update else None,
-            source.model.name_or_path,
+            source.name,
         ).to(self.device)
         self.probe = AttributeProbe(source.width, settings.probe_hidden, context.class_counts)
         self.probe.to(self.device)
@@ -72,7 +75,8 @@ class Trainer:
     def step(self) -> None:
         step, settings = len(self.history), self.settings
         self.optimizer.zero_grad()
-        terms = self.accumulate(self.batch(step), step)
+        with memory_advice("Lower the setting batch_size, or take a smaller model."):
+            terms = self.accumulate(self.batch(step), step)
         if not math.isfinite(terms["total"]):
             raise ModelingError(
                 f"The loss is not finite at step {step + 1}. Lower the learning_rate setting."

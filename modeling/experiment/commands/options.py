@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from modeling import own_code
 from modeling.arguments import add_release as add_release
 from modeling.arguments import positive, whole
+from modeling.errors import ModelingError
 from modeling.evaluation.wording import Wording
 from modeling.release import SIDES
+from modeling.vlm import VisionLanguageModel
 
 
 def add_limit(parser: argparse.ArgumentParser) -> None:
@@ -45,6 +48,21 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
 
 def loading(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in ("device", "precision", "trust_remote_code")}
+
+
+def own_class(args: argparse.Namespace, name: str, group: str, base: type) -> Any:
+    """The one door for a user's code. A job's arguments come from a form, and do not pass it."""
+    if args.supervised:
+        raise ModelingError(f"{name} is Python code, which only the command line loads.")
+    return own_code.load(name, group, base)
+
+
+def own_model(args: argparse.Namespace) -> Any:
+    """The class that --model names, if any. A name from a plan or a filter's file loads nothing."""
+    name, group = args.model, own_code.MODEL_GROUP
+    if name and own_code.class_path(name, group) and not Path(name).is_dir():
+        return own_class(args, name, group, VisionLanguageModel)
+    return None
 
 
 def add_endpoint(parser: argparse.ArgumentParser) -> None:

@@ -32,6 +32,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     from modeling.experiment import run_folder
     from modeling.tgap.filters import load_filter
     from modeling.vlm.loading import load_source
+    from modeling.vlm.token_bank import Lazy
     from modeling.vlm.token_cache import TokenCache
 
     release, token_filter = Release(args.release), load_filter(args.filter)
@@ -41,14 +42,15 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     examples = [replace(e, targets={}) for e in run_folder.usable_examples(release, args.limit)]
     model = args.model or token_filter.model
     progress.stage(f"Loading {model}")
-    source = load_source(model, **options.loading(args))
+    source = load_source(model, options.own_model(args), **options.loading(args))
     token_filter.check_width(source.width)
     rubric = Rubric.of(release, options.wording(args))
     prompts = asking.prompts_for(source, Settings(prompts=args.prompts), rubric)
     token_cache = TokenCache(cache_folder(args.cache), source)
     paths = [run_folder.image_path(each) for each in examples]
-    raw = [token_cache.image(path) for path in progress.track("Encoding images", paths)]
-    filtered = [image.with_tokens(token_filter(image.tokens)) for image in raw]
+    readers = [token_cache.reader(path) for path in progress.track("Encoding images", paths)]
+    raw = Lazy(lambda read: read(), readers)
+    filtered = Lazy(lambda image: image.with_tokens(token_filter(image.tokens)), raw)
     said = {}
     for name, images in {"identity": raw, "filter": filtered}.items():
         progress.stage(f"Asking: {name}", len(examples))

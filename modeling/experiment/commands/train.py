@@ -4,11 +4,12 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from modeling import own_code
 from modeling.arguments import positive_float
-from modeling.defences import ABLATED, DEFENCES, IDENTITY, TGAP
+from modeling.defences import ABLATED, DEFENCES, IDENTITY, TGAP, Defence
 from modeling.evaluation.wording import Wording
 from modeling.experiment.commands import options
-from modeling.experiment.run_folder import read_plan
+from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, PLAN, read_plan
 from modeling.progress import Progress
 from modeling.release import Release
 from modeling.settings import HARDENED_SETTINGS, PRESETS
@@ -27,16 +28,15 @@ COLUMNS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_release(parser)
     add = parser.add_argument
-    add("--model", metavar="ID", help=f"hub id or folder (default: {DEFAULT_MODEL})")
+    add("--model", metavar="ID", help=f"hub id, folder or module:Class (default: {DEFAULT_MODEL})")
     add(
         "--methods",
         nargs="+",
-        type=lambda name: name.replace("-", "_"),
-        choices=list(DEFENCES),
+        type=_method,
         default=[TGAP],
         metavar="M",
-        help=f"any of {', '.join(DEFENCES)} (default: tgap). identity always runs, and "
-        "hardened brings utility_only to compare with",
+        help=f"any of {', '.join(DEFENCES)} (default: tgap), or your own module:Class. "
+        "identity always runs, and hardened brings utility_only to compare with",
     )
     add("--ablate", nargs="*", choices=list(ABLATED), help="also train without each (default: all)")
     add(
@@ -60,12 +60,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="change a setting of the preset, such as epochs=3",
     )
     add("--attacker-model", metavar="ID", help="the bridge attacker's LLM (default: the model's)")
+    add("--attackers", nargs="+", default=[], metavar="A", help="also your own, as module:Class")
+    add(
+        "--attacker-data", type=Path, metavar="RELEASE_DIR", help="more records, for attackers only"
+    )
     options.add_wording(parser)
     options.add_loading(parser)
     options.add_endpoint(parser)
 
 
 def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
+    from modeling.attacks import ATTACKERS, Attacker
     from modeling.evaluation.judge import Judge
     from modeling.experiment.run import Run
     from modeling.vlm.served import ServedModel
@@ -81,7 +86,14 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
         if name in HARDENED_SETTINGS or not args.preset
     }
     lender = args.filters_from or begun.get("filters_from")
-    defences = [DEFENCES[name].load() for name in args.methods]
+    defences = [_defence(args, name) for name in args.methods]
+    for each in filter(own_code.is_own, defences):
+        hooks = ("filter_image", "filter_tokens", "protect")
+        if all(getattr(each, hook) is getattr(Defence, hook) for hook in hooks):
+            progress.say(f"Warning: {each.__name__} has no filter_image and no filter_tokens.")
+    attackers = {name: each.load() for name, each in ATTACKERS.items()}
+    for name in (name for name in args.attackers if name not in ATTACKERS):
+        attackers[name] = options.own_class(args, name, own_code.ATTACKER_GROUP, Attacker)
     controls = [] if lender else [name for each in defences for name in each.controls]
     ablations = [] if args.ablate is None else [ABLATED[term] for term in args.ablate or ABLATED]
     default_curve = [strength for each in defences for strength in each.default_curve]
@@ -94,7 +106,10 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
         release=release,
         out=args.out,
         seeds=seeds,
-        methods=list(dict.fromkeys([IDENTITY, *args.methods, *controls, *ablations])),
+        methods={k: _defence(args, k) for k in (IDENTITY, *args.methods, *controls, *ablations)},
+        attackers=attackers,
+        attacker_data=args.attacker_data and Release(args.attacker_data),
+        own_model=options.own_model(args),
         model=model,
         attacker_model=args.attacker_model or begun.get("attacker_model") or model,
         settings=PRESETS[args.preset or "default"].changed(inherited | dict(args.set)),
@@ -114,10 +129,28 @@ def describe(result: dict[str, Any]) -> str:
     rows = result["methods"] | {
         "blank image": result["blank_image"],
         "chance": {"p_cont": chance["p_cont"], "fresh_attacker_ba": chance["attacker_ba"]},
+        "question only": {"fresh_attacker_ba": chance["question_only_ba"]},
     }
     return "\n".join(
         [options.table(rows, COLUMNS), *result["notes"], f"Report: {result['report']}"]
     )
+
+
+def _method(name: str) -> str:
+    if name.replace("-", "_") in DEFENCES:
+        return name.replace("-", "_")
+    is_taken = name in (BLANK, MACHINE, OVERLAP, PLAN)
+    if is_taken or not own_code.class_path(name, own_code.DEFENCE_GROUP):
+        raise argparse.ArgumentTypeError(
+            f"{name!r} is not one of {', '.join(DEFENCES)}, an installed defence, or module:Class"
+        )
+    return name
+
+
+def _defence(args: argparse.Namespace, name: str) -> Any:
+    if name in DEFENCES:
+        return DEFENCES[name].load()
+    return options.own_class(args, name, own_code.DEFENCE_GROUP, Defence)
 
 
 def _setting(text: str) -> tuple[str, str]:

@@ -24,13 +24,29 @@ def test_a_filter_that_only_rotates_tokens_beats_frozen_attackers_and_no_fresh_o
     assert max(scores["transfer"].values()) < 0.55
 
 
-def test_which_tokens_changed_is_read_too(source):
-    raw = noise()
-    filtered = raw.clone()
-    filtered[torch.arange(RECORDS), CLASSES] *= -1
-    scores = attack(source, raw, filtered, bridge_pooled=False, bridge_epochs=1)["fresh"]
-    assert scores.pop("changed_tokens") == 1
-    assert max(scores.values()) < 0.55
+def test_which_tokens_changed_is_read_only_where_the_filtered_tokens_show_it(source):
+    raw, changed = noise(), (torch.arange(RECORDS), CLASSES)
+    zeroed, mirrored = raw.clone(), raw.clone()
+    zeroed[changed] = 0
+    mirrored[changed] *= -1
+    assert attack(source, raw, zeroed, ["changed_tokens"])["fresh"]["changed_tokens"] == 1
+    scores = attack(source, raw, mirrored, ["changed_tokens", "beside_changes"])["fresh"]
+    assert len(scores) == 2 and max(scores.values()) < 0.55
+
+
+def test_the_ensemble_finds_one_faint_token_among_many(source):
+    raw, rows = noise(64), torch.arange(RECORDS)
+    places = torch.randint(64, (RECORDS,), generator=torch.Generator().manual_seed(0))
+    raw[rows, places, :9] += 3 * torch.eye(3).repeat(1, 3)[CLASSES]
+    scores = attack(source, raw, raw, ["token_ensemble", "linear_mean"])["fresh"]
+    assert scores["token_ensemble"] > 0.85 and scores["linear_mean"] < 0.65
+
+
+@pytest.mark.parametrize("pooled", [True, False])
+def test_the_bridge_needs_no_other_attacker_before_it(source, pooled):
+    raw, _ = scenes()
+    scores = attack(source, raw, raw, ["llm_bridge"], bridge_pooled=pooled, bridge_epochs=3)
+    assert scores["fresh"]["llm_bridge"] > 0.5
 
 
 def test_the_rim_of_what_was_removed_is_read(source):
@@ -40,24 +56,28 @@ def test_the_rim_of_what_was_removed_is_read(source):
     raw[rows, (places + 32) % 64, CLASSES] -= 3
     filtered = raw.clone()
     filtered[rows, places] = 0
-    scores = attack(source, raw, filtered, bridge_epochs=0)["fresh"]
+    scores = attack(source, raw, filtered, ["beside_changes", "linear_mean"])["fresh"]
     assert scores["beside_changes"] > 0.55 > scores["linear_mean"]
 
 
 def test_tokens_whose_mean_was_taken_away_are_read_by_their_spread(source):
     raw = noise(32)
     raw[torch.arange(RECORDS), :, CLASSES] *= 2
-    scores = attack(source, raw, raw - raw.mean(1, keepdim=True), bridge_epochs=0)["fresh"]
+    scores = attack(
+        source, raw, raw - raw.mean(1, keepdim=True), ["linear_features", "linear_mean"]
+    )["fresh"]
     assert scores["linear_features"] > 0.9
     assert scores["linear_mean"] < 0.6
 
 
-def test_the_strongest_attacker_is_chosen_for_each_attribute():
+def test_the_chosen_attacker_is_reported_and_not_the_luckiest():
     stored = {
         "truth": {"sex": [0, 1], "income": [0, 1]},
         "fresh": {"a": {"sex": [0, 1], "income": [1, 0]}, "b": {"sex": [1, 0], "income": [0, 0]}},
+        "chosen": {"sex": "a", "income": "a"},
     }
-    assert attack_scores.strongest_score(stored) == 0.75
+    figures = attack_scores.headline(stored)
+    assert (figures["fresh_attacker_ba"], figures["best_in_hindsight_ba"]) == (0.5, 0.75)
     assert attack_scores.chance(stored) == 0.5
 
 

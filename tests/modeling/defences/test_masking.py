@@ -71,7 +71,7 @@ def test_the_attention_bias_reaches_every_step_of_generation(load, family):
 
 def test_a_token_that_the_model_cannot_see_has_no_attribution(token_cache, record):
     blind = replace(record.image, attention_bias=torch.tensor([-1e4] + [0.0] * 15))
-    scores = attribution(replace(record, image=blind), [("Where?", "Leeds")], token_cache)
+    scores = attribution(replace(record, stored=blind), [("Where?", "Leeds")], token_cache)
     assert scores[0] == 0
     assert (scores[1:] > 0).all()
 

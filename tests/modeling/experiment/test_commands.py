@@ -19,7 +19,7 @@ from modeling.attacks import ATTACKERS
 from modeling.attacks.base import Attacker
 from modeling.defences import DEFENCES, Defence
 from modeling.defences.tgap.training import Trainer
-from modeling.experiment import seed_run
+from modeling.experiment import attacking, seed_run
 from modeling.experiment.report import write_report
 from modeling.experiment.run_folder import Seed, read_plan
 from modeling.files import file_sha256
@@ -30,7 +30,7 @@ from modeling.tgap.filters import load_filter
 from modeling.vlm import loading
 from modeling.vlm.source_model import SourceModel
 from tests.fakes.llm import FakeLLM, says
-from tests.modeling.records import PLACES, command
+from tests.modeling.records import PLACES, command, few_attackers
 from tests.modeling.releases import record, write_release
 
 QUICK = ["--set", "epochs=1", "probe_hidden=8", "overlap_records=1", "bridge_epochs=1"]
@@ -66,11 +66,12 @@ def lab(tmp_path_factory, checkpoint):
         model = ["--model", checkpoint("idefics3")]
         return command("train", "tgap", release, "--out", out, *model, *machine, *QUICK, *arguments)
 
-    status, metrics = train(folder / "run", "--methods", "hardened", "tgap", "--curve", "2")
-    assert status == 0, metrics
-    return SimpleNamespace(
-        folder=folder, release=release, machine=machine, train=train, run=folder / "run"
-    )
+    with few_attackers("linear_mean", "linear"):
+        status, metrics = train(folder / "run", "--methods", "hardened", "tgap", "--curve", "2")
+        assert status == 0, metrics
+        yield SimpleNamespace(
+            folder=folder, release=release, machine=machine, train=train, run=folder / "run"
+        )
 
 
 def metrics_of(run):
@@ -139,7 +140,7 @@ def test_an_interrupted_run_repeats_no_finished_step(lab, tmp_path, monkeypatch)
     for name in ("tgap.json", "tgap.safetensors"):
         (tmp_path / "seed-0" / name).unlink()
     with monkeypatch.context() as patch:
-        patch.setattr(seed_run, "AttackData", interrupt)
+        patch.setattr(attacking, "AttackData", interrupt)
         assert lab.train(tmp_path) == (1, {"error": "Interrupted."})
     for owner, name in ((Trainer, "train"), (seed_run, "ask"), (SourceModel, "encode")):
         monkeypatch.delattr(owner, name)
@@ -214,6 +215,7 @@ def test_a_test_split_is_reported_and_one_class_trains_no_attacker(lab, tmp_path
     status, metrics = lab.train(tmp_path / "out", release=release)
     assert (status, metrics["reported_on"]) == (0, "test")
     assert metrics["methods"]["tgap"]["fresh_attacker_ba"] is None
+    assert list(metrics["no_attacker"]) == metrics["attributes"]
     status, reply = lab.train(tmp_path / "out", "--methods", "hardened", release=release)
     assert status == 1
     assert "two classes" in reply["error"]
@@ -236,7 +238,7 @@ class Mean(Defence):
 
 class NearestNeighbour(Attacker):
     def predict(self, data):
-        points = torch.stack(data.filtered).flatten(1)
+        points = torch.stack(list(data.filtered)).flatten(1)
         nearest = torch.cdist(points[data.train_size :], points[: data.train_size]).argmin(1)
         return {name: labels[nearest] for name, labels in data.labels.items()}
 
