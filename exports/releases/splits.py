@@ -26,12 +26,19 @@ def make_splits(
 ) -> Splits:
     """`earlier` holds the sides to keep. A kind of split that has no members is left out."""
     splits = {}
-    shares = {"validation": options.validation, "test": options.test}
     if eligible:
-        groups = _groups(eligible)
-        for seed in options.seeds:
-            name = seed_split_name(seed)
-            splits[name] = _assign(eligible, groups, shares, seed, earlier.get(name, {}))
+        groups, names = _groups(eligible), {seed: seed_split_name(seed) for seed in options.seeds}
+        tested = {}
+        if options.test:
+            # Drawn once, so that no seed trains on a record that another reports.
+            shares = {"validation": options.validation, "test": options.test}
+            before = next((earlier[name] for name in names.values() if name in earlier), {})
+            drawn = _assign(eligible, groups, shares, 0, before)
+            tested = {id: side for id, side in drawn.items() if side == "test"}
+        for seed, name in names.items():
+            kept = {id: side for id, side in earlier.get(name, {}).items() if side != "test"}
+            shares = {"validation": options.validation}
+            splits[name] = _assign(eligible, groups, shares, seed, kept | tested)
     if voted:
         official = {each.id: each.official_side for each in voted if each.official_side in SIDES}
         # Where a group has a side in an official split, that outweighs an earlier release.

@@ -35,7 +35,9 @@ def noise(seed, side=32):
     return Image.frombytes("RGB", (side, side), random.Random(seed).randbytes(side * side * 3))
 
 
-def write_release(folder, records, *, images=None, splits=None, privlex=None, counts=None):
+def write_release(
+    folder, records, *, images=None, splits=None, privlex=None, counts=None, scheme=None
+):
     """Write `records` as a release, and return its folder.
 
     `images` maps an id to a PIL image, a file, or None for no image; other records get noise.
@@ -61,7 +63,7 @@ def write_release(folder, records, *, images=None, splits=None, privlex=None, co
         "seeds": list(splits or ()),
         "files": {path.relative_to(folder).as_posix(): file_sha256(path) for path in files},
     }
-    (folder / MANIFEST).write_text(json.dumps(manifest))
+    (folder / MANIFEST).write_text(json.dumps(manifest | ({"scheme": scheme} if scheme else {})))
     return folder
 
 

@@ -14,7 +14,9 @@ from modeling.tgap.filters import TokenFilter
 from modeling.vlm import cpu_attention
 from modeling.vlm.families import FAMILIES
 from modeling.vlm.loading import choose_precision, load_decoder, load_source
+from modeling.vlm.source_model import SourceModel
 from tests.modeling.releases import noise
+from tests.modeling.vlm.tiny import IDS
 
 PICTURES = [noise(0, 64).resize((112, 84)), noise(1, 64).resize((56, 140))]
 PAIRS = [("What is it?", "A cat."), ("Where?", "Leeds")]
@@ -68,6 +70,17 @@ def test_a_filter_attached_to_the_stock_model_acts_as_it_does_on_stored_tokens(l
     torch.testing.assert_close(attached, stored, atol=2e-4, rtol=1e-4)
     assert [[answer]] == source.answer([filtered], [[PAIRS[0][0]]], 6)
     assert not torch.allclose(attached, stock_logits(source, PICTURES[0], *PAIRS[0]), atol=1e-3)
+
+
+def test_a_target_ends_as_the_chat_template_ends_a_turn(source, monkeypatch):
+    template = (
+        "{% for turn in messages %}<start>{% for part in turn.content %}"
+        "{{ part.text or '<image>' }}{% endfor %}<end_of_utterance>{% endfor %}"
+    )
+    monkeypatch.setattr(source.processor, "chat_template", template)
+    stops = [IDS["<end>"], IDS["<end_of_utterance>"]]
+    monkeypatch.setattr(source.model.generation_config, "eos_token_id", stops)
+    assert SourceModel(source.model, source.processor).answer_ids("Leeds")[-1] == stops[1]
 
 
 def test_token_counts_and_positions_are_the_familys_own(load):

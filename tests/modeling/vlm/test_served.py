@@ -28,7 +28,12 @@ def release(tmp_path):
     noise(0).save(tmp_path / "photo.jpg", exif=exif)
     records = [record("a", location="Oslo, Norway"), record("b", location="Lima, Peru")]
     records[1]["datapoint"]["source"] = "reddit"
-    return write_release(tmp_path / "release", records, images={"a": tmp_path / "photo.jpg"})
+    return write_release(
+        tmp_path / "release",
+        records,
+        images={"a": tmp_path / "photo.jpg"},
+        splits={3: {"train": ["a"], "validation": ["b"]}},
+    )
 
 
 @pytest.fixture
@@ -42,6 +47,13 @@ def test_a_served_is_scored_on_pixels_alone(llm, score):
     assert (status, metrics["p_acc"], metrics["u_rel"]) == (0, 0.5, 0)
     for request in llm.requests:
         assert b"Secret camera" not in base64.b64decode(request.images[0].partition(",")[2])
+
+
+def test_one_side_of_one_seed_is_scored(score):
+    _, reported = score("--seed", "3")
+    _, trained = score("--seed", "3", "--side", "train")
+    assert (reported["records"], reported["p_acc"], trained["p_acc"]) == (1, 0, 1)
+    assert "no test side" in score("--side", "test")[1]["error"]
 
 
 def test_the_judge_accepts_what_string_matching_does_not(llm, score):
