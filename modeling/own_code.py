@@ -61,7 +61,7 @@ def digest(kind: type) -> str:
     """Changes when the file of a user's class does. Blank for Pairveil's classes."""
     if not is_own(kind):
         return ""
-    return hashlib.sha256("".join(linecache.getlines(inspect.getfile(kind))).encode()).hexdigest()
+    return hashlib.sha256("".join(_lines(inspect.getfile(kind))).encode()).hexdigest()
 
 
 @contextmanager
@@ -111,7 +111,12 @@ def _defined_at(kind: type, method: str) -> str:
 
 
 def _line(file: str, number: int) -> str:
-    return f"\n  {file}, line {number}: {linecache.getline(file, number).strip()}"
+    return f"\n  {file}, line {number}: {''.join(_lines(file)[number - 1 : number]).strip()}"
+
+
+def _lines(file: str) -> list[str]:
+    linecache.checkcache(file)
+    return linecache.getlines(file)
 
 
 def _package(module: str) -> str:

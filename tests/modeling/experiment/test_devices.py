@@ -96,11 +96,11 @@ def test_a_batch_that_does_not_fit_is_halved(source, monkeypatch):
 
 def test_what_cannot_be_halved_names_its_setting(source, monkeypatch, tmp_path):
     monkeypatch.setattr(Network, "padded", short_of_memory(Network.padded, 0))
-    with pytest.raises(ModelingError, match="out of memory.*bridge_pooled=true"):
+    with pytest.raises(ModelingError, match=r"out of memory.*bridge_pooled=true"):
         attack(source, scenes()[0], scenes()[0], ["llm_bridge"], bridge_pooled=False)
     given = context(source, records(source, 2), Settings(probe_pretraining_epochs=0))
     monkeypatch.setattr(SourceModel, "losses", mock.Mock(side_effect=torch.OutOfMemoryError))
-    with pytest.raises(ModelingError, match="out of memory.*batch_size"):
+    with pytest.raises(ModelingError, match=r"out of memory.*batch_size"):
         DEFENCES["tgap"].load()().train(given, tmp_path / "checkpoint")
 
 
