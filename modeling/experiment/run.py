@@ -121,7 +121,8 @@ class Run:
             lacking += ["--attacker-data"] if recipe.get("data") and not self.attacker_data else []
             if lacking:
                 raise ModelingError(
-                    f"{seed.path} was attacked with {lacking[0]}. Repeat it, or change --out."
+                    f"{seed.path} was attacked with {lacking[0]}. Repeat it, or take a new folder.",
+                    flag="--out",
                 )
 
     def _is_done(self, seed: Seed, name: str, method: str) -> bool:
