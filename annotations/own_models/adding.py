@@ -11,7 +11,6 @@ from django.db.models import F
 from annotations.context import rule_context
 from annotations.models import Proposal, Task
 from annotations.own_models.reading import IDS, UTILITY, Proposed, Reader, check, in_words
-from curation.importing.batches import BatchOutcomeSerializer
 from curation.importing.outcome import Outcome
 from curation.importing.screening import printable
 from curation.models import Dataset, Record
@@ -27,6 +26,7 @@ from pairveil.core.jobs.attempt import Report
 BATCH_ROWS = 400
 UNUSED_NAMED = 100
 PRIVACY = Proposal.Agent.PRIVACY.value
+_REPORTED = ("created", "updated", "unchanged", "refused", "unused", "breaks")
 # A record, a model and an agent.
 Key = tuple[int, str, str]
 
@@ -62,7 +62,7 @@ def add_proposals(
     for name in islice(reader.unused, UNUSED_NAMED):
         outcome.leave_unused(name, reason)
     whole = outcome.as_dict()
-    return {key: whole[key] for key in BatchOutcomeSerializer().fields}
+    return {key: whole[key] for key in _REPORTED}
 
 
 class _Adder:
@@ -93,7 +93,7 @@ class _Adder:
         found = Record.objects.filter(
             source__in=self._dataset.sources.all(), external_id__in=map(printable, ids)
         ).annotate(excluded_for=F("review__excluded_for"))
-        records = defaultdict(list)
+        records: dict[str, list[Record]] = defaultdict(list)
         for record in found.select_related("source"):
             records[record.external_id].append(record)
         return records

@@ -60,7 +60,7 @@ def compare_models(dataset: Dataset) -> list[ModelRow]:
         for name in scheme
         for anchor in ANCHORS
         for model in sorted(model for attribute, model in named if attribute == name)
-        if (tally := tallies.get((name, model, anchor)))
+        if (tally := tallies[name, model, anchor])
     ]
 
 

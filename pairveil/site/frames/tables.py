@@ -40,10 +40,10 @@ def labels(dataset: Dataset, after: int, limit: int, empty: bool = False) -> Pag
         record__gt=after, record__lte=records[-1][0] if records else 0
     )
     found: dict[int, dict[str, Cells]] = defaultdict(dict)
-    for record, attribute, *label in stored.values_list(
+    for pk, attribute, *label in stored.values_list(
         "record", "attribute", "data", "written_by__username", "inherited", "awaits_correction"
     ):
-        found[record][attribute] = tuple(label)
+        found[pk][attribute] = tuple(label)
     rows, attributes = [], list(dataset.scheme)
     for *record, reviewer, at, unassessed in records:
         blank = ({"state": EMPTY}, reviewer, reviewer is None, False)
