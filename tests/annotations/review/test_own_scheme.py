@@ -10,6 +10,7 @@ from annotations.quality.measuring import measure
 from annotations.schemes.changing import set_scheme
 from modeling.schema.scheme import PAPER, Scheme
 from tests import factories
+from tests.audits import auditing
 from tests.factories import INTERESTS, LOCATION, OWN_SCHEME
 
 BOX = [[0.1, 0.2, 0.5, 0.6]]
@@ -129,3 +130,16 @@ def test_a_check_of_a_lost_attribute_counts_neither_way(me, check, cast, dataset
     change_to(dataset, {"age": OWN["age"]})
     me.post(check["task"], me.next()["form"])
     assert cast.annotator.username not in [row.name for row in measure(dataset).reviewers]
+
+
+def test_auditors_get_the_sampled_boxes_and_new_ones_do_not_undo_a_verdict(me, api, cast, dataset):
+    record = factories.record(dataset)
+    me.post(me.next()["task"], body(occupation=NURSE | {"regions": BOX}))
+    audit = auditing.start(dataset)
+    moved = body(occupation=NURSE | {"regions": [[0, 0, 1, 1]]})
+    me.post(me.post("open", {"record": record.pk})["task"], moved)
+    assert record.changes.last().new["occupation"]["regions"] == [[0, 0, 1, 1]]
+    seat = api(cast.auditors[0]).post(f"{auditing.API}/first/next").json()
+    assert seat["label"]["regions"] == BOX
+    auditing.judge(audit, cast.auditors, auditing.WRONG)
+    assert record.labels.get().awaits_correction
