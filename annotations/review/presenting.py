@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from annotations.models import Change, Claim, Label, Review, Vote
+from annotations.rejections import history_today
 from annotations.review import checks, claims, flags
 from annotations.review.feedback import feedback, visible_labels, visible_review
 from annotations.review.offers import Body, Offer, blank_form
@@ -88,7 +89,8 @@ def _notes(offer: Offer, stored: Mapping[str, Label]) -> list[Reply]:
     if reason := _excluded_for(claim):
         notes.append(_note("excluded", Review.Exclusion(reason).label))
     if failed := [name for name, label in stored.items() if label.awaits_correction]:
-        sent = claim.record.changes.filter(action=Change.Action.SENT_BACK).order_by("pk")
+        history = history_today(claim.record)
+        sent = [change for change in history if change.action == Change.Action.SENT_BACK]
         newest = {name: change for change in sent for name in change.old if name in failed}
         notes += [_note("correction", each.reason, name) for name, each in newest.items()]
         notes += [_note("kept", _who_decides(claim), name) for name in failed if stored[name].kept]

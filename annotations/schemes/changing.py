@@ -89,7 +89,10 @@ def _plan(
         stale = f"You edited version {based_on}, and the scheme is now at {dataset.scheme_version}."
         raise Conflict(" ".join([stale, *changes]), field="version", code="scheme_changed")
     plan = Plan(dataset, scheme, renames)
-    if not plan.changes or scale in ("", dataset.income_scale) or is_scale_fixed(dataset, scale):
+    if not plan.changes or scale in ("", dataset.income_scale):
+        return plan, dataset.income_scale
+    if is_scale_fixed(dataset, scale):
+        plan.changes.append("The income scale stays as it is, since incomes are stored on it.")
         return plan, dataset.income_scale
     plan.changes.append(f"The income scale now has {scale} classes.")
     return plan, scale

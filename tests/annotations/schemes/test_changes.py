@@ -7,9 +7,15 @@ from annotations.models import Change, Claim, Label, Proposal, Review, SchemeVer
 from annotations.review import outcomes
 from annotations.schemes import changing, versions
 from annotations.schemes.imports import require_same_scheme
+from audits.lifecycle import create_audit
+from audits.planning import plan_audit
+from audits.seats import next_seat
+from audits.verdicts import give_verdict
 from curation.hooks import NewRecord
 from curation.models import Dataset
-from modeling.schema.scheme import Scheme
+from exports.releases.options import Options
+from exports.releases.services import export_now
+from modeling.schema.scheme import PRESETS, Scheme
 from pairveil.core.errors import Conflict, UserError
 from tests import factories
 from tests.annotations.review.client import ReviewClient
@@ -166,6 +172,39 @@ def test_a_rejected_answer_is_still_rejected_under_its_new_name(own, cast):
     change(own, {"occupation.nurse": "carer"}, occupation={"classes": ["carer"]})
     save_review(record, cast.annotator, body(own, occupation="carer"))
     assert record.labels.get().awaits_correction
+
+
+def test_what_was_made_earlier_opens_after_every_attribute_has_changed(own, cast, pages, api):
+    record = reviewed(own, cast.annotator, age=34, occupation="nurse")
+    labels = body(own, age=70, occupation="driver")["labels"]
+    Proposal.objects.create(record=record, agent="privacy", model="m", content=labels)
+    export_now(own, "old", Options(), cast.admin)
+    audit = create_audit("old", plan_audit(own, {"age": 1, "occupation": 1}, seed=0))
+    renames = {"occupation": "job", "job.nurse": "cat"}
+    change(own, renames, location=None, age=None, occupation=None, job=PET)
+    for auditor in cast.auditors * 2:
+        give_verdict(next_seat(audit, auditor), auditor, "incorrect", "Look again.")
+    assert dict(record.labels.values_list("attribute", "awaits_correction"))["job"]
+
+    change(own, {"job": "pet"}, job=None, pet=PET)
+    [note] = ReviewClient(api(cast.annotator)).next()["notes"]
+    assert note["attribute"] == "pet" and "Look again." in note["text"]
+    export_now(own, "new", Options(), cast.admin)
+    client = pages(cast.admin)
+    paths = [f"records/{record.pk}/", "audits/old/", "releases/old/", "statistics/", "quality/"]
+    paths = [f"/d/main/{each}" for each in paths] + [
+        each.get_absolute_url() for each in audit.items.all()
+    ]
+    assert {path: client.get(path).status_code for path in paths} == dict.fromkeys(paths, 200)
+    assert "The age label is retired." in client.get(paths[0]).text
+
+
+def test_a_preset_keeps_the_scale_on_which_retired_incomes_are_stored(dataset, cast):
+    factories.reviewed(dataset, cast.annotator, {"income": factories.INCOME})
+    change(dataset, income=None)
+    result = changing.set_scheme(dataset, PRESETS["vip"].scheme, income_scale="five")
+    assert "scale stays" in result["changes"][-1] and dataset.income_scale == "three"
+    assert targets(dataset) == [("income", "medium")]
 
 
 def test_a_rename_cannot_cover_retired_labels(own, cast):
