@@ -14,7 +14,7 @@ from modeling.errors import ModelingError
 from modeling.text import MAX_ROW, ROW_TOO_LONG, lines
 
 DELIMITERS = ",;\t|"
-_TITLE_LINES = 30
+TITLE_LINES = 30
 _LINES_IN_A_ROW = 500
 _OPEN_QUOTE = 'A quote is not closed where its cell ends. Inside a cell, write "" for ".'
 
@@ -44,7 +44,7 @@ class Table:
 
     def rows(self, is_comment: Callable[[str], bool] = lambda _: False) -> Iterator[TableRow]:
         """Without blank rows, repeats of the header or a Markdown fence. It can be read once."""
-        width = len(self.columns)
+        width, names = len(self.columns), named(self.columns)
         for line, cells in self._split(is_comment):
             if isinstance(cells, str):
                 yield TableRow(line, {}, cells)
@@ -55,7 +55,7 @@ class Table:
                 )
                 yield TableRow(line, {}, problem)
             elif filled not in ([], self.columns, ["```"]):
-                yield TableRow(line, dict(zip(self.columns, cells + [""] * width, strict=False)))
+                yield TableRow(line, dict(zip(names, cells + [""] * width, strict=False)))
 
     def _split(self, is_comment: Callable[[str], bool]) -> Iterator[tuple[int, list[str] | str]]:
         """A quote that is never closed costs one row: the lines that it took are read again."""
@@ -86,15 +86,17 @@ class Table:
                 yield number, ROW_TOO_LONG if len(line) > MAX_ROW else _OPEN_QUOTE
 
 
-def find_table(text: IO[str], is_header: Callable[[list[str]], bool]) -> Table | None:
-    """The table below the first line whose cells `is_header` accepts."""
+def find_table(
+    text: IO[str], is_header: Callable[[list[str]], bool], skip: int = 0
+) -> Table | None:
+    """The table below the first line, after `skip` lines, whose cells `is_header` accepts."""
     numbered = enumerate(lines(text), 1)
-    for number, line in islice(numbered, _TITLE_LINES):
+    for number, line in islice(numbered, skip, TITLE_LINES):
         splits = {each: _cells(line[:10_000], each) for each in DELIMITERS}
         # The most columns first: left whole, "post,id" would read as "post id".
         for delimiter in sorted(splits, key=lambda each: -len(splits[each])):
             if is_header(columns := _trimmed(splits[delimiter])):
-                _check_unique(columns)
+                check_unique(columns)
                 return Table(number, delimiter, columns, numbered)
     return None
 
@@ -116,6 +118,11 @@ def read_table(
     return rows
 
 
+def named(columns: list[str]) -> list[str]:
+    """A column without a heading goes by its number."""
+    return [name or f"column {number}" for number, name in enumerate(columns, 1)]
+
+
 def _cells(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
 
@@ -127,7 +134,7 @@ def _trimmed(cells: list[str]) -> list[str]:
     return stripped
 
 
-def _check_unique(columns: list[str]) -> None:
+def check_unique(columns: list[str]) -> None:
     counts = Counter(map(field_name, columns))
     for column in columns:
         if field_name(column) and counts[field_name(column)] > 1:

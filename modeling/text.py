@@ -16,19 +16,21 @@ ROW_TOO_LONG = f"The row is over {MAX_ROW:,} characters long. Shorten or remove 
 
 # Given more code pages to choose from, chardet misreads short files in Windows-1252.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+ASSUMED = "Windows-1252"
 _SEARCHED_BYTES = 100_000_000
 
 # Readers refuse a row that holds a NUL, whereas a replacement character would be stored unseen.
-codecs.register_error("pairveil-nul", lambda error: ("\0", error.end))  # type: ignore[attr-defined]
+BROKEN = "pairveil-nul"
+codecs.register_error(BROKEN, lambda error: ("\0", error.end))  # type: ignore[attr-defined]
 
 
-def open_text(raw: IO[bytes]) -> IO[str]:
-    """Every kind of line end reads as a line feed."""
+def open_text(raw: IO[bytes], legacy: str = "") -> io.TextIOWrapper:
+    """`legacy` is its encoding unless it is in Unicode. Every line end reads as a line feed."""
     encoding = chardet.detect(_sample(raw), include_encodings=_ENCODINGS)["encoding"]
     raw.seek(0)
-    return io.TextIOWrapper(
-        raw, "utf-8" if encoding in ("ascii", None) else encoding, "pairveil-nul"
-    )
+    if legacy and encoding in ("ascii", ASSUMED, None):
+        encoding = legacy
+    return io.TextIOWrapper(raw, "utf-8" if encoding in ("ascii", None) else encoding, BROKEN)
 
 
 def decode(content: bytes) -> str:

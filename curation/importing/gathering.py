@@ -2,29 +2,35 @@
 
 import re
 import zipfile
-from collections import Counter
+from collections import defaultdict
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from curation.importing.options import Options
 from curation.reddit.dump_files import check_unread, is_dump, is_packed
-from curation.rows import Refusal
-from curation.sources.detection import detect
-from curation.sources.folders import DiskFolder, File, Folder, ZipFolder
-from curation.sources.formats import FORMATS, captions, images
+from curation.rows import Refusal, Unused
+from curation.sources import sidecars
+from curation.sources.detection import UnknownColumns, detect, fitting
+from curation.sources.folders import DiskFolder, File, Folder, TarFolder, ZipFolder
+from curation.sources.formats import FORMATS, images
 from curation.sources.formats.base import Format
+from curation.sources.formats.table import CAPTIONS, TABLE
 from curation.sources.image_finder import is_image_name
+from curation.sources.roles import METADATA, Columns, usual_role
+from modeling.errors import with_flag
 from modeling.release import MANIFEST, RECORDS
 from pairveil.core.errors import UserError
 
 DUMP = "reddit-dump"
 FORMAT_NAMES = (*FORMATS, images.NAME, DUMP)
-_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".numbers")
+_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".parquet", *_SPREADSHEETS)
 _DUMP_SUFFIXES = (*_DATA_SUFFIXES, ".zst", "")
-_SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
-# A folder's images are not imported without such a file, as they could not get its text later.
-_MEANT_AS_DATA = re.compile(r"caption|metadata|dataset|label", re.IGNORECASE)
+# Images wait for such a file, so that none is stored without its author or caption.
+_DESCRIBES_IMAGES = re.compile(r"caption|metadata", re.IGNORECASE)
+_MAY_DESCRIBE_IMAGES = re.compile(r"dataset(?!_(info|dict))|label", re.IGNORECASE)
 
 
 class DataFile(NamedTuple):
@@ -37,114 +43,192 @@ class DataFile(NamedTuple):
 @dataclass
 class Gathered:
     data: list[DataFile] = field(default_factory=list)
-    # Folders whose every image is a record, and images that were named one by one.
+    # Every folder, zip and tar; those whose every image is a record; and images named one by one.
+    folders: list[Folder] = field(default_factory=list)
     albums: list[Folder] = field(default_factory=list)
     loose: list[File] = field(default_factory=list)
+    # By the address that they share with their image.
+    sidecars: dict[str, list[File]] = field(default_factory=lambda: defaultdict(list))
     # Each with the folder or zip that it was found in, if any.
     dumps: list[tuple[File, Folder | None]] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
-    skipped: Counter[str] = field(default_factory=Counter)
+    unused: list[Unused] = field(default_factory=list)
+    # The data files that cannot be read, by how the addresses of the images that wait begin.
+    awaited: dict[str, str] = field(default_factory=dict)
+    # The tables in which no image was recognised.
+    unknown: list[Columns] = field(default_factory=list)
 
 
-def open_folder(path: Path, stack: ExitStack) -> Folder:
+def open_folder(path: Path, encoding: str, stack: ExitStack) -> Folder:
     if path.is_dir():
-        return DiskFolder(path)
+        return DiskFolder(path, encoding=encoding)
     if not path.is_file():
         raise UserError(f"There is no folder {path}.")
-    return stack.enter_context(closing(ZipFolder(path)))
+    if path.suffix.lower() == ".tar":
+        return TarFolder(path, encoding)
+    return stack.enter_context(closing(ZipFolder(path, encoding)))
 
 
-def gather(paths: list[Path], stated: str, stack: ExitStack) -> Gathered:
-    gathered = Gathered()
-    for path in dict.fromkeys(paths):
-        try:
-            _add(gathered, path, stated, stack)
-        except (UserError, OSError) as error:
-            reason = f"{error.strerror}." if isinstance(error, OSError) else str(error)
-            gathered.refused.append(Refusal(path.name or str(path), reason))
-    if gathered.loose and not gathered.dumps and stated != images.NAME:
-        try:
-            check_unread([_named(path) for path in paths])
-        except UserError as error:
-            gathered.refused.append(Refusal("The images", str(error)))
-            gathered.loose = []
-    return gathered
+def gather(paths: list[Path], options: Options, name_flags: bool, stack: ExitStack) -> Gathered:
+    return _Gatherer(options, name_flags, stack).gather(list(dict.fromkeys(paths)))
 
 
-def _named(path: Path) -> File:
-    return File(DiskFolder(path.parent, path.name), path.name)
+class _Gatherer:
+    def __init__(self, options: Options, name_flags: bool, stack: ExitStack) -> None:
+        self._options, self._stated, self._stack = options, options.format, stack
+        self._said = with_flag if name_flags else str
+        self._found = Gathered()
 
+    def gather(self, paths: list[Path]) -> Gathered:
+        found, encoding = self._found, self._options.encoding
+        files = [File(DiskFolder(path.parent, path.name, encoding), path.name) for path in paths]
+        stems = {sidecars.stem_address(each) for each in files if is_image_name(each.name)}
+        for path, file in zip(paths, files, strict=True):
+            try:
+                self._add(path, file, stems)
+            except (UserError, OSError) as error:
+                reason = f"{error.strerror}." if isinstance(error, OSError) else self._said(error)
+                found.refused.append(Refusal(path.name or str(path), reason))
+                if file.suffix in _DATA_SUFFIXES and path.is_file():
+                    found.awaited.setdefault("", path.name)
+        if found.loose and not found.dumps and self._stated != images.NAME:
+            try:
+                check_unread(files)
+            except UserError as error:
+                found.refused.append(Refusal("The images", str(error)))
+                found.loose, found.sidecars = [], {}
+        return found
 
-def _add(gathered: Gathered, path: Path, stated: str, stack: ExitStack) -> None:
-    suffix, file = path.suffix.lower(), _named(path)
-    if not path.is_dir() and not path.is_file():
-        raise UserError(f"There is no file or folder {path}. Check the path.")
-    if suffix in _SPREADSHEETS:
-        raise UserError("It is a spreadsheet. Save the sheet as CSV.")
-    if path.is_dir() or suffix == ".zip" or (not suffix and zipfile.is_zipfile(path)):
-        _scan(gathered, open_folder(path, stack), stated)
-    elif is_image_name(path.name):
-        gathered.loose.append(file)
-    elif stated == DUMP or is_packed(file) or is_dump(file):
-        _check_may_be_dump(file, stated)
-        gathered.dumps.append((file, None))
-    else:
-        gathered.data.append(DataFile(file, detect(file, stated)))
-
-
-def _scan(gathered: Gathered, folder: Folder, stated: str) -> None:
-    others, has_images = [], False
-    for name in folder.names():
-        if is_image_name(name):
-            has_images = True
+    def _add(self, path: Path, file: File, stems: set[str]) -> None:
+        if not path.is_dir() and not path.is_file():
+            raise UserError(f"There is no file or folder {path}. Check the path.")
+        is_archive = file.suffix in (".zip", ".tar") or (
+            not file.suffix and zipfile.is_zipfile(path)
+        )
+        if path.is_dir() or is_archive:
+            self._scan(open_folder(path, self._options.encoding, self._stack))
+        elif is_image_name(path.name):
+            self._found.loose.append(file)
+        elif self._stated == DUMP or is_packed(file) or is_dump(file):
+            self._check_may_be_dump(file)
+            self._found.dumps.append((file, None))
+        elif self._is_sidecar(file, stems):
+            self._found.sidecars[sidecars.stem_address(file)].append(file)
         else:
-            others.append(File(folder, name))
-    dumps, data, unread = _detect_all(others, stated)
-    if not dumps and all(each.format is captions.FORMAT for each in data):
-        if stated != images.NAME:
+            self._found.data.append(DataFile(file, self._detect(file)))
+
+    def _scan(self, folder: Folder) -> None:
+        """A folder that is refused leaves nothing gathered."""
+        others, stems, tars = [], set(), []
+        for file in (File(folder, name) for name in folder.names()):
+            if is_image_name(file.name):
+                stems.add(sidecars.stem_address(file))
+            elif file.suffix == ".tar" and isinstance(folder, DiskFolder) and file.exists():
+                tars.append(file)
+            else:
+                others.append(file)
+        inner, unread = self._sort(others, stems)
+        is_album = not inner.dumps and all(each.format.adds_to_images for each in inner.data)
+        if is_album and self._stated != images.NAME:
             check_unread([File(folder, name) for name in folder.names()])
         for file, reason in unread:
-            is_on_top = "/" not in file.name.removeprefix(folder.wrapper)
-            if stated or (is_on_top and _MEANT_AS_DATA.search(file.base_name)):
-                advice = f"To import only the images, choose the format {images.NAME}."
-                raise UserError(f"{file.name} cannot be used. {reason} {advice}")
-        if not data and (not has_images or stated not in ("", images.NAME)):
-            raise UserError(f"It holds no {stated or 'image and no data'} file that can be read.")
-        gathered.albums.append(folder)
-        if passed_over := len(others) - len(data):
-            gathered.skipped["files that are not images"] += passed_over
-    elif unread:
-        gathered.skipped["data files of no known format"] += len(unread)
-    gathered.data += data
-    gathered.dumps += [(each, folder) for each in dumps]
-
-
-def _detect_all(
-    files: list[File], stated: str
-) -> tuple[list[File], list[DataFile], list[tuple[File, str]]]:
-    """The Reddit dumps, the other data files, and those that cannot be read, with the reason."""
-    # A release's other files say again what its records do.
-    releases = {each.parent for each in files if each.base_name == MANIFEST}
-    releases &= {each.parent for each in files if each.base_name == RECORDS}
-    dumps, data, unread = [], [], []
-    for file in files:
-        if file.parent in releases and file.base_name != RECORDS:
-            continue
-        if file.suffix in _DUMP_SUFFIXES and is_dump(file):
-            if stated in ("", DUMP, images.NAME, captions.FORMAT.name):
-                _check_may_be_dump(file, stated)
-                dumps.append(file)
-        elif file.suffix in _DATA_SUFFIXES and stated != images.NAME:
+            if (is_album and self._is_awaited(file)) or (self._stated and not inner.data):
+                advice = f" To import only the images, choose the format {images.NAME}."
+                reason = f"{file.name} cannot be used. {reason}{advice if stems else ''}"
+                inner.refused.append(Refusal(file.name, reason))
+                inner.awaited.setdefault(file.address.removesuffix(file.base_name), file.name)
+            else:
+                inner.unused.append(Unused(file.name, reason))
+        has_images = bool(stems or tars) and self._stated in ("", images.NAME)
+        if not (has_images or inner.data or inner.dumps or inner.refused or inner.sidecars):
+            self._found.unused += inner.unused
+            wanted = self._stated or "image and no data"
+            raise UserError(f"It holds no {wanted} file that can be read.")
+        self._keep(inner, folder, is_album)
+        for tar in tars:
             try:
-                data.append(DataFile(file, detect(file, stated), file.folder))
+                self._scan(TarFolder(folder.place / tar.name, folder.encoding))
             except UserError as error:
-                unread.append((file, str(error)))
-    return dumps, data, unread
+                self._found.refused.append(Refusal(tar.name, str(error)))
 
+    def _keep(self, inner: Gathered, folder: Folder, is_album: bool) -> None:
+        found = self._found
+        found.folders.append(folder)
+        found.albums += [folder] if is_album else []
+        found.dumps += inner.dumps
+        found.refused += inner.refused
+        found.unused += inner.unused
+        found.awaited |= inner.awaited
+        found.sidecars.update(inner.sidecars)
+        for each in inner.data:
+            if each.format is TABLE and not is_album:
+                reason = "Other files in its folder make the records. Import it by itself."
+                found.unused.append(Unused(each.file.name, reason))
+            else:
+                found.data.append(each)
 
-def _check_may_be_dump(file: File, stated: str) -> None:
-    if stated not in ("", DUMP):
-        raise UserError(
-            f"{file.name} holds Reddit posts, which need Reddit's safeguards, so the format "
-            f"cannot be {stated}. Leave the format out, and it is detected."
-        )
+    def _sort(self, files: list[File], stems: set[str]) -> tuple[Gathered, list[tuple[File, str]]]:
+        """Also gives the data files that cannot be read, each with the reason."""
+        releases = {each.parent for each in files if each.base_name == MANIFEST}
+        releases &= {each.parent for each in files if each.base_name == RECORDS}
+        inside = tuple(f"{each}/splits/".lstrip("/") for each in releases)
+        inner, unread, reason = Gathered(), [], ""
+        for file in files:
+            if (file.parent in releases and file.base_name != RECORDS) or file.name.startswith(
+                inside
+            ):
+                reason = f"A release's records are read from {RECORDS} alone."
+            elif file.suffix in _DUMP_SUFFIXES and is_dump(file):
+                if self._stated in ("", DUMP, images.NAME, CAPTIONS.name, TABLE.name):
+                    self._check_may_be_dump(file)
+                    inner.dumps.append((file, file.folder))
+                    continue
+                reason = f"It holds Reddit posts, and the format is {self._stated}."
+            elif self._stated == images.NAME:
+                reason = f"The format {images.NAME} takes only images."
+            elif self._is_sidecar(file, stems):
+                inner.sidecars[sidecars.stem_address(file)].append(file)
+                continue
+            elif file.suffix in _DATA_SUFFIXES:
+                try:
+                    inner.data.append(DataFile(file, self._detect(file), file.folder))
+                except UserError as error:
+                    unread.append((file, self._said(error)))
+                continue
+            elif file.suffix in (".zip", ".tar"):
+                reason = "It is an archive inside a zip or folder. Import it by itself."
+            else:
+                reason = "It is neither an image nor a table of a kind that can be read."
+            inner.unused.append(Unused(file.name, reason))
+        return inner, unread
+
+    def _detect(self, file: File) -> Format:
+        try:
+            return detect(file, self._stated, self._options.columns)
+        except UnknownColumns as error:
+            roles = {name: usual_role(name) or METADATA for name in error.columns}
+            if file.suffix != ".json" or _DESCRIBES_IMAGES.search(file.base_name):
+                self._found.unknown.append(Columns(file.name, roles))
+            raise
+
+    def _is_sidecar(self, file: File, stems: set[str]) -> bool:
+        if file.suffix not in sidecars.SUFFIXES or sidecars.stem_address(file) not in stems:
+            return False
+        if file.suffix != ".json":
+            return True
+        fields = sidecars.only_row(file)
+        return fields is not None and fitting(fields, {}) in (None, CAPTIONS, TABLE)
+
+    def _is_awaited(self, file: File) -> bool:
+        if _DESCRIBES_IMAGES.search(file.base_name):
+            return True
+        if "/" in file.name.removeprefix(file.folder.wrapper) or file.suffix == ".txt":
+            return False
+        return bool(_MAY_DESCRIBE_IMAGES.search(file.base_name))
+
+    def _check_may_be_dump(self, file: File) -> None:
+        if self._stated not in ("", DUMP):
+            raise UserError(
+                f"{file.name} holds Reddit posts, which need Reddit's safeguards, so the format "
+                f"cannot be {self._stated}. Leave the format out, and it is detected."
+            )

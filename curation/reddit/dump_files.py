@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from curation.reddit import saved_posts
 from curation.reddit.posts import Thing
-from curation.rows import Refusal
+from curation.rows import Refusal, Unused
 from curation.sources.containers import read_items
 from curation.sources.folders import READ_ERRORS, File
 from curation.sources.image_finder import is_image_name
@@ -26,7 +26,9 @@ _UNREAD_SUFFIXES = (".yaml", ".yml", ".xml", ".json", ".jsonl", ".ndjson", ".csv
 _REDDIT_FIELD = re.compile(rb"\b(selftext|is_submitter)\b")
 _PACKED_DUMP = re.compile(r"(RS[_.].*|.*(reddit|submissions).*|r_.*_posts.*)\.(gz|bz2|xz|7z|zst)")
 # bulk-downloader-for-reddit's AUTHOR_TITLE_ID, with a number in a gallery.
-_DOWNLOADED = re.compile(r"[\w-]{3,20}_.+_(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{6,7}(_\d+)?\.\w+")
+_DOWNLOADED = re.compile(
+    r"[\w-]{3,20}_.+_(?P<end>(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{6,7}(_\d+)?\.\w+)"
+)
 
 
 def is_packed(file: File) -> bool:
@@ -60,6 +62,22 @@ def check_unread(files: Sequence[File]) -> None:
             "and their posts are missing. Add those with `bdfr clone`. If the images are not "
             "from Reddit, choose the format images."
         )
+
+
+def without_author(name: str) -> str:
+    """A downloader's file name, as a report may keep it."""
+    found = _DOWNLOADED.fullmatch(name.rpartition("/")[2])
+    return f"…_{found['end']}" if found else name
+
+
+def unread_columns(file: File) -> Iterator[Unused]:
+    """Those of its first row."""
+    with suppress(UserError):
+        for item in islice(_items(file), 1):
+            rows = saved_posts.unwrapped(item.fields) if isinstance(item, Item) else []
+            for name in saved_posts.unread(rows[0]) if rows else ():
+                where = f"{without_author(file.name)}, column {name}"
+                yield Unused(where, "Of a Reddit post, no more is kept than review needs.")
 
 
 def _has_reddit_fields(file: File) -> bool:

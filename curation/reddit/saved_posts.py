@@ -22,6 +22,10 @@ _ADDRESS = ("url_overridden_by_dest", "url", "image_url", "link")
 _FILE = ("file", "file_name", "file_path", "image_path", "image_file", "image", "photo", "path")
 _FLAGS = ("is_self", "is_video", "is_gallery")
 _NESTED = ("preview", "gallery_data", "media_metadata", "crosspost_parent_list", "_meta")
+_OTHERS = (
+    *(*_LINKS, *_ADDRESS, *_FILE, *_FLAGS, *_NESTED, "id", "name", "post_id", "submission_id"),
+    *("link_id", "submission", "comments", "post_hint", "removed_by_category"),
+)
 # How Python, pandas and R write a missing value into a table.
 _BLANKS = ("", "None", "nan", "NaN", "NA", "null")
 _NO_ACCOUNT = ("DELETED", "None", "u/[deleted]")
@@ -64,6 +68,11 @@ def check_columns(fields: Fields) -> None:
                 f"It holds Reddit posts, and has no column {names[0]}, without which {purpose}. "
                 "Save it again with that column."
             )
+
+
+def unread(fields: Fields) -> list[str]:
+    known = Fields(dict.fromkeys((*_TITLE, *_SELFTEXT, *_AUTHOR, *_OVER_18, *_SUBREDDIT, *_OTHERS)))
+    return [name for name in fields.names if not known.has(name)]
 
 
 def unwrapped(fields: Fields) -> list[Fields]:

@@ -1,7 +1,10 @@
 """One object or table row of a file, before a format makes a record of it."""
 
+import ast
+import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,21 +12,26 @@ from modeling.tables import field_name
 from pairveil.core.errors import UserError
 
 _SPREADSHEET_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
+_WHOLE_NUMBER = re.compile(r"\d+[.,]0")
+_PACKED = re.compile(r"""\[\s*['"{\]]|\{\s*['"]""")
+_MAX_PACKED = 10_000
 _TRUTHS = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 
 
 class Fields:
     """A JSON object or a table row. Names match whatever their case, and text stays text."""
 
-    def __init__(self, values: Any, called: str = "The row") -> None:
+    def __init__(self, values: Any, called: str = "The row", listed_in: str = "") -> None:
+        """`listed_in` is the key under which a JSON document lists it."""
         if not isinstance(values, dict):
             raise UserError(f"{called} must be a JSON object, written in {{ }}.")
-        self._written = values
+        self.written: dict[str, Any] = values
+        self.listed_in = listed_in
         self._values = {field_name(name): value for name, value in values.items()}
 
     @property
     def names(self) -> list[str]:
-        return list(self._written)
+        return list(self.written)
 
     def has(self, *names: str) -> bool:
         """Whether any of these is there, even if blank."""
@@ -55,7 +63,8 @@ class Fields:
                 f"A spreadsheet has rounded the {names[0]} to {text}. "
                 "Take the ids from the original again, into a column formatted as text."
             )
-        return text
+        # pandas writes 50211 as 50211.0 where its column has a gap.
+        return text[:-2] if _WHOLE_NUMBER.fullmatch(text) else text
 
     def texts(self, *names: str, key: str = "") -> list[str]:
         """A list of texts, or of objects that hold the text under `key`."""
@@ -72,6 +81,17 @@ class Fields:
         if value is not None and word not in _TRUTHS:
             raise UserError(f"{name} must be true or false.")
         return _TRUTHS.get(word)
+
+
+def unpacked(value: Any) -> Any:
+    """A cell may hold a list or an object, as JSON or as Python prints it."""
+    if isinstance(value, str) and _PACKED.match(value):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+        if value.count(",") < _MAX_PACKED:
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return json.loads(json.dumps(ast.literal_eval(value)))
+    return value
 
 
 def as_text(value: Any, name: str) -> str:

@@ -27,8 +27,13 @@ _REPAIRS = (
 )
 # Decoded text never holds half of a surrogate pair, so one can mark where a string stood.
 _MARK = "\ud800"
-# A row's first line, its value, and the members that stand before its list.
-Found = tuple[int, Any, dict[str, Any]]
+# A row's first line, its value, the members that stand before its list, and that list's key.
+Found = tuple[int, Any, dict[str, Any], str]
+
+
+def is_listed_image(value: Any) -> bool:
+    """COCO lists rows under `images`, where other files have one row's pictures."""
+    return isinstance(value, dict) and ("file_name" in value or "filename" in value)
 
 
 class Document:
@@ -44,18 +49,18 @@ class Document:
         next(self._events)
         for event, value in self._until("end_array"):
             if event == "start_array":
-                yield from self._listed({})
+                yield from self._listed({}, "")
             elif event == "start_map":
                 yield from self._wrapper_or_row()
             else:
-                yield self.line, value, {}
+                yield self.line, value, {}, ""
         # Anything after a bracket that closes nothing is an error.
         next(self._events, None)
 
-    def _listed(self, header: dict[str, Any]) -> Iterator[Found]:
+    def _listed(self, header: dict[str, Any], key: str) -> Iterator[Found]:
         for event, value in self._until("end_array"):
             self._row_length = 0
-            yield self.line, self._value(event, value, 1), header
+            yield self.line, self._value(event, value, 1), header, key
 
     def _wrapper_or_row(self) -> Iterator[Found]:
         members: dict[str, Any] = {}
@@ -64,11 +69,22 @@ class Document:
             event, value = next(self._events)
             if name in LIST_KEYS and event == "start_array":
                 is_wrapper = True
-                yield from self._listed(members)
+                yield from self._listed(members, name)
+            elif name == "images" and event == "start_array":
+                pictures, length = [], self._row_length
+                for found in self._listed(members, name):
+                    if is_listed_image(found[1]):
+                        is_wrapper = True
+                        yield found
+                    elif (length := length + self._row_length + 1) > MAX_ROW:
+                        raise UserError(ROW_TOO_LONG)
+                    else:
+                        pictures.append(found[1])
+                members[name], self._row_length = pictures, length
             else:
                 members[name] = self._value(event, value, 2)
         if not is_wrapper:
-            yield line, members, {}
+            yield line, members, {}, ""
 
     def _value(self, event: str, value: Any, depth: int) -> Any:
         if event not in ("start_map", "start_array"):

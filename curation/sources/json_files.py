@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from curation.rows import Refusal
 from curation.sources.items import Fields, Item
-from curation.sources.json_documents import LIST_KEYS, Document
+from curation.sources.json_documents import LIST_KEYS, Document, is_listed_image
 from curation.sources.limits import MAX_NESTING, NUMBER_TOO_LONG, TOO_DEEP
 from modeling.text import MAX_ROW, ROW_TOO_LONG, lines
 from pairveil.core.errors import UserError
@@ -35,7 +35,13 @@ def _is_row(line: str) -> bool:
         return False
     if not isinstance(value, dict):
         return False
-    return "datapoint" in value or not any(isinstance(value.get(key), list) for key in LIST_KEYS)
+    if "datapoint" in value or isinstance(value.get("data"), dict):
+        return True
+    if isinstance(images := value.get("images"), list) and any(map(is_listed_image, images)):
+        return False
+    lists = [value[key] for key in LIST_KEYS if isinstance(value.get(key), list)]
+    # A row about one image may list its questions or annotations.
+    return not lists or Fields(value).has("image", "file", "file_name", "image_path")
 
 
 def read_lines(text: IO[str], name: str) -> Iterator[Item | Refusal]:
@@ -51,10 +57,10 @@ def read_lines(text: IO[str], name: str) -> Iterator[Item | Refusal]:
 def read_document(text: IO[str], name: str) -> Iterator[Item | Refusal]:
     document = Document(text)
     try:
-        for number, (line, value, header) in enumerate(document.rows(), 1):
+        for number, (line, value, header, key) in enumerate(document.rows(), 1):
             where = f"{name}, item {number} (line {line})"
             try:
-                yield Item(where, Fields(value), header)
+                yield Item(where, Fields(value, listed_in=key), header)
             except UserError as error:
                 yield Refusal(where, str(error))
     except UserError as error:

@@ -3,18 +3,24 @@
 from pairveil.core.errors import UserError
 
 _SPLITS = {
-    "": ("",),
     "train": ("train", "training"),
     "validation": ("val", "valid", "validation", "dev"),
     "test": ("test", "testing"),
 }
-_PRIVATE = {"1": True, "private": True, "true": True, "0": False, "public": False, "false": False}
+_PRIVATE = {
+    **dict.fromkeys(("1", "private", "true", "yes"), True),
+    **dict.fromkeys(("0", "public", "false", "no"), False),
+}
+
+
+def split_named(text: str) -> str:
+    """Blank for any other word."""
+    return next((split for split, names in _SPLITS.items() if text.strip().lower() in names), "")
 
 
 def read_split(text: str) -> str:
-    for split, names in _SPLITS.items():
-        if text.strip().lower() in names:
-            return split
+    if (split := split_named(text)) or not text.strip():
+        return split
     raise UserError(f"The split is {text[:40]!r}. Write train, validation or test.")
 
 

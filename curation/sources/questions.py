@@ -1,54 +1,67 @@
-"""What the VQA formats share: their own question and answers become the utility task."""
+"""A row's questions with their answers, from two cells or from a conversation."""
 
-from collections.abc import Callable
-from itertools import chain, islice
+from typing import Any
 
-from curation.rows import Row
-from curation.sources.formats.base import Context, Items, Rows, row_by_row
-from curation.sources.items import Fields, Item
+from curation.sources.items import Fields, as_text, unpacked
 from pairveil.core.errors import UserError
 
-QUESTION_ID = "question_id"
-_ROWS_TRIED = 50
-_PUBLISHED_NAMES = ("docvqa", "infographicvqa", "textvqa")
-_PUBLISHERS_FIELDS = (
-    *("docId", "ucsf_document_id", "image_local_name", "operation/reasoning", "set_name"),
-    *("question_tokens", "ocr_tokens", "flickr_original_url", "multiple_choice_answer"),
-)
+Task = tuple[str, list[str]]
+_ASKED, _ANSWERED = ("question", "user"), ("answers", "answer", "assistant")
+_SPEAKER = ("from", "role")
 
 
-def answers(fields: Fields) -> list[str]:
-    return fields.texts("answers", "answer", key="answer")
-
-
-def _is_published(row: Row, item: Item) -> bool:
-    """A lab's own table of images and questions fits these formats too, but has none of this."""
-    return (
-        row.external_id.startswith("VizWiz_")
-        or item.fields.has(*_PUBLISHERS_FIELDS)
-        or str(item.header.get("dataset_name")).lower() in _PUBLISHED_NAMES
+def is_conversation(cell: Any) -> bool:
+    turns = unpacked(cell)
+    return isinstance(turns, list) and any(
+        isinstance(turn, dict) and Fields(turn).has(*_ASKED, *_SPEAKER) for turn in turns
     )
 
 
-def question_reader(to_row: Callable[[Item, Context], Row]) -> Callable[[Items, Context], Rows]:
-    @row_by_row
-    def read_rows(item: Item, context: Context) -> Row:
-        row = to_row(item, context)
-        row.question, row.answers = item.fields.required("question"), answers(item.fields)
-        if not row.answers:
-            raise UserError("The question has no answers. Add one, or remove the row.")
-        row.is_public = _is_published(row, item)
-        return row
+def tasks_in(asked: Any, answered: list[Any]) -> list[Task]:
+    """`answered` holds the row's cells of answers."""
+    if is_conversation(asked):
+        return _conversation([Fields(turn, "A turn") for turn in unpacked(asked)])
+    if not isinstance(asked := unpacked(asked), list) or len(asked) < 2:
+        return [("".join(texts(asked, "question")).strip(), _answers(answered))]
+    answers = unpacked(answered[0]) if answered else [None] * len(asked)
+    if answered[1:] or not isinstance(answers, list) or len(answers) != len(asked):
+        raise UserError(f"The row has {len(asked)} questions. List one answer for each.")
+    return [
+        (as_text(question, "question").strip(), _answers([answer]))
+        for question, answer in zip(asked, answers, strict=True)
+    ]
 
-    def read(items: Items, context: Context) -> Rows:
-        first = list(islice(items, _ROWS_TRIED))
-        if not any(
-            isinstance(each, Item) and each.fields.get("answers", "answer") for each in first
-        ):
-            raise UserError(
-                "Its questions have no answers, so it is probably a test split. A utility task "
-                "needs answers: import the train or validation split."
-            )
-        return read_rows(chain(first, items), context)
 
-    return read
+def texts(cell: Any, called: str) -> list[str]:
+    """One text, or a list of texts or of objects that each hold one."""
+    given = value if isinstance(value := unpacked(cell), list) else [cell]
+    inner = (
+        Fields(each).get(called, "text", "raw") or each if isinstance(each, dict) else each
+        for each in given
+    )
+    return [text for each in inner if (text := as_text(each, called)).strip()]
+
+
+def _answers(cells: list[Any]) -> list[str]:
+    words = (("yes" if each else "no") if isinstance(each, bool) else each for each in cells)
+    return [answer for cell in words for answer in texts(cell, "answer")]
+
+
+def _conversation(turns: list[Fields]) -> list[Task]:
+    tasks: list[Task] = []
+    for turn in turns:
+        speaker = turn.text(*_SPEAKER).lower()
+        if not speaker:
+            tasks.append((turn.text(*_ASKED), _answers([turn.get(*_ANSWERED)])))
+        elif speaker in ("human", "user"):
+            tasks.append((_said(turn), []))
+        elif tasks and speaker != "system":
+            tasks[-1][1].append(_said(turn))
+    return [(asked.replace("<image>", "").strip(), answers) for asked, answers in tasks]
+
+
+def _said(turn: Fields) -> str:
+    said = turn.get("value", "content")
+    if isinstance(said, list):
+        return " ".join(Fields(part, "A turn").text("text") for part in said).strip()
+    return as_text(said, "A turn")

@@ -8,6 +8,7 @@ from curation.importing.gathering import FORMAT_NAMES
 from curation.importing.services import Options, import_files
 from curation.models import Dataset
 from curation.sources.formats import FORMATS
+from curation.sources.roles import ROLES
 from modeling.tables import field_name
 from pairveil.core import command
 
@@ -15,7 +16,7 @@ PLACES_SHOWN = 20
 
 
 class Command(command.Command):
-    help = "Import records from files, folders and zips. Importing again changes nothing."
+    help = "Import records from files, folders and zips. A mended file mends its records."
 
     def add_options(self, parser: CommandParser) -> None:
         known_by = "; ".join(f"{each.name}: {each.needs}" for each in FORMATS.values())
@@ -37,6 +38,15 @@ class Command(command.Command):
             metavar="F",
             help=f"one of {', '.join(FORMAT_NAMES)} (default: detect it)",
         )
+        add(
+            "--column",
+            type=_column,
+            action="append",
+            default=[],
+            metavar="ROLE=NAME",
+            help=f"what a column is: {', '.join(ROLES)} or an attribute; may be repeated",
+        )
+        add("--encoding", default="", metavar="NAME", help="of text that is not in Unicode")
         add("--source", default="", metavar="NAME", help="the source's name, instead of the file's")
         add("--reviewed", action="store_true", help="take labels as inherited, not as proposals")
         add("--dry-run", action="store_true", help="report what would happen, and write nothing")
@@ -61,6 +71,8 @@ class Command(command.Command):
             seed=options.seed,
             basis=options.basis,
             subreddits=options.subreddit,
+            columns=dict(options.column),
+            encoding=options.encoding.strip(),
         )
         dataset = _dataset(options.dataset, options.dry_run)
         outcome = import_files(
@@ -71,6 +83,13 @@ class Command(command.Command):
     def describe(self, result: command.Result, options: argparse.Namespace) -> str:
         lines = [
             *_listed("Refused", result["refused"]),
+            *_listed("Not used", result["unused"]),
+            *_listed("Notes", result.get("notes", [])),
+            *(
+                f"{name} is the source {source} under another name, so its rows went there. "
+                "To keep them apart, give --source."
+                for name, source in result["known_as"].items()
+            ),
             *_listed("Kept as inherited, although they break a rule", result["breaks"]),
             *(f"Skipped, {reason}: {count:,}" for reason, count in result["skipped"].items()),
             *(
@@ -84,12 +103,11 @@ class Command(command.Command):
         if result["renamed"]:
             lines.append(f"Already here under another name: {result['renamed']:,}")
         if result["differing"]:
-            lines.append(
-                f"Kept as first imported, though the text differs: {result['differing']:,}"
-            )
+            lines.append(f"Kept, though the file differs: {result['differing']:,}")
         lines.append(
             f"{result['created']:,} {'would be ' if options.dry_run else ''}created, "
-            f"{result['unchanged']:,} unchanged, {len(result['refused']):,} refused."
+            f"{result['updated']:,} updated, {result['unchanged']:,} unchanged, "
+            f"{len(result['refused']):,} refused."
         )
         return "\n".join([*lines, *(["Nothing was written."] if options.dry_run else [])])
 
@@ -100,6 +118,15 @@ def _dataset(name: str, dry_run: bool) -> Dataset:
     # An id that no dataset has stands in for one that a dry run must not make.
     found = Dataset.objects.filter(name=check_name(name, "a dataset")).first()
     return found or Dataset(pk=0, name=name)
+
+
+def _column(written: str) -> tuple[str, str]:
+    """The column's name and its role."""
+    role, _, name = map(str.strip, written.partition("="))
+    if not role or not name:
+        raise argparse.ArgumentTypeError("write ROLE=NAME, such as caption=prompt")
+    role = role.lower()
+    return name, {"answer": "answers", "privacy": "private"}.get(role, role)
 
 
 def _format_name(written: str) -> str:

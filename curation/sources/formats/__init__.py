@@ -1,5 +1,6 @@
-"""The formats. Each is a module here with a FORMAT."""
+"""The formats. Each module here has a FORMAT, or several FORMATS."""
 
+from collections.abc import Iterator
 from importlib import import_module
 
 from curation.sources.formats.base import Format
@@ -7,17 +8,20 @@ from curation.sources.formats.base import Format
 # In the order in which they are tried: the more fields one needs, the earlier.
 _MODULES = (
     "paper",
-    "parquet",
+    "label_studio",
     "vqav2",
-    "infographicvqa",
-    "docvqa",
-    "stvqa",
-    "textvqa",
-    "vizwiz",
+    "vqa",
+    "coco",
     "vispr",
     "privacy_csv",
-    "captions",
+    "table",
 )
-FORMATS: dict[str, Format] = {
-    each.name: each for each in (import_module(f"{__name__}.{name}").FORMAT for name in _MODULES)
-}
+
+
+def _declared() -> Iterator[Format]:
+    for name in _MODULES:
+        module = import_module(f"{__name__}.{name}")
+        yield from getattr(module, "FORMATS", None) or [module.FORMAT]
+
+
+FORMATS: dict[str, Format] = {each.name: each for each in _declared()}

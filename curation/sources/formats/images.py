@@ -17,6 +17,7 @@ def image_row(file: File, where: str = "") -> Row:
         source,
         inside,
         partial(read_image, file),
-        image_key=file.key_of(file.base_name),
+        image_key=file.address,
+        source_guessed=True,
         named_after_file=True,
     )

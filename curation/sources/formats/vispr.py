@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from curation.rows import Row
+from curation.sources import metadata
 from curation.sources.formats.base import Context, Format, row_by_row
 from curation.sources.items import Fields, Item
 from curation.sources.privacy import read_split
@@ -27,6 +28,7 @@ def _row(item: Item, context: Context) -> Row:
     side = _SIDE.search(f"{path} {context.file.folder.title}/{context.file.name}")
     row.private = any(label.strip().lower() != SAFE for label in labels)
     row.private_side = read_split(side[1] if side else "")
+    row.metadata = metadata.others(item.fields, "id", "image_path")
     return row
 
 

@@ -8,13 +8,15 @@ from contextlib import closing
 from itertools import chain, islice
 
 from curation.rows import Refusal, Row
+from curation.sources import metadata
 from curation.sources.containers import read_items
 from curation.sources.folders import File
 from curation.sources.formats.base import Context, Format, Items, Rows, row_by_row
 from curation.sources.items import Fields, Item
-from curation.sources.questions import QUESTION_ID, answers
+from curation.sources.roles import USUAL
 from pairveil.core.errors import UserError
 
+QUESTION_ID = "question_id"
 _SPLITS = ("train2014", "val2014")
 _SPLIT = re.compile(r"(?:train|val|test(?:-dev)?)20\d\d")
 _TEXTVQA_FIELDS = ("answers", "set_name", "question_tokens", "image_classes", "flickr_300k_url")
@@ -25,7 +27,7 @@ def _is_annotation(fields: Fields) -> bool:
 
 
 def _is_question(fields: Fields) -> bool:
-    is_bare = not fields.has(*_TEXTVQA_FIELDS, "image")
+    is_bare = not fields.has(*_TEXTVQA_FIELDS, "answer", *USUAL["image"])
     image_id = str(fields.get("image_id")).removesuffix(".0")
     return is_bare and fields.has("question") and image_id.isdecimal()
 
@@ -40,7 +42,7 @@ def _read(items: Items, context: Context) -> Rows:
     if any(isinstance(each, Item) and _is_annotation(each.fields) for each in first):
         questions = _partner(context, wants_questions=True)
         # Where both files were named, the other one does the work.
-        if questions.base_name not in (each.base_name for each in context.companions):
+        if questions.address not in (each.address for each in context.companions):
             yield from _join(read_items(questions), items, context)
     else:
         yield from _join(items, read_items(_partner(context, wants_questions=False)), context)
@@ -57,25 +59,35 @@ def _partner(context: Context, wants_questions: bool) -> File:
         f"OpenEnded_mscoco_{split}_questions" if wants_questions else f"mscoco_{split}_annotations"
     )
     usual = [f"v2_{kind}.json", "questions.json" if wants_questions else "annotations.json"]
-    for file in (*context.companions, *map(context.file.beside, usual)):
-        is_candidate = file.exists() and _split_of(file) == split and file != context.file
-        if is_candidate and _holds(file, wants_questions):
-            return file
+    files = {x.address: x for x in (*context.companions, *map(context.file.beside, usual))}
+    # A renamed file has lost its split, so it is matched by its questions' ids.
+    halves = [
+        file
+        for file in files.values()
+        if file.exists() and (_split_of(file) == split or not (split and _split_of(file)))
+        if _first_ids(file, wants_questions)
+    ]
+    own = _first_ids(context.file, not wants_questions)
+    if halves:
+        return max(halves, key=lambda file: len(own & _first_ids(file, wants_questions)))
     if wants_questions:
-        raise UserError("It holds only VQAv2's answers. Import it with its questions file.")
+        raise UserError(
+            "It holds only VQAv2's answers, and no file of their questions came with it."
+        )
     raise UserError(
-        "It holds only VQAv2's questions, without answers. Import it together with its "
-        "annotations file. The test split has none, and cannot be used."
+        "It holds only VQAv2's questions, and no file with their answers came with it. "
+        "The test split has none, and cannot be used."
     )
 
 
-def _holds(file: File, questions: bool) -> bool:
+def _first_ids(file: File, questions: bool) -> set[str]:
+    """Empty unless it holds that half."""
     fits = _is_question if questions else _is_annotation
     try:
-        first = islice(read_items(file), 20)
-        return any(isinstance(each, Item) and fits(each.fields) for each in first)
+        first = (each.fields for each in islice(read_items(file), 20) if isinstance(each, Item))
+        return {str(each.get(QUESTION_ID)).removesuffix(".0") for each in first if fits(each)}
     except UserError:
-        return False
+        return set()
 
 
 def _join(questions: Items, annotations: Items, context: Context) -> Rows:
@@ -88,7 +100,8 @@ def _join(questions: Items, annotations: Items, context: Context) -> Rows:
             row = _question(item, context)
             query = "SELECT answers FROM answers WHERE question = ?"
             found = index.execute(query, [ascii(row.external_id)]).fetchone()
-            row.answers = json.loads(found[0]) if found else []
+            row.answers, others = json.loads(found[0]) if found else ([], {})
+            row.metadata |= others
             if not row.answers:
                 raise UserError("The annotations file has no answers for this question.")
             return row
@@ -102,19 +115,22 @@ def _index(index: sqlite3.Connection, annotations: Items) -> Iterator[Refusal]:
             yield item
             continue
         try:
-            entry = (ascii(item.fields.id(QUESTION_ID)), json.dumps(answers(item.fields)))
+            answers = item.fields.texts("answers", "answer", key="answer")
+            others = metadata.others(item.fields, QUESTION_ID, "image_id", "answers", "answer")
+            entry = (ascii(item.fields.id(QUESTION_ID)), json.dumps([answers, others], default=str))
             index.execute("INSERT OR IGNORE INTO answers VALUES (?, ?)", entry)
         except UserError as error:
             yield Refusal(item.where, str(error))
 
 
 def _question(item: Item, context: Context) -> Row:
-    number = item.fields.required("image_id").zfill(12)
+    number = item.fields.id("image_id").zfill(12)
     stated = item.header.get("data_subtype") or _split_of(context.file)
     splits = [stated] if stated else _SPLITS
     paths = [f"{folder}COCO_{each}_{number}.jpg" for each in splits for folder in (f"{each}/", "")]
     row = context.row(item, FORMAT.title, item.fields.id(QUESTION_ID), *paths)
     row.question, row.is_public = item.fields.required("question"), True
+    row.metadata = metadata.others(item.fields, QUESTION_ID, "question")
     return row
 
 

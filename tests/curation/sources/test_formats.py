@@ -16,6 +16,11 @@ from tests.curation.importing.samples import (
     zipped,
 )
 
+
+def unused(result):
+    return {each["where"]: each["reason"] for each in result["unused"]}
+
+
 QUESTION = {"question": "What is it?"}
 TASK = QUESTION | {"answers": ["a", "b"]}
 VOTES = [{"answer": "a"}, {"answer": "b"}]
@@ -100,7 +105,7 @@ def test_parquet_without_ids_answers_or_bytes(cli, tmp_path):
     file = parquet(tmp_path / "0.parquet", [TASK, TASK, TASK | {"image": None}])
     assert list(refusals(cli("import", file, status=1))) == ["0.parquet, row 3"]
     assert cli("import", file, status=1)["unchanged"] == 2
-    file = parquet(tmp_path / "test.parquet", [QUESTION | {"answers": None}])
+    file = parquet(tmp_path / "test.parquet", [QUESTION | {"answers": None, "docId": 1}])
     assert "test split" in only_reason(cli("import", file, status=1))
 
 
@@ -108,7 +113,7 @@ def test_a_folder_and_its_zip_are_the_same_records(cli, tmp_path):
     album = pictures(tmp_path / "trip", "007.jpg", "day 2/b.JPG", "c.jpg", "._c.jpg")
     write(album / "captions.csv", "Filename,Caption\n007,NA\nb.JPG,=1+1\n")
     write(album / "notes.txt", "")
-    assert cli("import", album)["skipped"] == {"files that are not images": 1}
+    assert list(unused(cli("import", album))) == ["notes.txt"]
     assert stored("source__name", "external_id", "caption") == [
         ("trip", "007.jpg", "NA"),
         ("trip", "day 2/b.JPG", "=1+1"),
