@@ -14,6 +14,8 @@ from curation.sources.table_rows import Layout, table_rows
 from modeling.schema.scheme import Scheme
 from pairveil.core.errors import UserError
 
+_NO_PATHS = "Send the image itself, as bytes or base64."
+
 
 class _Nowhere(Folder):
     """So that a record can name no file on the server."""
@@ -45,12 +47,12 @@ def rows_from(records: Sequence[Any], *, source: str, scheme: Scheme, first: int
 
     def finish(row: Row, item: Item) -> None:
         if not row.held_bytes:
-            raise UserError("Send the image itself, as bytes or base64.")
+            raise UserError(_NO_PATHS)
 
-    finder = Finder([], "Send the image itself, as bytes or base64.")
+    finder = Finder([], _NO_PATHS)
     context = Context(File(_Nowhere(), "records"), finder, scheme=scheme, again=items)
     try:
         rows = list(table_rows(items(), context, Layout(lambda _: source, finish=finish)))
     except UserError as error:
-        return (Refusal(each.where, str(error)) for each in items())
+        return iter([Refusal(each.where, str(error)) for each in items()])
     return merged(lambda: iter(rows))

@@ -91,9 +91,9 @@ def _image(value: Any, context: Context) -> Any:
         return value
     path = unquote(served[1])
     original = _PREFIX.sub("", posixpath.basename(path))
-    for name in (path, original):
+    for name in (path, original, f"upload/{path}", f"upload/{posixpath.basename(path)}"):
         with suppress(UserError):
-            return context.finder.find(context.file, name, f"upload/{posixpath.basename(name)}")
+            return context.finder.find(context.file, name)
     return original
 
 
@@ -144,9 +144,8 @@ class _Labels:
     def _add(self, name: str, word: str, result: dict[str, Any]) -> str:
         """Take it as the value of the attribute that the control or the word belongs to."""
         scheme, role = self._context.scheme, self._role(name)
-        owners = [
-            each for each in scheme if word.lower() in map(str.lower, scheme[each].classes(""))
-        ]
+        choices = (each for each in scheme.values() if each.kind == "choice")
+        owners = [x.name for x in choices if word.lower() in map(str.lower, x.classes(""))]
         # A bare word, or a typed one, may be anything.
         is_chosen = "text" not in result and (bool(result) or name in ("choice", "label"))
         if role not in scheme and not (role == METADATA and is_chosen and len(owners) == 1):
