@@ -19,14 +19,14 @@ from curation.sources.formats.base import Format
 from curation.sources.formats.table import CAPTIONS, TABLE
 from curation.sources.image_finder import is_image_name
 from curation.sources.roles import METADATA, Columns, usual_role
+from curation.sources.spreadsheets import SPREADSHEETS
 from modeling.errors import with_flag
 from modeling.release import MANIFEST, RECORDS
 from pairveil.core.errors import UserError
 
 DUMP = "reddit-dump"
 FORMAT_NAMES = (*FORMATS, images.NAME, DUMP)
-_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".numbers")
-_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".parquet", *_SPREADSHEETS)
+_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".parquet", *SPREADSHEETS)
 _DUMP_SUFFIXES = (*_DATA_SUFFIXES, ".zst", "")
 # Images wait for such a file, so that none is stored without its author or caption.
 _DESCRIBES_IMAGES = re.compile(r"caption|metadata", re.IGNORECASE)

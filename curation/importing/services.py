@@ -35,5 +35,5 @@ def import_files(
             across_sources=not options.source,
             report=report,
         )
-    outcome.skipped = reader.skipped
+        outcome.skipped, outcome.notes = reader.skipped, reader.notes
     return outcome

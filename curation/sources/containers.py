@@ -11,7 +11,7 @@ from curation.sources import json_files
 from curation.sources.folders import READ_ERRORS, File, cause_of
 from curation.sources.items import Fields, Item
 from curation.sources.parquet_files import read_parquet
-from curation.sources.spreadsheets import read_sheets
+from curation.sources.spreadsheets import SPREADSHEETS, read_sheets
 from modeling.errors import ModelingError
 from modeling.tables import TITLE_LINES, check_unique, find_table, named
 from modeling.text import lines
@@ -80,6 +80,8 @@ def _read_table(
     else:
         if file.suffix in (".json", ".jsonl", ".ndjson"):
             raise UserError("JSON must begin with { or [, with no comment or fence before it.")
+        if file.suffix in SPREADSHEETS:
+            raise UserError("The spreadsheet is damaged. Save the sheet as CSV.")
         raise UserError(_NO_HEADER)
     for line, cells, problem in table.rows():
         where = f"{file.name}, line {line}"

@@ -10,6 +10,7 @@ from curation.sources.folders import File
 from curation.sources.limits import FREE_BYTES, MAX_EXPANSION
 from pairveil.core.errors import UserError
 
+SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".numbers")
 # The rows that are not blank, each with its number.
 Rows = Iterator[tuple[int, list[str]]]
 _MAX_ROWS = 1_048_576
@@ -25,7 +26,7 @@ def read_sheets(file: File) -> Iterator[tuple[str, Rows]]:
             size = sum(each.file_size for each in packed.infolist())
             is_excel = "xl/workbook.xml" in packed.namelist()
         if not is_excel:
-            if file.suffix in (".ods", ".numbers", ".xlsb"):
+            if file.suffix in SPREADSHEETS:
                 raise UserError("This kind of spreadsheet cannot be read. Save it as .xlsx or CSV.")
             raise UserError("It is a zip inside a zip or folder. Import it by itself.")
         if size > (allowed := FREE_BYTES + MAX_EXPANSION * file.folder.size(file.name)):

@@ -84,7 +84,7 @@ class Command(command.Command):
         lines = [
             *_listed("Refused", result["refused"]),
             *_listed("Not used", result["unused"]),
-            *_listed("Notes", result.get("notes", [])),
+            *_listed("Notes", result["notes"]),
             *(
                 f"{name} is the source {source} under another name, so its rows went there. "
                 "To keep them apart, give --source."
@@ -100,6 +100,8 @@ class Command(command.Command):
         ]
         if result["erased"]:
             lines.append(f"Left out, as they were erased earlier: {result['erased']:,}")
+        if erased_now := result["erased_now"]:
+            lines.append(f"Erased now, as their rows name an erased author or post: {erased_now:,}")
         if result["renamed"]:
             lines.append(f"Already here under another name: {result['renamed']:,}")
         if result["differing"]:
