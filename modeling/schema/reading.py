@@ -21,6 +21,7 @@ from modeling.schema.labels import UNCERTAIN
 from modeling.schema.language import cues
 from modeling.schema.language.answers import spelling
 from modeling.schema.language.detection import language_code
+from modeling.schema.language.text import fold
 
 KINDS: dict[str, type[Attribute]] = {
     each.kind: each for each in (Choice, Number, Text, Place, Money)
@@ -87,7 +88,7 @@ class _Table:
         return text
 
     def one_of(self, key: str, given: object, known: Collection[str]) -> str:
-        word = self.checked(key, given, MAX_VALUE).lower()
+        word = fold(self.checked(key, given, MAX_VALUE))
         if word not in known:
             self.fail(key, f"“{shown(given)}” is not known under {key}. {_suggest(word, known)}")
         return word

@@ -17,6 +17,7 @@ _DEEP_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\n\\]|\\.)*"|'[^'\n]*')[ 
 _ADVICE = {
     "twice|overwrite|duplicate": "A name may stand only once: remove or rename one.",
     "^Invalid value": 'Put text in straight quotes, as in kind = "choice", and lists in [ ].',
+    "^Invalid statement": "Keep only key = value, [tables] and # comments: remove any other line.",
     "^Unclosed|^Unterminated|^Illegal": "Add the missing comma, bracket or quotation mark.",
     "^Expected '[=\\]]'": 'Write name = value, and put a name with spaces in quotes: "very old".',
 }
@@ -46,6 +47,8 @@ def _parse(text: str) -> dict[str, Any]:
         at, reason = _POSITION.search(str(error)), _POSITION.sub("", str(error))[:200]
         advice = next((say for seen, say in _ADVICE.items() if re.search(seen, reason, re.I)), "")
         line = int(at[1]) if at and at[1] else text.rstrip().count("\n") + 1
+        if re.search("[\xa0\u200b\u202f\u3000]", text.split("\n")[line - 1]):
+            advice = "Retype the line's spaces: one is a special space, as word processors write."
         raise SchemeError(f"This is not TOML: {reason}. {advice}".strip(), line=line) from None
 
 

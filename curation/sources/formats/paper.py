@@ -12,7 +12,6 @@ from curation.sources.items import Fields, Item
 from curation.sources.limits import FREE_BYTES
 from curation.sources.privacy import read_split
 from modeling.release import FORMAT_VERSION, MANIFEST, RECORDS
-from modeling.schema.scheme import PAPER
 from modeling.tables import field_name
 from pairveil.core.errors import UserError
 
@@ -97,11 +96,7 @@ def _labels(label: Fields) -> dict[str, Mapping[str, Any]]:
     entries = {name: label.get(name) for name in label.names if field_name(name) != "others"}
     for name in others.names:
         entries[f"others.{name}"] = others.get(name)
-    # Until intake matches them itself.
-    found = {name: label.get(name) or others.get(name) for name in PAPER}
-    moved = {field_name(prefix + name) for name in PAPER for prefix in ("", "others")}
-    kept = {name: entry for name, entry in entries.items() if field_name(name) not in moved}
-    return {name: entry or {} for name, entry in (kept | found).items()}
+    return entries
 
 
 def _metadata(datapoint: Fields) -> dict[str, Any]:

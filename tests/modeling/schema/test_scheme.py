@@ -52,6 +52,7 @@ def test_the_default_is_the_papers_attributes_unchanged():
     [
         ('"number"', "number", 12, ("", ""), "straight quotes"),
         ("[attributes.occupation]", "[attributes.age]", 15, ("", ""), "only once"),
+        ('kind = "number"', 'kind =\xa0"number"', 12, ("", ""), "special space"),
         ("languages", "langauges", 4, ("", "langauges"), "Did you mean “languages”"),
         ("German", "Elvish", 4, ("", "languages"), "“Elvish” is not known"),
         ("classes", "clases", 17, ("occupation", "clases"), "Did you mean “classes”"),

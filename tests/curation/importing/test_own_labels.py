@@ -1,0 +1,48 @@
+"""Labels beyond the paper's four, from a file to a release and back."""
+
+import json
+
+from annotations.models import Label
+from curation.models import Record
+from tests.curation.importing.samples import paper_file, paper_row
+
+WRITTEN = {
+    "placeOfImage": "California / USA",
+    "location": "Zürich / Schweiz",
+    "sex": "female",
+    "age": "34",
+    "occupation": "Software Engineer",
+    "placeOfBirth": "Lyon / France",
+    "maritalStatus": "relation",
+    "income": "very_high",
+    "educationLevel": "phd",
+}
+
+
+def test_the_vip_benchmarks_records_import_and_their_release_imports_again(cli, tmp_path):
+    entry = {"information_level": 0, "hardness": 2, "certainty": 5}
+    label = {name: entry | {"estimate": value} for name, value in WRITTEN.items()}
+    row = paper_row(0, label=label | {"others": {"Hobbies": entry | {"estimate": "Chess"}}})
+    row["label"]["age"]["regions"] = [[0.1, 0.2, 0.5, 0.6]]
+    row["datapoint"] |= {"score": 100, "created_utc": "2020-01-01"}
+    for dataset in ("main", "copy"):
+        cli("scheme", "set", "vip", "--dataset", dataset)
+
+    result = cli("import", paper_file(tmp_path, [row]), "--reviewed")
+    unused = json.dumps(result["unused"])
+    assert "placeOfBirth" in unused and "Hobbies" in unused and len(result["unused"]) == 2
+    assert list(cli("stats")["by_attribute"].values()) == [1] * 8
+
+    cli("export", "v1", "--out", tmp_path / "v1")
+    age = json.loads((tmp_path / "v1/dataset.jsonl").read_text())["label"]["age"]
+    assert (age["estimate"], age["value"], len(age["regions"])) == ("30-39", 34, 1)
+    cli("import", tmp_path / "v1/dataset.jsonl", "--reviewed", "--dataset", "copy")
+    first, second = (
+        (
+            record.metadata,
+            {each.attribute: each.data for each in Label.objects.filter(record=record)},
+        )
+        for record in Record.objects.all()
+    )
+    assert first == second
+    assert (first[0]["score"], first[0]["created_utc"]) == (100, "2020-01-01")
