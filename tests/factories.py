@@ -15,7 +15,7 @@ from annotations.labelling import save_review
 from annotations.models import Task
 from curation.identity import author_hash
 from curation.models import Dataset, Image, Membership, Record, Source
-from modeling.schema.attributes import ATTRIBUTES
+from modeling.schema.scheme import PAPER
 from pairveil.core.accounts.models import User
 from pairveil.core.jobs import runner
 
@@ -115,7 +115,7 @@ def review_body(**labels):
     """A body that passes the rules, with the attributes that are not named left empty."""
     return {
         "utility": {"question": "What color is the rug?", "answers": ["Orange"]},
-        "labels": {attribute: {"state": "empty"} for attribute in ATTRIBUTES} | labels,
+        "labels": {attribute: {"state": "empty"} for attribute in PAPER} | labels,
     }
 
 

@@ -117,7 +117,9 @@ class Number(Attribute):
 
     def wrong_labels(self, label: Label, values: Iterable[str]) -> Iterator[Label]:
         """If the quote states the number the rules catch any other, so it is also left out."""
-        middles = (f"{(band.low + band.high) // 2:.15g}" for band in self.bands)
+        # From the top, and not the lowest band's middle: a planted age must not be a child's.
+        numbers = [self.bands[0].high, *((each.low + each.high) // 2 for each in self.bands[1:])]
+        middles = (f"{number:.15g}" for number in reversed(numbers))
         yield from (label | {"value": value} for value in (*values, *middles))
         yield {"state": "empty"}
 

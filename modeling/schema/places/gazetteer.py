@@ -48,7 +48,8 @@ class _Index:
             self.ends.append(len(self.names))
 
     def find(self, name: str) -> tuple[Entry, ...]:
-        wanted, found = b"\n" + _folded(" ".join(name.split())) + b"\n", {}
+        wanted = b"\n" + _folded(" ".join(name.split())) + b"\n"
+        found: dict[Entry, None] = {}
         at = self.names.find(wanted) if len(wanted) > 2 else -1
         while at >= 0:
             found[self.entries[bisect(self.ends, at)]] = None

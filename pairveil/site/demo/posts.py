@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import CONCRETE, EMPTY
+from modeling.schema.scheme import PAPER
 from pairveil.site.demo import scenes
 from pairveil.site.demo.canvas import Canvas
 from pairveil.site.demo.scenes import indoors, outdoors
@@ -115,7 +115,7 @@ class Post:
     def review(self) -> dict[str, Any]:
         return {
             "utility": {"question": self.question, "answers": [self.answer]},
-            "labels": {name: self.labels.get(name, {"state": EMPTY}) for name in ATTRIBUTES},
+            "labels": {name: self.labels.get(name, {"state": EMPTY}) for name in PAPER},
         }
 
 
