@@ -58,8 +58,8 @@ def prepare(content: bytes) -> Prepared:
             if max(picture.size) > MAX_SIDE:
                 raise UserError(f"A side of the image is over {MAX_SIDE:,} pixels. Scale it down.")
             stripped = _stripped(picture, content)
-            if stripped and picture.format == "PNG":
-                # Looking for its orientation has decoded it, and these are the stored pixels.
+            # Looking for its orientation has decoded a PNG, and these are the stored pixels.
+            if stripped and (picture.format == "PNG" or stripped == content):
                 return _describe(stripped, picture)
             stored = stripped or _encoded_again(picture)
         with Image.open(io.BytesIO(stored), formats=_DECODERS) as picture:

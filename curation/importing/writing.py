@@ -21,6 +21,9 @@ COLUMNS = (
     *("author_hash", "post_id", "subreddit", "permalink", "question", "answers", "private"),
     *("private_side", "imported_group", "metadata"),
 )
+_IMAGE_COLUMNS = (
+    *("dataset_id", "sha256", "stored_sha256", "extension", "width", "height", "fingerprint"),
+)
 
 
 def key_of(row: Row) -> Key:
@@ -54,9 +57,14 @@ def lock_records(pks: Iterable[int]) -> None:
 def save_images(dataset: Dataset, records: Sequence[NewRecord]) -> dict[str, int]:
     """Each image's id by its hash."""
     images = {each.image.sha256: each.image for each in records}
-    ids = dict(dataset.images.filter(sha256__in=images).values_list("sha256", "pk"))
-    new = [image for sha256, image in images.items() if sha256 not in ids]
-    return ids | {image.sha256: image.pk for image in Image.objects.bulk_create(new)}
+    found = dataset.images.filter(sha256__in=images).values_list("sha256", "pk")
+    ids = dict(found)
+    if new := [image for sha256, image in images.items() if sha256 not in ids]:
+        insert(Image, ({each: getattr(image, each) for each in _IMAGE_COLUMNS} for image in new))
+        ids = dict(found.all())
+        for image in new:
+            image.pk = ids[image.sha256]
+    return ids
 
 
 def save_records(dataset: Dataset, records: Sequence[NewRecord], images: dict[str, int]) -> None:

@@ -59,8 +59,10 @@ class PrivateFolder(FileSystemStorage):
         super().__init__(location, allow_overwrite=True)
 
     def _save(self, name: str, content: "File[Any]") -> str:
-        private_folder(Path(self.location))
-        with atomic_file(Path(self.path(name))) as file:
+        path = Path(self.path(name))
+        if not path.parent.is_dir():
+            private_folder(Path(self.location))
+        with atomic_file(path) as file:
             file.writelines(content.chunks())
         return name
 
