@@ -18,8 +18,8 @@ from typing import Any
 
 import requests
 
-from modeling.schema.attributes import ATTRIBUTES
 from modeling.schema.labels import CONCRETE
+from modeling.schema.scheme import PAPER
 from tests.site import Site
 
 POSTS = [json.loads(line) for line in Path(__file__).with_suffix(".jsonl").read_text().splitlines()]
@@ -51,12 +51,12 @@ def main(photos: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         proposals = propose(photos, Path(folder))
     found = {(Path(each["source_id"]).stem, each["agent"]): each for each in proposals}
-    counts: dict[str, Counter[str]] = {name: Counter() for name in (*ATTRIBUTES, "all", "nothing")}
+    counts: dict[str, Counter[str]] = {name: Counter() for name in (*PAPER, "all", "nothing")}
     for post in POSTS:
         privacy, utility = (found[Path(post["photo"]).stem, a] for a in ("privacy", "utility"))
         print(post["photo"], post["caption"], privacy["raw_reply"].splitlines(), sep="\n  ")
         print(" ", utility["content"] or utility["failure"])
-        for name in ATTRIBUTES:
+        for name in PAPER:
             label, expected = (
                 (privacy["content"] or {}).get(name, {}),
                 post["expected"].get(name, []),

@@ -131,6 +131,18 @@ def test_an_added_attribute_is_never_exported_or_counted_as_empty(dataset, cast,
     assert again.tasks.filter(state="open").count() == 1
 
 
+def test_free_text_is_published_only_while_it_is_marked_public(dataset, cast, export):
+    text = {"kind": "text", "public": True}
+    set_scheme(dataset, scheme(pet=text, badge={"kind": "text"}))
+    written = {"pet": SEEN | {"value": "Rex"}, "badge": SEEN | {"value": MARKER}}
+    reviewed(dataset, cast.annotator, LABELS | written)
+    export("v1")
+    shown = everything_in(export("first", "--public-of", "v1"))
+    assert '"Rex"' in shown and MARKER not in shown
+    set_scheme(dataset, scheme(pet=text | {"public": False}, badge={"kind": "text"}))
+    assert '"Rex"' not in everything_in(export("second", "--public-of", "v1"))
+
+
 def test_an_audit_outlives_a_renamed_class_and_a_removed_attribute(dataset, cast, cli, pages):
     factories.own_scheme(dataset)
     record = reviewed(dataset, cast.annotator, LABELS | {"location": {"state": "empty"}})

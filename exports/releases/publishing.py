@@ -12,6 +12,7 @@ from exports.releases.writing.bundle import Draft
 from exports.releases.writing.public import numbered, public_id, public_scheme, published
 from exports.releases.writing.records import encode, entries_of, is_eligible, scheme_of
 from modeling.release import PRIVLEX_SPLIT
+from modeling.schema.scheme import Scheme
 
 
 class _Position(NamedTuple):
@@ -19,6 +20,15 @@ class _Position(NamedTuple):
     internal_id: str
     record_id: int
     offset: int
+
+
+def _no_more_public(frozen: Scheme, today: Scheme) -> Scheme:
+    """Free text that an admin has since made private is not published from an old release."""
+    described = frozen.as_dict()
+    for name, attribute in described["attributes"].items():
+        if name not in today or today[name].is_always_coarsened:
+            attribute.pop("public", None)
+    return Scheme.from_dict(described)
 
 
 def write_public(release: Release, internal: Draft, draft: Draft) -> None:
@@ -33,7 +43,7 @@ def write_public(release: Release, internal: Draft, draft: Draft) -> None:
     # An internal group may have a name that came with an import, which could be anything.
     groups = {group: group_name(hashes) for group, hashes in images.items()}
     scale, exact = internal.manifest["income_scale"], public_sources(release.dataset_id)
-    scheme = scheme_of(internal.manifest)
+    scheme = _no_more_public(scheme_of(internal.manifest), release.dataset.scheme)
     draft.splits = {split: {} for split in internal.splits}
     # The internal order is that of the source ids, and would hint at them.
     positions.sort()

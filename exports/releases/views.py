@@ -12,6 +12,7 @@ from exports.releases.writing import tables
 from exports.releases.writing.croissant import citation
 from exports.releases.writing.datasheet import filters
 from exports.releases.writing.public import exact_sources
+from exports.releases.writing.records import scheme_of
 from pairveil.core.forms import errors_into
 
 
@@ -45,6 +46,7 @@ def detail(request: PageRequest, name: str) -> HttpResponse:
     shown = (tables.seed_splits, tables.privlex_split, tables.labels, tables.composition)
     context |= {
         "tables": [table for table in (make(summary) for make in shown) if table.rows],
+        "has_money": any(each.kind == "money" for each in scheme_of(summary).values()),
         "filters": filters(summary),
         "exact_sources": exact_sources(summary),
         "exposed_sources": services.exposed_sources(release),

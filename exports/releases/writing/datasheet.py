@@ -145,7 +145,8 @@ def _protocol(summary: Summary, scheme: Scheme) -> Iterator[str]:
     scale = summary["income_scale"]
     yield markdown_table(tables.attributes(scheme, scale))
     for attribute in scheme.values():
-        yield _plain(f"{attribute.title} {attribute.guidance.rule} {attribute.class_rule(scale)}")
+        rules = f"{attribute.guidance.for_auditors} {attribute.class_rule(scale)}"
+        yield f"**{attribute.title}.** {_plain(rules)}"
 
 
 def _audits(summary: Summary) -> Iterator[str]:
