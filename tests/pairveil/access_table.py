@@ -33,7 +33,7 @@ _TABLE = {
         overview:settings,access-log  overview-api:settings,access-log  schemes:edit
         people:index,change  people-api:people,person,link
         imports:index,upload,sources,source,duplicates
-        imports-api:uploads,upload,preview,confirm,sources,source,duplicates
+        imports-api:batch,uploads,upload,preview,confirm,sources,source,duplicates
         reddit:index,recheck  reddit-api:crawls,crawl,rechecks,omissions
         erasure:index,confirm  erasure-api:erasures
         proposals:prompt  proposals-api:prompt
