@@ -26,5 +26,5 @@ def test_the_manuals_example_is_detected_and_imported(site, tmp_path):
     pictures(tmp_path, "a.jpg")
     file = write(tmp_path / "page.csv", "Src;Alt\na.jpg;My desk\n;No image\n")
     result = site.run("import", file, "--format", "alt-text", status=1)
-    assert result["created"] == 1 and "no src" in result["refused"][0]["reason"]
+    assert result["created"] == 1 and "names no image" in result["refused"][0]["reason"]
     assert site.run("import", file, status=1)["unchanged"] == 1

@@ -16,7 +16,15 @@ from curation.rows import Refusal, Row, Unused
 from curation.sources.given import rows_from
 from modeling.schema.scheme import PAPER
 from tests import factories
-from tests.curation.importing.samples import jsonl, only_reason, pictures, refusals, stored, write
+from tests.curation.importing.samples import (
+    jsonl,
+    only_reason,
+    pictures,
+    refusals,
+    stored,
+    write,
+    zipped,
+)
 from tests.curation.reddit.test_containers import BASIS, IMAGES, TABLE, assert_safeguarded
 from tests.curation.sources.test_formats import NATIVE, TASK, unused
 
@@ -246,6 +254,42 @@ def test_reddits_posts_in_a_workbook_get_its_safeguards(cli, tmp_path):
     assert "basis" in only_reason(cli("import", *paths, status=1))
     cli("import", tmp_path, *BASIS)
     assert_safeguarded(cli)
+
+
+def test_an_opendocument_sheet_is_read_with_its_repeated_cells(dataset, tmp_path):
+    def row(*cells):
+        inner = "".join(
+            f"<table:table-cell {x}><text:p>{y}</text:p></table:table-cell>" for x, y in cells
+        )
+        return f"<table:table-row>{inner}</table:table-row>"
+
+    spaces = " ".join(
+        f'xmlns:{x}="urn:oasis:names:tc:opendocument:xmlns:{x}:1.0"'
+        for x in ("table", "text", "office")
+    )
+    gap = ('table:number-columns-repeated="2"', "")
+    rows = row(("", "photoid"), ("", "a"), ("", "b"), ("", "caption"))
+    rows += row(
+        ('office:value="50211"', "50.211"), gap, ("", "My<text:s/><text:span>bed</text:span>")
+    )
+    content = (
+        f'<office:body {spaces}><table:table table:name="S">{rows}</table:table></office:body>'
+    )
+    write(pictures(tmp_path, "50211.jpg") / "t.ods", zipped({"content.xml": content}))
+    assert [(x.external_id, x.caption) for x in read(dataset, tmp_path)[0]] == [
+        ("50211.jpg", "My bed")
+    ]
+
+
+@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
+def test_mixed_encodings_are_never_garbled_in_silence(cli, tmp_path, encodings):
+    lines = [f"{name}.jpg,Café\n".encode(each) for name, each in zip("ab", encodings, strict=True)]
+    write(pictures(tmp_path, "a.jpg", "b.jpg") / "t.csv", b"".join([b"file,caption\n", *lines]))
+    if encodings[0] == "utf-8":
+        assert "broken character" in only_reason(cli("import", tmp_path, status=1))
+    else:
+        assert "mixes encodings" in cli("import", tmp_path)["notes"][0]["reason"]
+    assert stored("caption")[0] == "Café"
 
 
 def test_a_wrong_encoding_or_a_damaged_workbook_is_refused(cli, tmp_path):
