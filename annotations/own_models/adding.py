@@ -14,8 +14,8 @@ from annotations.own_models.reading import IDS, UTILITY, Proposed, Reader, check
 from curation.importing.outcome import Outcome
 from curation.importing.screening import printable
 from curation.models import Dataset, Record
-from curation.rows import Refusal
-from curation.sources.containers import read_items
+from curation.rows import Refusal, Unused
+from curation.sources.containers import NO_HEADER, read_all
 from curation.sources.folders import File
 from curation.sources.items import Item
 from pairveil.core.accounts.access_log import log_access
@@ -27,23 +27,24 @@ BATCH_ROWS = 400
 UNUSED_NAMED = 100
 PRIVACY = Proposal.Agent.PRIVACY.value
 _REPORTED = ("created", "updated", "unchanged", "refused", "unused", "breaks")
+_NO_ID = "A table of proposals needs an id column, and labels or a question beside it."
+Entry = Item | Refusal | Unused
 # A record, a model and an agent.
 Key = tuple[int, str, str]
 
 
-def rows_of(file: File) -> Iterator[Item | Refusal]:
+def rows_of(file: File) -> Iterator[Entry]:
     try:
-        rows = read_items(file, lambda header: header.has(*IDS) and len(header.names) > 1)
+        rows = read_all(file, lambda header: header.has(*IDS) and len(header.names) > 1)
         yield next(rows, Refusal(file.name, "The file has no rows."))
         yield from rows
     except UserError as error:
-        needs = "A table of proposals needs an id column, and labels or a question beside it."
-        yield Refusal(file.name, needs if "header" in str(error) else str(error))
+        yield Refusal(file.name, _NO_ID if str(error) == NO_HEADER else str(error))
 
 
 def add_proposals(
     dataset: Dataset,
-    rows: Iterable[Item | Refusal],
+    rows: Iterable[Entry],
     *,
     model: str = "",
     source: str = "",
@@ -71,8 +72,10 @@ class _Adder:
         # A hash of each part that has come, by a hash of its record, model and name.
         self._seen: dict[int, int] = {}
 
-    def add(self, batch: list[Item | Refusal], reader: Reader) -> None:
-        read = [_read(each, reader) for each in batch]
+    def add(self, batch: list[Entry], reader: Reader) -> None:
+        for sheet in (each for each in batch if isinstance(each, Unused)):
+            self.outcome.leave_unused(sheet.where, sheet.reason.replace(NO_HEADER, _NO_ID))
+        read = [_read(each, reader) for each in batch if not isinstance(each, Unused)]
         records = self._records({each.external_id for each in read if isinstance(each, Proposed)})
         accepted = []
         for each in read:

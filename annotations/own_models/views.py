@@ -40,6 +40,7 @@ class _InMemory(Folder):
     title, place = "", Path()
 
     def __init__(self, content: bytes) -> None:
+        super().__init__()
         self._content = content
 
     def names(self) -> Iterator[str]:

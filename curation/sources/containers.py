@@ -25,7 +25,7 @@ _OTHER_FILES = {
     b"version https://git-lfs": "It is only a Git LFS pointer. Run `git lfs pull` first.",
 }
 _IMAGE_CELL = re.compile(rf"""\w({"|".join(map(re.escape, SUFFIXES))})"? *([,;\t|]|$)""", re.I)
-_NO_HEADER = (
+NO_HEADER = (
     "It has no header that names a column of images. Put the columns' names, such as file and "
     "caption, above the first row."
 )
@@ -82,7 +82,7 @@ def _read_table(
             raise UserError("JSON must begin with { or [, with no comment or fence before it.")
         if file.suffix in SPREADSHEETS:
             raise UserError("The spreadsheet is damaged. Save the sheet as CSV.")
-        raise UserError(_NO_HEADER)
+        raise UserError(NO_HEADER)
     for line, cells, problem in table.rows():
         where = f"{file.name}, line {line}"
         yield Refusal(where, problem) if problem else Item(where, Fields(cells), in_table=True)
@@ -95,7 +95,7 @@ def _read_sheets(file: File, is_header: tuple[IsHeader, ...]) -> Iterator[Item |
         ways = _ways(is_header, ["\t".join(cells) for _, cells in top])
         at = next((n for fits, skip in ways for n in range(skip, len(top)) if fits(top[n][1])), -1)
         if at < 0:
-            passed += [Unused(sheet, _NO_HEADER)] if top else []
+            passed += [Unused(sheet, NO_HEADER)] if top else []
             continue
         check_unique(columns := top[at][1])
         for number, cells in chain(top[at + 1 :], rows):
@@ -105,7 +105,7 @@ def _read_sheets(file: File, is_header: tuple[IsHeader, ...]) -> Iterator[Item |
                 yield Item(f"{sheet}, row {number}", Fields(values, listed_in=title), in_table=True)
         found = True
     if not found:
-        raise UserError(_NO_HEADER)
+        raise UserError(NO_HEADER)
     yield from passed
 
 
