@@ -6,7 +6,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.models import SchemeVersion
 from annotations.schemes import changing, sources, versions
 from curation.access import ADMINS, MEMBERS, DatasetAPIView, require
 from modeling.schema.fields import shown
@@ -18,7 +17,7 @@ from pairveil.core.errors import UserError
 class ChoiceOfSchemeSerializer(serializers.Serializer[Any]):
     """A field that is not known is refused, since a scheme must never be half taken."""
 
-    preset = serializers.ChoiceField(list(PRESETS), required=False, write_only=True)
+    preset = serializers.CharField(required=False, write_only=True, help_text=" or ".join(PRESETS))
     toml = serializers.CharField(
         required=False, write_only=True, trim_whitespace=False, help_text="A scheme file's text."
     )
@@ -83,7 +82,7 @@ class SchemeResultSerializer(serializers.Serializer[Any]):
     needs_confirming = serializers.BooleanField()
 
 
-class SchemeVersionSerializer(serializers.Serializer[SchemeVersion]):
+class SchemeVersionSerializer(serializers.Serializer[Any]):
     version = serializers.IntegerField(source="number")
     user = serializers.CharField(source="user.username", allow_null=True)
     at = serializers.DateTimeField()

@@ -165,7 +165,9 @@ def _rename_in_figures(plan: Plan) -> None:
         Flag.objects.filter(record__dataset=plan.dataset, planted=was).update(planted=name)
     judged = Claim.objects.filter(dataset=plan.dataset, verdicts__has_any_keys=list(names))
     rows = judged.values_list("pk", "verdicts") if names else ()
-    _update(Claim, ["verdicts"], [{"pk": pk, "verdicts": plan.carried(each)} for pk, each in rows])
+    _update(
+        Claim, ["verdicts"], [{"pk": pk, "verdicts": plan.carried(each or {})} for pk, each in rows]
+    )
 
 
 def mend_queue(dataset: Dataset) -> None:

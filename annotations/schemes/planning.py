@@ -137,7 +137,8 @@ class Plan:
             return []
         claims = Claim.objects.filter(dataset=self.dataset, planted__isnull=False)
         found = []
-        for pk, outcome, planted in claims.values_list("pk", "outcome", "planted"):
+        for pk, outcome, stored in claims.values_list("pk", "outcome", "planted"):
+            planted: Data = stored or {}
             was = planted["attribute"]
             wrong = planted["proposal"]["labels"].get(was, NO_LABEL)
             truth = planted.get("truth") or NO_LABEL

@@ -18,7 +18,8 @@ class Chosen(NamedTuple):
 
 def from_preset(name: str, present: Scheme = PAPER) -> Chosen:
     """A preset has only attributes, so the present guidelines and languages stay."""
-    preset = PRESETS[name]
+    if not (preset := PRESETS.get(name.lower())):
+        raise UserError(f"Choose the preset from: {', '.join(PRESETS)}.", field="preset")
     return Chosen(Scheme(present.as_dict() | preset.scheme.as_dict()), preset.income_scale)
 
 

@@ -69,6 +69,7 @@ def test_the_api_takes_back_what_it_gave_and_overwrites_no_newer_version(own, ca
         ({"attributes": {"pet": PET}}, ["pet"]),
         ({"attributes": ["age"]}, None),
         ({"labels": ["age"]}, None),
+        ({"preset": "mine"}, None),
         ({"toml": BAD}, None),
         ({"preset": "vip", "attributes": {"pet": PET}}, None),
     ],
