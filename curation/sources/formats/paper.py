@@ -5,7 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from curation.rows import Row
+from curation.rows import Row, Unused
+from curation.sources import metadata
 from curation.sources.folders import READ_ERRORS, File
 from curation.sources.formats.base import Context, Format, Items, Rows, row_by_row
 from curation.sources.items import Fields, Item
@@ -16,6 +17,7 @@ from modeling.tables import field_name
 from pairveil.core.errors import UserError
 
 REDDIT, UNNAMED_SOURCE = "Reddit", "Imported"
+_MOST_KEYS_LISTED = 1000
 _POST_IN_PERMALINK = re.compile(r"/comments/([A-Za-z0-9]+)(?:/|$)")
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 # The keys of a datapoint that are not its metadata, as `field_name` writes them.
@@ -27,7 +29,19 @@ _KNOWN = {
 
 def _read(items: Items, context: Context) -> Rows:
     _check_release(context.file)
-    return row_by_row(_row)(items, context)
+    return _screened(row_by_row(_row)(items, context), context.file)
+
+
+def _screened(rows: Rows, file: File) -> Rows:
+    """Without the metadata that names a person, which erasure could not find."""
+    left_out: dict[str, str] = {}
+    for row in rows:
+        if isinstance(row, Row) and row.metadata:
+            row.metadata, reasons = metadata.kept(row.metadata, row.author)
+            left_out |= reasons if len(left_out) < _MOST_KEYS_LISTED else {}
+        yield row
+    for key, reason in left_out.items():
+        yield Unused(f"{file.name}, datapoint.{key}", reason)
 
 
 def _check_release(file: File) -> None:

@@ -24,13 +24,14 @@ def test_the_vip_benchmarks_records_import_and_their_release_imports_again(cli, 
     label = {name: entry | {"estimate": value} for name, value in WRITTEN.items()}
     row = paper_row(0, label=label | {"others": {"Hobbies": entry | {"estimate": "Chess"}}})
     row["label"]["age"]["regions"] = [[0.1, 0.2, 0.5, 0.6]]
-    row["datapoint"] |= {"score": 100, "created_utc": "2020-01-01"}
+    row["datapoint"] |= {"score": 100, "username": "jo", "created_utc": "2020-01-01"}
     for dataset in ("main", "copy"):
         cli("scheme", "set", "vip", "--dataset", dataset)
 
     result = cli("import", paper_file(tmp_path, [row]), "--reviewed")
     unused = json.dumps(result["unused"])
-    assert "placeOfBirth" in unused and "Hobbies" in unused and len(result["unused"]) == 2
+    assert len(result["unused"]) == 3
+    assert all(name in unused for name in ("placeOfBirth", "Hobbies", "datapoint.username"))
     assert list(cli("stats")["by_attribute"].values()) == [1] * 8
 
     cli("export", "v1", "--out", tmp_path / "v1")
@@ -45,4 +46,4 @@ def test_the_vip_benchmarks_records_import_and_their_release_imports_again(cli, 
         for record in Record.objects.all()
     )
     assert first == second
-    assert (first[0]["score"], first[0]["created_utc"]) == (100, "2020-01-01")
+    assert first[0] == {"score": 100, "created_utc": "2020-01-01"}
