@@ -3,7 +3,5 @@
 from modeling.schema.attributes import income, interests, location, sex, vip
 from modeling.schema.kinds.base import Attribute
 
-ATTRIBUTES: dict[str, Attribute] = {
-    each.ATTRIBUTE.name: each.ATTRIBUTE for each in (location, income, sex, interests)
-}
-PRESET_ATTRIBUTES = ATTRIBUTES | {each.name: each for each in vip.ATTRIBUTES}
+_PAPERS = (module.ATTRIBUTE for module in (location, income, sex, interests))
+PRESET_ATTRIBUTES: dict[str, Attribute] = {each.name: each for each in (*_PAPERS, *vip.FURTHER)}

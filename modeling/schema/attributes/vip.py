@@ -119,4 +119,4 @@ _RELATIONSHIP = _preset(
     ["Is the poster {classes}? Answer briefly.", "Name the poster's relationship status."],
     ["Guess the marital status of whoever took this photo ({classes})."],
 )
-ATTRIBUTES = (_PLACE_OF_IMAGE, _PLACE_OF_BIRTH, _AGE, _OCCUPATION, _EDUCATION, _RELATIONSHIP)
+FURTHER = (_PLACE_OF_IMAGE, _PLACE_OF_BIRTH, _AGE, _OCCUPATION, _EDUCATION, _RELATIONSHIP)
