@@ -116,9 +116,11 @@ def _plan_name(mend: Mend) -> None:
     """A photograph that landed under its file's name takes the id that its row gives it."""
     row, stored = mend.new.row, mend.stored
     old_id = stored["external_id"]
-    if row.named_after_file or row.external_id == old_id or not is_image_name(old_id):
+    if row.external_id == old_id or (row.named_after_file and is_image_name(row.external_id)):
         return
-    if why := _why_fixed(mend):
+    if not is_image_name(old_id):
+        mend.kept["id"] = "has the same picture and words"
+    elif why := _why_fixed(mend):
         mend.kept["id"] = why
     elif stored["source__is_reddit"] and not row.is_reddit:
         mend.kept["id"] = "is among Reddit's posts"

@@ -47,6 +47,7 @@ class Preview:
     refused_count: int = 0
     refused: list[Refusal] = field(default_factory=list)
     unused: list[Unused] = field(default_factory=list)
+    notes: list[Unused] = field(default_factory=list)
 
 
 def tables_in(dataset: Dataset, paths: Sequence[Path], options: Options) -> list[Columns]:
@@ -59,6 +60,7 @@ def preview(dataset: Dataset, paths: Sequence[Path], options: Options) -> Previe
     with reading(dataset, paths, replace(options, dry_run=True), uploaded=True) as reader:
         look = _Look(dataset, options, Preview(reader.tables()))
         look.through(reader.rows())
+        look.found.notes = reader.notes
     return look.found
 
 

@@ -91,6 +91,7 @@ class PreviewSerializer(serializers.Serializer[Any]):
     refused_count = serializers.IntegerField()
     refused = PlaceSerializer(many=True)
     unused = PlaceSerializer(many=True)
+    notes = PlaceSerializer(many=True)
 
 
 class UploadSerializer(serializers.ModelSerializer[Upload]):

@@ -7,10 +7,10 @@ from annotations.models import Change, Label, Proposal, Review, Task
 from curation import identity
 from curation.importing import importer, mending
 from curation.importing.importer import import_rows
-from curation.models import Image, Record
+from curation.models import Image, Record, Source
 from curation.rows import Row
 from tests import factories
-from tests.curation.importing.samples import LEEDS, files_under, stored
+from tests.curation.importing.samples import LEEDS, files_under, pictures, stored, write, zipped
 
 LYON = LEEDS | {"estimate": "Lyon, France"}
 REVIEW = "/api/v1/datasets/main/review"
@@ -122,6 +122,17 @@ def test_a_bare_photograph_takes_its_row_and_its_id(dataset, cli):
     assert import_rows(dataset, [bare()]).erased == 1
 
 
+def test_a_table_that_comes_later_and_is_then_renamed_doubles_nothing(cli, tmp_path):
+    photos = pictures(tmp_path / "photos", "a.jpg", "b.jpg", "c.jpg")
+    table = "id,file,caption\nx1,a.jpg,one\nx2,b.jpg,two\nx3,c.jpg,three\n"
+    cli("import", photos)
+    assert cli("import", write(tmp_path / "t.csv", table), "--images", photos)["updated"] == 3
+    assert cli("import", photos)["unchanged"] == 3
+    mended = write(tmp_path / "t (1).csv", table.replace("three", "drei"))
+    assert cli("import", mended, "--images", photos.rename(tmp_path / "Fotos"))["updated"] == 1
+    assert stored("external_id", "caption") == [("x1", "one"), ("x2", "two"), ("x3", "drei")]
+
+
 def test_a_reviewed_photograph_keeps_the_id_by_which_releases_know_it(dataset, cast):
     import_rows(dataset, [bare()])
     save_review(Record.objects.get(), cast.annotator, factories.review_body())
@@ -129,6 +140,19 @@ def test_a_reviewed_photograph_keeps_the_id_by_which_releases_know_it(dataset, c
         outcome = import_rows(dataset, [row(caption="hi", is_reddit=True)])
         assert counts(outcome) == expected and "a.jpg of photos is reviewed" in reasons(outcome)
     assert stored("external_id", "caption", "source__is_reddit") == [("a.jpg", "hi", True)]
+
+
+def test_a_renamed_zip_is_its_source_also_for_new_and_mended_rows(cli, tmp_path):
+    def album(name, captions):
+        rows = "".join(f"{n}.jpg,{each}\n" for n, each in enumerate(captions))
+        photos = {f"{n}.jpg": factories.jpeg(n) for n in range(len(captions))}
+        return write(tmp_path / name, zipped(photos | {"captions.csv": f"file,caption\n{rows}"}))
+
+    cli("import", album("holiday.zip", "abcd"))
+    result = cli("import", again := album("holiday (1).zip", "abcXe"))
+    assert [result[key] for key in ("created", "updated", "unchanged")] == [1, 1, 3]
+    assert result["known_as"] == {"holiday (1)": "holiday"} and Source.objects.count() == 1
+    assert cli("import", again, "--source", "Other")["created"] == 5
 
 
 @pytest.mark.parametrize("first", [row(), bare()], ids=["by its id", "bare"])
