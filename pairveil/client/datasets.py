@@ -20,7 +20,8 @@ FIRST_POLL, SLOWEST_POLL = 0.05, 2.0
 # A worker that has just started has not shown itself yet.
 WAIT_FOR_A_WORKER = 60
 _TIMES = ("at", "reviewed_at", "judged_at")
-_WHOLE_NUMBERS = ("record", "hardness", "certainty")
+_TYPES = dict.fromkeys(("record", "hardness", "certainty"), "Int64")
+_TYPES |= dict.fromkeys(("inherited", "awaits_correction", "unanimous"), "bool")
 
 
 class Client:
@@ -153,7 +154,7 @@ class Dataset:
         frame = pandas.concat(parts, ignore_index=True).infer_objects()
         for column in frame.columns.intersection(_TIMES):
             frame[column] = pandas.to_datetime(frame[column], format="ISO8601", utc=True)
-        return frame.astype(dict.fromkeys(frame.columns.intersection(_WHOLE_NUMBERS), "Int64"))
+        return frame.astype({name: kind for name, kind in _TYPES.items() if name in frame})
 
     def _pages(self, path: str, query: Json) -> Iterator[Json]:
         after = 0

@@ -46,7 +46,11 @@ class RecordLines:
         row = {"image": given} if is_bare else self._renamed(_checked(given))
         if (column := _column(row, "image")) is None:
             raise RowError("The row has no image. Give a path, bytes or a PIL image as `image`.")
+        if isinstance(row.get("labels"), Mapping):
+            raise RowError("Send `labels` with add_proposals, or give each attribute a column.")
         content, name = _image(row.pop(column))
+        if not content:
+            raise RowError("The image is empty.")
         if len(content) > MAX_IMAGE_BYTES:
             raise RowError(f"The image file is over {MAX_IMAGE_BYTES:,} bytes. Scale it down.")
         if name and _column(row, "id") is None:

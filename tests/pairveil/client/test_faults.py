@@ -76,6 +76,12 @@ def test_batches_are_bounded_by_bytes_too(answering, monkeypatch):
     assert dataset.add_records(bytes(1000) for _ in range(4)).created == 4 and len(sent) == 2
 
 
+def test_labels_as_in_a_review_do_not_pass_for_metadata(answering):
+    dataset, _ = answering((200, NOTHING))
+    outcome = dataset.add_records({"image": b"x", "labels": {"interests": factories.INTERESTS}})
+    assert "add_proposals" in outcome.refused[0]["reason"]
+
+
 def test_a_download_stays_in_its_folder_and_a_damaged_one_leaves_nothing(answering, tmp_path):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
