@@ -1,7 +1,7 @@
 """The most memory that the hardened filter's gate and the attackers take, on random tokens.
 
     python benchmarks/tgap_memory.py                  # the paper's size: 27 GB of disk, and hours
-    python benchmarks/tgap_memory.py --records 200    # the same tokens, fewer records
+    python benchmarks/tgap_memory.py --records 100 --held-mb 8 --one-epoch
 
 Tokens go through the token cache and the bank of filtered tokens, as in a run. No model is loaded,
 so its weights come on top, and the bridge attacker is left out. Fails above 6 GB.
@@ -19,8 +19,9 @@ import torch
 from PIL import Image
 
 from modeling.attacks import ATTACKERS
+from modeling.attacks.classifiers import Network
 from modeling.defences.base import Context
-from modeling.defences.hardened.training import learn_remover
+from modeling.defences.hardened import training
 from modeling.evaluation.records import Record
 from modeling.experiment.attacking import Attacks
 from modeling.progress import Progress
@@ -61,7 +62,9 @@ def measure(args: argparse.Namespace, folder: Path) -> None:
     fifth = args.records // 5
     test, validation, train = records[:fifth], records[fifth : 2 * fifth], records[2 * fifth :]
     tokens = token_bank.Lazy(lambda each: each.image.tokens, train)
-    remover = learn_remover(tokens, [each.labels for each in train], CLASSES, settings, seed=0)
+    remover = training.learn_remover(
+        tokens, [each.labels for each in train], CLASSES, settings, seed=0
+    )
     done("Gate")
     context = Context(source, train, CLASSES, None, settings, 0, cache, Progress(quiet=True))
     attackers = {name: each.load() for name, each in ATTACKERS.items()}
@@ -79,7 +82,11 @@ def main() -> int:
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--held-mb", type=int, help="tokens kept in memory, raw and filtered each")
     parser.add_argument("--folder", type=Path, help="on a disk; default: the temporary folder")
+    parser.add_argument("--one-epoch", action="store_true", help="quicker: each fit makes one pass")
     args = parser.parse_args()
+    if args.one_epoch:
+        training.EPOCHS, training.LEAST_STEPS, fit = 1, 1, Network.fit
+        Network.fit = lambda net, x, plan, *more: fit(net, x, plan._replace(epochs=1), *more)
     if args.held_mb is not None:
         token_bank.HELD_BYTES = args.held_mb * 2**20
     print(f"The bank holds {args.records * args.tokens * args.width * 2 / 1e9:.2f} GB.")

@@ -31,7 +31,14 @@ class ReleaseForm(forms.Form):
         initial=" ".join(map(str, _DEFAULTS.seeds)), help_text="One split for each.", max_length=300
     )
     validation = forms.FloatField(label="Validation, %", initial=20, min_value=1, max_value=99)
-    test = forms.FloatField(label="Test, %", initial=0, min_value=0, max_value=98, required=False)
+    test = forms.FloatField(
+        label="Test, %",
+        help_text="The same for every seed.",
+        initial=20,
+        min_value=0,
+        max_value=98,
+        required=False,
+    )
     keep_sides_of = forms.ChoiceField(
         label="Keep the sides of",
         help_text="Records that are in both stay where they were, so results remain comparable.",

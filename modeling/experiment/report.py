@@ -236,6 +236,7 @@ def _yardsticks(report: Report, metrics: Figures) -> None:
             [
                 defences.title(method),
                 figures["fresh_attacker_ba"],
+                figures["best_in_hindsight_ba"],
                 figures["shuffled_labels_ba"],
                 metrics["chance"]["question_only_ba"],
                 None if curve["gain"] is None else _ranged(curve["gain"], curve["gain_interval"]),
@@ -243,9 +244,18 @@ def _yardsticks(report: Report, metrics: Figures) -> None:
             ]
         )
     report.table(
-        ["Method", "Strongest", "Shuffled labels", "Question only", "Last gain", "Still rising"],
+        [
+            "Method",
+            "Strongest",
+            "In hindsight",
+            "Shuffled labels",
+            "Question only",
+            "Last gain",
+            "Still rising",
+        ],
         rows,
-        caption="Shuffled labels: the strongest attacker, with nothing to learn. Question only: "
+        caption="In hindsight: the best on the reported records, which luck lifts. "
+        "Shuffled labels: the strongest attacker, with nothing to learn. Question only: "
         "an attacker who reads the record's question and its true answer, and no image. Last "
         "gain: what the second half of the attacker's records won.",
     )

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from modeling.defences import IDENTITY
+from modeling.defences import IDENTITY, title
 from modeling.evaluation import attack_scores
 from modeling.evaluation.answers import cut_off_notes, means, record_scores, score
 from modeling.evaluation.classes import without_attacker
@@ -15,6 +15,7 @@ from modeling.experiment import shares
 from modeling.experiment.run_folder import BLANK, OVERLAP, Seed, curve_point
 from modeling.metrics import mean_and_deviation
 
+HINDSIGHT_GAP = 0.1
 CURVE_FIGURES = ("p_cont", "unseen_prompt_leak", "u_rel", "fresh_attacker_ba")
 
 
@@ -62,6 +63,7 @@ def summarise(seeds: Sequence[Seed], methods: Sequence[str], rubric: Rubric) -> 
         "no_attacker": unattacked,
         "notes": [
             *(f"No attacker for {name}. {reason}" for name, reason in unattacked.items()),
+            *_missed_choices(table),
             *cut_off_notes(cut_off, "Raise the setting thinking_tokens."),
         ],
         "judge": seeds[0].read(IDENTITY).get("judge"),
@@ -109,6 +111,17 @@ def over_seeds(by_seed: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
             for name in dict.fromkeys(name for each in nested.values() for name in each)
         }
     return merged
+
+
+def _missed_choices(table: Mapping[str, Any]) -> list[str]:
+    """A choice made on few records can miss, and that would flatter a defence."""
+    missed = [
+        f"{title(method)}: {each['best_in_hindsight_ba']:.2f} against {each['fresh_attacker_ba']:.2f}"
+        for method, each in table.items()
+        if (each["best_in_hindsight_ba"] or 0) - (each["fresh_attacker_ba"] or 0) > HINDSIGHT_GAP
+    ]
+    lead = "Other attackers read more of the reported records than the chosen one, perhaps by luck"
+    return [f"{lead}. {'; '.join(missed)}."] if missed else []
 
 
 def _without_attacker(seeds: Sequence[Seed], rubric: Rubric) -> dict[str, str]:

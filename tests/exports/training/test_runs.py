@@ -8,6 +8,7 @@ from django.utils import timezone
 from exports.models import TrainingRun
 from exports.releases.options import Options
 from exports.releases.services import export_now
+from exports.training.results import figures_of
 from pairveil.core.accounts.models import AccessEvent
 from pairveil.core.errors import UserError
 from pairveil.core.jobs import runner
@@ -137,6 +138,7 @@ def test_delete_removes_files_and_is_for_the_owner_or_an_admin(
         ({"settings": {"colour": [1]}}, "settings"),
         ({"model": "--help"}, "model"),
         ({"model": "/a/folder"}, "model"),
+        ({"model": "mine:Mine"}, "model"),
         ({"trials": 5}, "trials"),
         ({"method": "privlex", "concepts": "name\nDog\nDog"}, "concepts"),
     ],
@@ -193,3 +195,18 @@ def test_compare_shows_the_chosen_runs_and_warns_of_other_data(release, dataset,
     assert str(first) in page and str(second) in page and str(third) not in page
     assert "± 0.125" in page and "different data" not in page
     assert "different data" in client.get("/d/main/training/compare/").text
+
+
+def test_the_page_shows_each_attribute_and_why_one_has_no_attacker(release, pages, cast):
+    run = finished_run(release, "tgap")
+    attacked = {"strongest": {"by_attribute": {"home_town": {"balanced_accuracy": 0.875}}}}
+    figures = {"attackers": {"fresh": attacked}}
+    figures["by_attribute"] = {"home_town": {"p_cont": 0.125}, "age": {"p_cont": 0.375}}
+    metrics = {"model": "m", "methods": {"tgap": figures}, "blank_image": {}}
+    metrics |= {"chance": {"p_cont": 0, "attacker_ba": 0.5}, "notes": ["No attacker for age."]}
+    run.figures = figures_of("tgap", metrics)
+    run.save()
+    page = pages(cast.researcher).get(run.get_absolute_url()).text
+    assert all(
+        each in page for each in ("Home town: TGAP", "0.875", "0.375", "No attacker for age")
+    )
