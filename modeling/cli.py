@@ -16,8 +16,8 @@ from importlib import import_module
 from pathlib import Path
 
 from modeling.errors import ModelingError, with_flag
+from modeling.memory import memory_advice
 from modeling.progress import Progress
-from modeling.runtime import memory_advice
 from modeling.versions import require_supported_versions
 
 # A group's name, its help, and the module of each command in it.

@@ -7,6 +7,8 @@ from curation.models import Dataset
 from exports.releases.options import INTERNAL, MAX_TEXT, PUBLIC, Options
 
 _DEFAULTS = Options()
+# With fewer reviewed records, three sides would often be refused.
+FEWEST_FOR_TEST = 10
 
 
 class ReleaseForm(forms.Form):
@@ -34,7 +36,7 @@ class ReleaseForm(forms.Form):
     test = forms.FloatField(
         label="Test, %",
         help_text="The same for every seed.",
-        initial=20,
+        initial=0,
         min_value=0,
         max_value=98,
         required=False,
@@ -66,7 +68,13 @@ class ReleaseForm(forms.Form):
         ready = dataset.releases.ready().order_by("-pk")
         self._sources = sorted(dataset.sources.values_list("name", flat=True))
         suggested = next(f"v{n}" for n in count(1) if f"v{n}" not in names)
-        initial = {"name": suggested, "sources": self._sources, "attributes": [*dataset.scheme]}
+        initial: dict[str, Any] = {
+            "name": suggested,
+            "sources": self._sources,
+            "attributes": [*dataset.scheme],
+        }
+        if dataset.records.filter(review__excluded_for="")[FEWEST_FOR_TEST - 1 :].exists():
+            initial["test"] = 20
         super().__init__(data, initial=initial)
         fields: dict[str, Any] = self.fields
         fields["sources"].choices = [(name, name) for name in self._sources]

@@ -18,7 +18,7 @@ from torch.nn.functional import cross_entropy
 
 from modeling.attacks.base import NO_LABEL, AttackData, Classes
 from modeling.evaluation.attack_scores import balanced_accuracy
-from modeling.runtime import in_batches
+from modeling.memory import in_batches
 from modeling.vlm.token_bank import Lazy
 
 C_VALUES = (0.003, 0.03, 0.3, 10.0)

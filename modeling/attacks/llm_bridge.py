@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from modeling.attacks.attention import trained_attention
 from modeling.attacks.base import AttackData, Attacker, Classes
 from modeling.attacks.classifiers import Network, Schedule
-from modeling.runtime import memory_advice
+from modeling.memory import memory_advice
 
 HIDDEN = 1024
 

@@ -8,9 +8,9 @@ from PIL import Image
 from modeling.evaluation.answers import Answers, file_answers, questions
 from modeling.evaluation.prompts import Prompts, prompt_set
 from modeling.evaluation.rubric import Rubric
+from modeling.memory import in_batches
 from modeling.progress import Progress
 from modeling.release import Example
-from modeling.runtime import in_batches
 from modeling.settings import Settings
 from modeling.vlm.packing import EncodedImage
 from modeling.vlm.source_model import SourceModel

@@ -17,8 +17,8 @@ from modeling.defences.tgap.objective import AttributeProbe, total_loss
 from modeling.errors import ModelingError
 from modeling.evaluation.records import Record
 from modeling.files import atomic_file
+from modeling.memory import memory_advice
 from modeling.release import Example
-from modeling.runtime import memory_advice
 
 CHECKPOINT_VERSION = 1
 CHECKPOINT_SECONDS = 20.0

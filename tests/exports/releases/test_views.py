@@ -6,7 +6,7 @@ import pytest
 from annotations.labelling import save_review
 from annotations.models import Review
 from exports.models import Release
-from exports.releases import comparison, services
+from exports.releases import comparison, forms, services
 from exports.releases.options import Options
 from pairveil.core.accounts.models import AccessEvent
 from tests import factories
@@ -166,3 +166,10 @@ def test_a_release_keeps_the_scheme_that_it_was_frozen_under(
     assert export("v2").manifest["format_version"] == 2
     changes = api(cast.admin).get("/api/v1/datasets/main/releases/v2/compare?with=v1&kind=label")
     assert {each["new"] for each in changes.json()["results"]} == {"Not assessed"}
+
+
+def test_the_form_proposes_a_test_side_once_there_are_records_for_one(dataset, cast, monkeypatch):
+    monkeypatch.setattr(forms, "FEWEST_FOR_TEST", 2)
+    for proposed in (0, 20):
+        factories.reviewed(dataset, cast.annotator)
+        assert forms.ReleaseForm(dataset)["test"].initial == proposed
