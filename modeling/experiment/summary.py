@@ -115,11 +115,11 @@ def over_seeds(by_seed: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
 
 def _missed_choices(table: Mapping[str, Any]) -> list[str]:
     """A choice made on few records can miss, and that would flatter a defence."""
-    missed = [
-        f"{title(method)}: {each['best_in_hindsight_ba']:.2f} against {each['fresh_attacker_ba']:.2f}"
-        for method, each in table.items()
-        if (each["best_in_hindsight_ba"] or 0) - (each["fresh_attacker_ba"] or 0) > HINDSIGHT_GAP
-    ]
+    missed = []
+    for method, figures in table.items():
+        best, chosen = (figures[key] or 0 for key in ("best_in_hindsight_ba", "fresh_attacker_ba"))
+        if best - chosen > HINDSIGHT_GAP:
+            missed.append(f"{title(method)}: {best:.2f} against {chosen:.2f}")
     lead = "Other attackers read more of the reported records than the chosen one, perhaps by luck"
     return [f"{lead}. {'; '.join(missed)}."] if missed else []
 
