@@ -73,7 +73,8 @@ def _compare_with_review(
 
 def _imported_proposals(pks: Sequence[int]) -> dict[int, dict[str, Any]]:
     imported = Proposal.objects.filter(record__in=pks, agent=_PRIVACY, model=Proposal.IMPORTED)
-    return dict(imported.order_by("pk").values_list("record", "content"))
+    rows = imported.order_by("pk").values_list("record", "content")
+    return {pk: content or {} for pk, content in rows}
 
 
 @on_mend

@@ -38,6 +38,8 @@ class Row:
     named_after_file: bool = False
     # The source is only a file's or folder's name, so it may be one that is here under another.
     source_guessed: bool = False
+    # The id is a hash of the image and the words, so it changes when they are corrected.
+    id_from_content: bool = False
     # How much of the image is already in memory, so that batches of such rows stay small.
     held_bytes: int = 0
     is_reddit: bool = False

@@ -8,6 +8,7 @@ from curation import identity
 from curation.hooks import Mend, on_mend
 from curation.images.duplicates import rename_groups
 from curation.importing import writing
+from curation.importing.renamed import is_corrected_in_place
 from curation.importing.screening import Tombstones, storable_metadata
 from curation.models import Dataset, Image, Record
 from curation.rows import Row
@@ -118,7 +119,7 @@ def _plan_name(mend: Mend) -> None:
     old_id = stored["external_id"]
     if row.external_id == old_id or (row.named_after_file and is_image_name(row.external_id)):
         return
-    if not is_image_name(old_id):
+    if not is_image_name(old_id) and not is_corrected_in_place(row, stored):
         mend.kept["id"] = "has the same picture and words"
     elif why := _why_fixed(mend):
         mend.kept["id"] = why

@@ -17,7 +17,7 @@ from pairveil.core.errors import UserError
 
 _ROWS_ASKED = 100
 # How well a record of the same image fits a row.
-_NOT, _BARE, _SAME_WORDS, _SAME_NAME = range(4)
+_NOT, _BARE, _SAME_PLACE, _SAME_WORDS, _SAME_NAME = range(5)
 
 
 class Twins:
@@ -93,7 +93,8 @@ class Twins:
             records = records.filter(external_id__contains=".")
         questions = {row.question for row, _ in rows}
         if "" not in questions:
-            records = records.filter(Q(question="") | Q(question__in=questions))
+            places = Q(provenance__in=[row.where for row, _ in rows if row.id_from_content])
+            records = records.filter(Q(question__in=["", *questions]) | places)
         for record in records.order_by("pk").values(*COLUMNS):
             by_image[record["image__sha256"]].append(record)
         return by_image
@@ -105,6 +106,12 @@ def words_agree(row: Row, record: Stored) -> bool:
     return all(not new or not old or plain(new) == plain(old) for new, old in pairs)
 
 
+def is_corrected_in_place(row: Row, record: Stored) -> bool:
+    """A row with no id of its own is known by its picture and its place in its file."""
+    is_of_a_file = row.id_from_content and row.source_guessed
+    return is_of_a_file and row.where == record["provenance"] and _is_in_its_source(row, record)
+
+
 def _is_in_its_source(row: Row, record: Stored) -> bool:
     return bool(record["source__name"].casefold() == row.source.casefold())
 
@@ -112,7 +119,7 @@ def _is_in_its_source(row: Row, record: Stored) -> bool:
 def _fit(row: Row, record: Stored) -> int:
     authors = {author_hash(row.author), record["author_hash"]} - {""}
     if len(authors) > 1 or not words_agree(row, record):
-        return _NOT
+        return _SAME_PLACE if is_corrected_in_place(row, record) else _NOT
     words = plain(row.caption), plain(row.question), row.private
     held = plain(record["caption"]), plain(record["question"]), record["private"]
     nothing = "", "", None
@@ -123,8 +130,8 @@ def _fit(row: Row, record: Stored) -> int:
             return _SAME_NAME
         if words == held and (row.named_after_file or words != nothing):
             return _SAME_WORDS
-        if row.named_after_file and words == nothing and not row.labels:
+        if row.named_after_file and words == nothing and not row.labels and not row.author:
             return _BARE
     if not is_image_name(record["external_id"]):
-        return _NOT
+        return _SAME_PLACE if is_corrected_in_place(row, record) else _NOT
     return _SAME_WORDS if words == held else _BARE if held == nothing else _NOT

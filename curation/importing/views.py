@@ -83,7 +83,7 @@ def _confirmation(request: PageRequest, found: Upload) -> HttpResponse:
 
 def _changed(roles: Form) -> dict[str, str]:
     """The other columns are left to detection, so that one gives way to a chosen one."""
-    return {each.label: each.data for each in roles if each.data not in (None, "", each.initial)}
+    return {str(x.label): x.data for x in roles if x.data not in (None, "", x.initial)}
 
 
 @dataset_page(ADMINS)

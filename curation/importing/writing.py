@@ -19,7 +19,7 @@ COLUMNS = (
     *("pk", "external_id", "origin", "source_id", "source__name", "source__is_reddit"),
     *("image__sha256", "image__stored_sha256", "caption", "body", "comments", "has_author"),
     *("author_hash", "post_id", "subreddit", "permalink", "question", "answers", "private"),
-    *("private_side", "imported_group", "metadata"),
+    *("private_side", "imported_group", "metadata", "provenance"),
 )
 _IMAGE_COLUMNS = (
     *("dataset_id", "sha256", "stored_sha256", "extension", "width", "height", "fingerprint"),

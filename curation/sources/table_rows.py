@@ -139,6 +139,7 @@ class _Table:
         rows = []
         for question, answers in tasks_in(asked, list(cells["answers"].values())) or [("", [])]:
             rows.append(task := replace(row, question=question, answers=answers))
+            task.id_from_content = not task.external_id
             task.external_id = task.external_id or _content_id(task, fields)
             self._layout.finish(task, item)
         return rows

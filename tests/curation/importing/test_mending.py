@@ -1,5 +1,7 @@
 """A row whose record is here already fills it in, corrects it, or says why not."""
 
+import base64
+
 import pytest
 
 from annotations.labelling import save_review
@@ -131,6 +133,13 @@ def test_a_table_that_comes_later_and_is_then_renamed_doubles_nothing(cli, tmp_p
     mended = write(tmp_path / "t (1).csv", table.replace("three", "drei"))
     assert cli("import", mended, "--images", photos.rename(tmp_path / "Fotos"))["updated"] == 1
     assert stored("external_id", "caption") == [("x1", "one"), ("x2", "two"), ("x3", "drei")]
+
+
+def test_a_row_with_its_image_inside_and_no_id_is_corrected_in_its_place(cli, tmp_path):
+    image = base64.b64encode(factories.jpeg()).decode()
+    for name, caption in (("t", "tpyo"), ("t", "typo"), ("t", "typo"), ("u", "another")):
+        cli("import", write(tmp_path / f"{name}.csv", f"image,caption\n{image},{caption}\n"))
+    assert stored("caption") == ["typo", "another"] and Change.objects.count() == 1
 
 
 def test_a_reviewed_photograph_keeps_the_id_by_which_releases_know_it(dataset, cast):
