@@ -16,6 +16,8 @@ from pairveil.core.accounts.models import User
 _MARKDOWN = MarkdownIt("js-default").disable("image")
 # The page or dialog around the text has headings of its own.
 _TOP_HEADING = 3
+# Matching many more lines can take minutes, so a longer text is shown as replaced whole.
+_MATCHED_LINES = 1000
 
 
 class Line(NamedTuple):
@@ -42,7 +44,10 @@ def as_html(markdown: str) -> SafeString:
 
 
 def diff(old: str, new: str) -> list[Line]:
-    lines = list(unified_diff(old.strip().splitlines(), new.strip().splitlines(), n=1))
+    before, after = (list(filter(str.strip, text.splitlines())) for text in (old, new))
+    if before != after and max(len(before), len(after)) > _MATCHED_LINES:
+        return [Line("-", "\n".join(before)), Line("+", "\n".join(after))]
+    lines = list(unified_diff(before, after, n=1))
     # The first three name the files and the first passage.
     return [Line(line[0], "…" if line[0] == "@" else line[1:]) for line in lines[3:]]
 

@@ -139,6 +139,11 @@ def test_guidelines_run_nothing_and_load_nothing():
     assert not any(each in html for each in ("<script", 'href="javascript', "<img"))
 
 
+def test_only_guidelines_of_a_usual_length_are_matched_line_by_line():
+    assert guidelines.diff("a\n\nb", "a\n\nc") == [(" ", "a"), ("-", "b"), ("+", "c")]
+    assert [sign for sign, _ in guidelines.diff("a\nb\n" * 600, "b\na\n" * 600)] == ["-", "+"]
+
+
 def test_an_annotator_is_shown_each_change_until_they_have_looked(own, cast, pages):
     client = pages(cast.annotator)
     set_scheme(own, Scheme(edited(own, pet=PET) | {"guidelines": "Look twice."}), cast.admin)
