@@ -73,7 +73,8 @@ def figures_of(method: str, metrics: Mapping[str, Any]) -> Figures:
 
 def _by_attribute(methods: Mapping[str, Any]) -> Iterator[Figures]:
     """Each attribute's leak and strongest attacker, under each method."""
-    for attribute in next(iter(methods.values()), {}).get("by_attribute", ()):
+    first: Figures = next(iter(methods.values()), {})
+    for attribute in first.get("by_attribute", ()):
         for name, figures in methods.items():
             row = _only(figures["by_attribute"][attribute], COLUMNS[TrainingRun.Method.TGAP])
             attacked = figures["attackers"]["fresh"].get("strongest", {}).get("by_attribute", {})

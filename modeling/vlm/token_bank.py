@@ -1,9 +1,11 @@
 """Many images' tokens, of which few are in memory at a time."""
 
+import ctypes
+import platform
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +16,7 @@ from modeling.vlm.packing import EncodedImage
 Item = TypeVar("Item")
 # This much of the raw tokens, and as much of the filtered ones, stays in memory.
 HELD_BYTES = 512 * 2**20
+M_MMAP_THRESHOLD = -3  # from glibc's malloc.h
 
 
 class Lazy(Sequence[Item]):
@@ -33,6 +36,17 @@ class Lazy(Sequence[Item]):
         return map(self._make, self._keys)
 
 
+@cache
+def return_freed_tokens() -> None:
+    """Have glibc give large blocks back to the system, at some cost in time.
+
+    Otherwise small results settle in the holes that tokens leave, and the heap grows by an image's
+    tokens for each image that is read.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**17)
+
+
 @contextmanager
 def banked(images: Iterator[EncodedImage], folder: Path) -> Iterator[Sequence[EncodedImage]]:
     """What memory does not hold goes to a file with no name, so that a kill leaves no trace."""
@@ -44,6 +58,7 @@ def banked(images: Iterator[EncodedImage], folder: Path) -> Iterator[Sequence[En
             if size <= HELD_BYTES:
                 entries.append(image)
             else:
+                return_freed_tokens()
                 hollow = image.with_tokens(image.tokens.to("meta"))
                 entries.append(partial(_read, file, file.tell(), hollow))
                 file.write(_bytes(image.tokens.contiguous()))

@@ -51,6 +51,8 @@ class TokenCache:
         if self._held_bytes + image.tokens.nbytes <= token_bank.HELD_BYTES:
             self._held[name] = image
             self._held_bytes += image.tokens.nbytes
+        else:
+            token_bank.return_freed_tokens()
         return image
 
     def derived(self, path: Path, recipe: object, compute: Callable[[], Tensor]) -> Tensor:

@@ -108,6 +108,8 @@ def test_tokens_beyond_the_memory_budget_come_from_disk(source, monkeypatch, tmp
     images = [each.image for each in records(source, 4)]
     images[2] = images[2].with_tokens(images[2].tokens.bfloat16().T)
     monkeypatch.setattr(token_bank, "HELD_BYTES", images[0].tokens.nbytes)
+    # It would slow every later test in this process.
+    monkeypatch.setattr(token_bank, "return_freed_tokens", lambda: None)
     with token_bank.banked(iter(images), tmp_path) as bank:
         assert list(tmp_path.iterdir()) == []
         assert [bank[n] is images[n] for n in range(4)] == [True, False, False, False]
