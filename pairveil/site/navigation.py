@@ -17,12 +17,15 @@ MAIN = {
     "Training": "training:index",
     "Statistics": "overview:statistics",
 }
+# The tabs under one entry. It leads to the first that the role may see.
+CAMPAIGN = {
+    "Review quality": "quality:index",
+}
 MANAGE = {
     "Scheme": "schemes:edit",
     "People": "people:index",
     "Sources": "imports:sources",
     "Flagged records": "review:flags",
-    "Review quality": "quality:index",
     "Duplicates": "imports:duplicates",
     "Scoring": "scoring:index",
     "Erase": "erasure:index",
@@ -41,10 +44,14 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
     context: dict[str, Any] = {"theme": request.COOKIES.get("theme", "")}
     if dataset := getattr(request, "dataset", None):
         role = getattr(request, "role", "")
+        tabs = _links(tuple(CAMPAIGN.items()), dataset.name, role)
+        within = [tab for tab in tabs if request.path.startswith(tab.url)]
         context |= {
             "dataset": dataset,
             "role": role,
             "main_links": _links(tuple(MAIN.items()), dataset.name, role),
+            "campaign_tabs": tabs,
+            "current_tab": max(within, key=lambda tab: len(tab.url), default=None),
             "manage_links": _links(tuple(MANAGE.items()), dataset.name, role),
         }
     return context
