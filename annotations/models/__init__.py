@@ -1,3 +1,4 @@
+from annotations.models.cases import Example, Message, Notice
 from annotations.models.claims import Claim
 from annotations.models.flags import Flag
 from annotations.models.labels import Change, Label, Review, Vote
@@ -11,8 +12,11 @@ from annotations.models.tasks import Task
 __all__ = [
     "Change",
     "Claim",
+    "Example",
     "Flag",
     "Label",
+    "Message",
+    "Notice",
     "Proposal",
     "ProposalRun",
     "Reply",

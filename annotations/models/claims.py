@@ -28,6 +28,8 @@ class Claim(models.Model):
         SKIPPED = "skipped"
         # The queue stopped offering it. They can still submit it while nobody else has the record.
         DROPPED = "dropped"
+        # Its record was recalled while it was unfinished.
+        RECALLED = "recalled"
 
     FROM_QUEUE = (Kind.FIRST, Kind.CORRECTION, Kind.ADDITION, Kind.CHECK)
 

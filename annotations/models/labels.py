@@ -1,4 +1,4 @@
-"""What people decided. Written only by `annotations.labelling`, import and a change of scheme."""
+"""What people decided. Written only by `labelling`, import, recall and a change of scheme."""
 
 from typing import Any, Self
 
@@ -130,6 +130,7 @@ class Change(models.Model):
         AMENDED = "amended", "amended"
         EXCLUDED = "excluded", "excluded"
         SENT_BACK = "sent_back", "sent back for correction"
+        RECALLED = "recalled", "recalled for a new review"
         CORRECTED = "corrected", "corrected"
         KEPT = "kept", "kept what an audit rejected"
         FLAGGED = "flagged", "flagged for an admin"
