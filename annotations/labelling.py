@@ -98,11 +98,13 @@ def write_review(
     stored = stored_labels(record, review)
     checked = require_valid(_check(record, review, body, stored))
     before = _state(record, review, {attribute: label.data for attribute, label in stored.items()})
-    kept = rejections.resubmitted(record, stored, checked.labels) if review else {}
-    corrects = any(label.awaits_correction and name not in kept for name, label in stored.items())
+    kept = rejections.resubmitted(record, review, stored, checked.labels) if review else {}
+    missed = rejections.open_misses(record, review, stored)
+    failed = {name for name, label in stored.items() if label.awaits_correction} | missed.keys()
+    corrects = bool(failed - kept.keys())
     action = Change.Action.AMENDED if review else Change.Action.REVIEWED
     if review and review.unassessed:
-        before |= {name: UNASSESSED for name in review.unassessed if name not in stored}
+        before |= {name: UNASSESSED for name in review.unassessed if name not in {*stored, *missed}}
         action = Change.Action.AMENDED if review.excluded_for else Change.Action.ASSESSED
         # An amendment that was opened before the scheme changed holds no task of its own.
         additions = record.tasks.filter(kind=Task.Kind.ADDITION, state=Task.State.OPEN, note="")
@@ -116,7 +118,8 @@ def write_review(
         question_confirmed=checked.utility.get("confirm", ""),
         excluded_for="",
         scheme_version=record.dataset.scheme_version,
-        unassessed=[],
+        # A miss that its own reviewer leaves empty is still not known to be empty.
+        unassessed=[x for x in kept if user.pk in kept[x] and checked.labels[x]["state"] == EMPTY],
     )
     _write_labels(record, user, stored, checked.labels, kept)
 
@@ -185,6 +188,23 @@ def send_back(label: Label, user: User | None, reason: str, link: str) -> None:
     record = label.record
     lock(record)
     Label.objects.filter(pk=label.pk).update(awaits_correction=True, kept=False)
+    _return_to_queue(record, {label.attribute: label.data}, user, reason, link, label.retired)
+
+
+@transaction.atomic
+def send_back_miss(record: Record, name: str, user: User | None, reason: str, link: str) -> None:
+    """The same for an attribute that was wrongly left empty. It is unassessed meanwhile."""
+    lock(record)
+    review, scheme = Review.objects.get(record=record), record.dataset.scheme
+    review.unassessed = [each for each in scheme if each in (name, *review.unassessed)]
+    review.set_aside = [each for each in review.set_aside if each != name]
+    review.save(update_fields=["unassessed", "set_aside"])
+    _return_to_queue(record, {name: NO_LABEL}, user, reason, link, name not in scheme)
+
+
+def _return_to_queue(
+    record: Record, old: dict[str, Any], user: User | None, reason: str, link: str, retired: bool
+) -> None:
     # A form that was opened before this knows nothing of it, and so becomes stale.
     Review.objects.filter(record=record).update(version=F("version") + 1)
     Change.objects.create(
@@ -192,13 +212,13 @@ def send_back(label: Label, user: User | None, reason: str, link: str) -> None:
         user=user,
         action=Change.Action.SENT_BACK,
         scheme_version=record.dataset.scheme_version,
-        old={label.attribute: label.data},
+        old=old,
         reason=reason,
         link=link,
     )
     # An excluded record needs no review. If it is restored, its reviewer is shown the error.
     # A retired label gets its task if its attribute returns.
-    if not label.retired and Review.objects.filter(record=record, excluded_for="").exists():
+    if not retired and Review.objects.filter(record=record, excluded_for="").exists():
         waiting_task(record).barred.clear()
         additions = record.tasks.filter(kind=Task.Kind.ADDITION).exclude(state=Task.State.DONE)
         additions.update(kind=Task.Kind.CORRECTION, priority=Task.CORRECTION_PRIORITY)

@@ -8,6 +8,7 @@ from django.db.models import F
 from annotations import intake
 from annotations.browse import search
 from annotations.models import Change, Claim, Label, Proposal, Reply, Review, RunItem, Task, Vote
+from annotations.rejections import misses
 from annotations.schemes import versions
 from annotations.schemes.changing import mend_queue
 from curation import identity
@@ -39,11 +40,14 @@ def compare_labels(dataset: Dataset, mends: Sequence[Mend]) -> None:
     to_settle = [each.stored["pk"] for each in mends if each.new.reviewed]
     waiting = Task.objects.filter(record__in=to_settle, state=Task.State.FLAGGED)
     flagged = set(waiting.values_list("record", flat=True))
+    missed = misses(dataset, [pk for pk, each in reviews.items() if each["unassessed"]])
     for mend in mends:
         pk = mend.stored["pk"]
         mend.review, before = reviews.get(pk), proposed.get(pk, {})
         if mend.review is not None:
-            _compare_with_review(mend, mend.review["unassessed"], before, settled)
+            # A miss that an audit found is for a reviewer to settle, not for a file.
+            unassessed = [name for name in mend.review["unassessed"] if name not in missed[pk]]
+            _compare_with_review(mend, unassessed, before, settled)
             continue
         mend.labels = {
             name: label

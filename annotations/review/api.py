@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotations.models import Claim
 from annotations.review import amending, claims, flags, outcomes, queue
 from annotations.review import serializers as shapes
-from annotations.review.feedback import check_draft, visible_labels
+from annotations.review.feedback import check_draft, visible_labels, visible_review
 from annotations.review.presenting import image_url, present
 from curation.access import ADMINS, LABELLERS, MEMBERS, DatasetAPIView
 from curation.models import Source
@@ -47,6 +47,7 @@ def _ended(claim: Claim) -> Response:
     reply: dict[str, Any] = {"task": claim.pk, "outcome": claim.outcome}
     if claim.outcome == Claim.Outcome.SUBMITTED:
         waiting = [name for name, each in visible_labels(claim).items() if each.awaits_correction]
+        waiting += review.unassessed if (review := visible_review(claim)) else []
         reply |= {"kept": waiting} if waiting else {}
     return Response(reply)
 

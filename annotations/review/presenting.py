@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from annotations.models import Change, Claim, Label, Review, Vote
-from annotations.rejections import history_today
+from annotations.rejections import history_today, open_misses
 from annotations.review import checks, claims, flags
 from annotations.review.feedback import feedback, visible_labels, visible_review
 from annotations.review.offers import Body, Offer, blank_form
@@ -94,9 +94,12 @@ def _notes(offer: Offer, stored: Mapping[str, Label]) -> list[Reply]:
         newest = {name: change for change in sent for name in change.old if name in failed}
         notes += [_note("correction", each.reason, name) for name, each in newest.items()]
         notes += [_note("kept", _who_decides(claim), name) for name in failed if stored[name].kept]
-    notes += [
-        _note("outdated" if name in stored else "added", "", name) for name in _unassessed(claim)
-    ]
+    missed = open_misses(claim.record, visible_review(claim), stored)
+    for name in _unassessed(claim):
+        if name in missed:
+            notes.append(_note("missed", missed[name].reason, name))
+        else:
+            notes.append(_note("outdated" if name in stored else "added", "", name))
     inherited = [name for name, label in stored.items() if label.inherited and name not in failed]
     return notes + [_note("inherited", " ".join(stored[name].breaks), name) for name in inherited]
 

@@ -7,6 +7,7 @@ const MISSING = new Set(["required", "quote_required", "evidence_required"]);
 const NEEDS = { evidence_required: "a quote or a note", quote_required: "a quote" };
 const NOTE_TITLES = {
   correction: "Failed its audit.",
+  missed: "Probably missed.",
   kept: "Its writer kept it.",
   added: "New since this record was reviewed.",
   outdated: "The scheme changed, and this label no longer fits it.",
@@ -55,7 +56,7 @@ export function focusFirst(feedback) {
 
 function worst(faults, notes) {
   if (faults.some((each) => each.severity === "error")) return "error";
-  const failedAudit = notes.some((note) => note.kind === "correction");
+  const failedAudit = notes.some((note) => ["correction", "missed"].includes(note.kind));
   return failedAudit || faults.some((each) => each.blocks) ? "warning" : "";
 }
 
@@ -68,7 +69,7 @@ function faultLine({ severity, confirmed, message }) {
 
 function noteLine({ kind, text }) {
   const title = element("strong", {}, NOTE_TITLES[kind]);
-  return line(kind === "correction" || kind === "outdated" ? "warning" : "todo", title, ` ${text}`);
+  return line(["correction", "missed", "outdated"].includes(kind) ? "warning" : "todo", title, ` ${text}`);
 }
 
 function todoLines(todo) {

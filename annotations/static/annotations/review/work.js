@@ -72,8 +72,9 @@ export function keep({ inTab = false, skipped = false } = {}) {
 export const body = () => ({ ...form.current(), rules: feedback.rules });
 
 export function uncorrected() {
-  const failed = task.notes.filter((note) => note.kind === "correction");
-  return failed.map((note) => note.attribute).filter((name) => !form.isEdited(name, "regions")).map(form.title);
+  const stands = ({ kind, attribute }) =>
+    kind === "missed" ? form.part(attribute).state === "empty" : kind === "correction" && !form.isEdited(attribute, "regions");
+  return task.notes.filter(stands).map((note) => form.title(note.attribute));
 }
 
 // After a refused submit: show everything that blocks it, and go to the first.
