@@ -98,8 +98,9 @@ class Reader:
     @property
     def notes(self) -> list[Unused]:
         """What was assumed in reading, and may need another look."""
-        named = (*self.gathered.data, *self.gathered.dumps, *self.gathered.sidecars.values())
-        folders = (*self.gathered.folders, *self.searched, *(each[0].folder for each in named))
+        gathered = self.gathered
+        files = chain(self._companions, dict(gathered.dumps), *gathered.sidecars.values())
+        folders = (*gathered.folders, *self.searched, *(each.folder for each in files))
         advice = "state the encoding" + ("" if self.uploaded else " with --encoding")
         notes = [
             Unused(
@@ -110,8 +111,8 @@ class Reader:
             for folder in dict.fromkeys(folders)
             for name, encoding in folder.assumed.items()
         ]
-        if more := notes[_MAX_NOTES + 1 :] and len(notes) - _MAX_NOTES:
-            notes[_MAX_NOTES:] = [Unused(f"{more:,} more files", notes[-1].reason)]
+        if len(more := notes[_MAX_NOTES:]) > 1:
+            notes[_MAX_NOTES:] = [Unused(f"{len(more):,} more files", more[0].reason)]
         kept = {
             ", ".join(name for name, role in table.roles.items() if role == METADATA)[:500]: table
             for table in self._tables[:_MAX_NOTES]

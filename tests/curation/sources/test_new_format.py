@@ -20,8 +20,7 @@ def test_the_manuals_example_is_detected_and_imported(site, tmp_path):
     listed.write_text(
         listed.read_text().replace('    "paper",\n', '    "paper",\n    "alt_text",\n')
     )
-    # Python looks in the working folder first.
-    site.process_options["cwd"], site.env["PYTHONPATH"] = code, str(ROOT)
+    site.process_options["cwd"], site.env["PYTHONPATH"] = code, f"{code}:{ROOT}"
 
     pictures(tmp_path, "a.jpg")
     file = write(tmp_path / "page.csv", "Src;Alt\na.jpg;My desk\n;No image\n")
