@@ -101,11 +101,12 @@ class Reader:
         gathered = self.gathered
         files = chain(self._companions, dict(gathered.dumps), *gathered.sidecars.values())
         folders = (*gathered.folders, *self.searched, *(each.folder for each in files))
-        advice = "state the encoding" + ("" if self.uploaded else " with --encoding")
+        doubt = UserError("If letters come out wrong, state the encoding.", flag="--encoding")
+        advice = doubt if self.uploaded else with_flag(doubt)
         notes = [
             Unused(
                 name,
-                f"Read as {encoding}, for want of Unicode. If letters come out wrong, {advice}. "
+                f"Read as {encoding}, for want of Unicode. {advice} "
                 "A file that mixes encodings must be saved again as UTF-8.",
             )
             for folder in dict.fromkeys(folders)
@@ -270,7 +271,7 @@ class Reader:
         elif self.uploaded:
             advice = "Upload it with the file, by itself or in a zip."
         else:
-            advice = "Check its name, or name the folder that holds it with --images."
+            advice = "Name the folder that holds it with --images."
         return Finder(list({each.place: each for each in folders}.values()), advice)
 
     def _dump_rows(self) -> Rows:
