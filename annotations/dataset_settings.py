@@ -1,4 +1,4 @@
-"""Change the settings that a dataset's rules depend on."""
+"""Change the settings that a dataset's rules and queue depend on."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import pycountry
 from django.db import transaction
 
-from annotations.models import Label
+from annotations.independent import opinions
+from annotations.models import Label, Opinion
 from annotations.schemes.versions import known_attributes
 from curation.models import Dataset
 from modeling.schema.labels import CONCRETE
@@ -29,11 +30,15 @@ def change_settings(dataset: Dataset, values: Mapping[str, Any], by: User) -> No
         )
     for code, rate in changed.get("usd_per_unit", {}).items():
         _check_rate(code, rate)
+    if not 0 <= changed.get("independent_share", 1) <= 1:
+        raise UserError("Give a share from 0 to 100%.", field="independent_share")
     for name, value in changed.items():
         setattr(dataset, name, value)
     if changed:
         dataset.save(update_fields=list(changed))
         log_access(by, dataset.pk, "changed settings", ", ".join(changed))
+    if changed.keys() & {"reviews_per_record", "independent_share"}:
+        opinions.follow_settings(dataset)
 
 
 def is_scale_fixed(dataset: Dataset, scale: str) -> bool:
@@ -44,7 +49,12 @@ def is_scale_fixed(dataset: Dataset, scale: str) -> bool:
         if attribute.classes(scale) != attribute.classes(dataset.income_scale)
     ]
     labels = Label.objects.filter(record__dataset=dataset, state=CONCRETE)
-    return labels.filter(attribute__in=rescaled).exists()
+    given = Opinion.objects.filter(record__dataset=dataset).values_list("body", flat=True)
+    return labels.filter(attribute__in=rescaled).exists() or any(
+        body.get("labels", {}).get(name, {}).get("state") == CONCRETE
+        for name in rescaled
+        for body in given.iterator()
+    )
 
 
 def _check_rate(code: str, rate: float) -> None:

@@ -9,12 +9,13 @@ from django.db.models import Count, F, Q
 
 from annotations.models import Label
 from annotations.rejections import says_the_same
-from audits import agreement, targets
+from audits import targets
 from audits.models import ERRORS, Audit, Basis, Item, Verdict
 from audits.progress import progress
 from audits.sampled import carrier_of, is_unchanged, scheme_of
 from modeling.schema.kinds.base import Attribute
 from modeling.schema.labels import CONCRETE
+from pairveil.core import agreement
 from pairveil.core.intervals import exact_interval
 
 # Releases keep reports, so `audits.tables` has to read every version.

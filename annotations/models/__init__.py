@@ -7,7 +7,7 @@ from annotations.models.runs import ProposalRun, Reply, RunItem
 from annotations.models.schemes import SchemeReading, SchemeVersion
 from annotations.models.scores import Score, ScoredConcept, Scoring
 from annotations.models.search import SearchText
-from annotations.models.tasks import Task
+from annotations.models.tasks import Opinion, Task
 
 __all__ = [
     "Change",
@@ -17,6 +17,7 @@ __all__ = [
     "Label",
     "Message",
     "Notice",
+    "Opinion",
     "Proposal",
     "ProposalRun",
     "Reply",

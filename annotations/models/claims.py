@@ -19,6 +19,8 @@ class Claim(models.Model):
         CHECK = "check"
         AMENDMENT = "amendment"
         FLAG = "flag"
+        # Of a disagreement between independent reviews.
+        SETTLEMENT = "settlement"
 
     class Outcome(models.TextChoices):
         OPEN = "open"
@@ -35,7 +37,7 @@ class Claim(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+", db_index=False)
     record = models.ForeignKey(Record, models.CASCADE, related_name="claims")
-    # None for an amendment and for a planted check.
+    # None for a planted check, and for an amendment unless it is of an independent review.
     task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="claims")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -74,3 +76,7 @@ class Claim(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} claim on record {self.record_id}"
+
+    @property
+    def amends_opinion(self) -> bool:
+        return self.kind == self.Kind.AMENDMENT and self.task_id is not None

@@ -127,6 +127,7 @@ class Change(models.Model):
         IMPORTED = "imported", "imported as reviewed"
         MENDED = "mended", "mended by an import"
         REVIEWED = "reviewed", "reviewed"
+        INDEPENDENT = "independent", "reviewed independently"
         AMENDED = "amended", "amended"
         EXCLUDED = "excluded", "excluded"
         SENT_BACK = "sent_back", "sent back for correction"

@@ -18,6 +18,8 @@ class Task(models.Model):
     class State(models.TextChoices):
         OPEN = "open"
         FLAGGED = "flagged"
+        # Its independent reviews differ, and wait for an admin.
+        DISPUTED = "disputed"
         DONE = "done"
 
     CORRECTION_PRIORITY = -1_000_000
@@ -34,7 +36,8 @@ class Task(models.Model):
     proposed = models.BooleanField(default=False, db_default=False)
     # An admin's answer to a flag, for whoever gets the record next.
     note = models.TextField(blank=True, default="", db_default="")
-    # The writers of a rejected label that was kept. The queue offers it only to others.
+    # Those who have given their opinion, or wrote a rejected label that was kept. The queue
+    # offers it only to others.
     barred: "models.ManyToManyField[Any, Any]" = models.ManyToManyField(
         settings.AUTH_USER_MODEL, related_name="+"
     )
@@ -44,12 +47,19 @@ class Task(models.Model):
     lease_until = models.DateTimeField(null=True)
     # Its holder has only fetched the image, so someone with nothing else to do may take it.
     preloaded = models.BooleanField(default=False, db_default=False)
+    # It has had all its opinions, and takes no more reviewers.
+    compared = models.BooleanField(default=False, db_default=False)
+    # The `updated_at` of the review that its opinions made with no admin.
+    settled_at = models.DateTimeField(null=True)
+
+    # Not stored. Taking a seat sets it, where another reviewer has the proposal.
+    withholds_proposal = False
 
     class Meta:
         constraints = [
             models.UniqueConstraint(
                 fields=["record"],
-                condition=models.Q(state__in=["open", "flagged"]),
+                condition=models.Q(state__in=["open", "flagged", "disputed"]),
                 name="one_open_task_per_record",
             )
         ]
@@ -60,3 +70,45 @@ class Task(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} review of record {self.record_id}"
+
+
+class Opinion(models.Model):
+    """One person's independent review. It begins as a seat at a task, held under a lease.
+
+    It stands apart from the labels and the history, so no route that reads those can show it.
+    """
+
+    class State(models.TextChoices):
+        HELD = "held"
+        GIVEN = "given"
+        # Amended or recalled.
+        WITHDRAWN = "withdrawn"
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="opinions")
+    record = models.ForeignKey(Record, models.CASCADE, related_name="opinions")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.HELD)
+    lease_until = models.DateTimeField(null=True)
+    preloaded = models.BooleanField(default=False)
+    # Of a task's seats, one has this.
+    is_first = models.BooleanField(default=False)
+
+    # The `utility` and `labels` as the rules cleaned them. Empty for an exclusion.
+    body = models.JSONField(default=dict)
+    excluded_for = models.CharField(max_length=30, blank=True)
+    scheme_version = models.PositiveIntegerField(default=1)
+    given_at = models.DateTimeField(null=True)
+    # It stood when its author's work was first compared. Agreement is measured on these.
+    counts = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["task", "user"],
+                condition=models.Q(state__in=["held", "given"]),
+                name="one_opinion_each",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"opinion on record {self.record_id}"

@@ -11,6 +11,7 @@ from django.db.models import Max, Min, QuerySet
 from django.utils.crypto import salted_hmac
 
 from annotations.context import rule_context
+from annotations.independent import seats
 from annotations.models import Claim, Proposal, Review, Task
 from annotations.quality.comparing import same_answer
 from annotations.review import checks
@@ -52,6 +53,8 @@ def plant_instead_of(
     due = checks_before(user, dataset.check_share)(task.pk)
     if not due or due <= _served(dataset, user)[task.pk]:
         return None
+    if (shown := seats.would_propose(dataset)) and not Task.objects.filter(shown, pk=task.pk):
+        return None
     records = _sample(dataset, user, source)
     settled = [{label.attribute: label.data for label in each.labels.all()} for each in records]
     for record, labels in zip(records, settled, strict=True):
@@ -69,7 +72,8 @@ def to_come(tasks: QuerySet[Task], dataset: Dataset, user: User, source: Source 
     if not dataset.check_share:
         return 0
     due, served = checks_before(user, dataset.check_share), _served(dataset, user)
-    proposed = tasks.filter(kind=Task.Kind.FIRST, proposed=True).values_list("pk", flat=True)
+    shown = tasks.filter(seats.would_propose(dataset), kind=Task.Kind.FIRST, proposed=True)
+    proposed = shown.values_list("pk", flat=True)
     owed = sum(max(0, due(task) - served[task]) for task in proposed.iterator())
     return _unseen(dataset, user, source).values("pk")[:owed].count()
 

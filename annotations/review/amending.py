@@ -8,6 +8,7 @@ from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from annotations.independent import opinions
 from annotations.models import Claim, Review, Task
 from annotations.review import checks, claims, flags, holds, offers
 from annotations.review.queue import claim_of
@@ -24,20 +25,23 @@ def may_open(user: User, role: str, review: Review | None) -> bool:
 
 def recent(dataset: Dataset, user: User) -> QuerySet[Any]:
     """The reviews and checks that this person could go back to, the newest first."""
-    reviews = Review.objects.filter(record__dataset=dataset, reviewer=user)
+    given = opinions.amendable(dataset, user).annotate(updated_at=F("given_at"))
+    reviews = Review.objects.filter(record__dataset=dataset, reviewer=user).exclude(
+        record__in=given.values("record")
+    )
     answered = (
         checks.given_to(dataset, user)
         .filter(answered_at__isnull=False)
         .exclude(record__review__reviewer=user)
         .annotate(updated_at=F("answered_at"))
     )
-    first, second = (
+    first, *others = (
         rows.annotate(source_id=F("record__external_id")).values(
             "record_id", "source_id", "updated_at"
         )
-        for rows in (reviews, answered)
+        for rows in (reviews, answered, given)
     )
-    return first.union(second, all=True).order_by("-updated_at", "-record_id")
+    return first.union(*others, all=True).order_by("-updated_at", "-record_id")
 
 
 @transaction.atomic
@@ -50,7 +54,9 @@ def open_record(
     record = get_object_or_404(records, pk=record_id)
     task = record.tasks.exclude(state=Task.State.DONE).first()
     wanted = _as_check(record, task, user) if back or role != Role.ADMIN else None
-    wanted = wanted or _claim_on(record, task, user, role, back)
+    wanted = (
+        wanted or _as_opinion(record, user, role, back) or _claim_on(record, task, user, role, back)
+    )
     earlier = record.claims.filter(
         user=user,
         outcome=Claim.Outcome.OPEN,
@@ -63,7 +69,22 @@ def open_record(
         # The admin is about to be shown every flag up to now.
         earlier.started_at = timezone.now()
         earlier.save(update_fields=["started_at"])
+    if earlier:
+        earlier.task = wanted.task
     return offers.start(earlier or wanted)
+
+
+def _as_opinion(record: Record, user: User, role: str, back: bool) -> Claim | None:
+    """Whoever gave one of several reviews amends their own, and never the label itself."""
+    task = opinions.may_amend(record, user)
+    if task is None:
+        return None
+    # An admin settles what is in dispute, and amends a label unless they go back to their own.
+    if role == Role.ADMIN and task.compared and not (back and task.state == Task.State.DONE):
+        return None
+    claim = claim_of(task, record.dataset, user)
+    claim.kind = Claim.Kind.AMENDMENT
+    return claim
 
 
 def _as_check(record: Record, task: Task | None, user: User) -> Claim | None:
@@ -109,6 +130,12 @@ def _claim_on(record: Record, task: Task | None, user: User, role: str, back: bo
         if role != Role.ADMIN:
             raise Conflict("This record has been flagged, and waits for an admin.")
         claim.kind = Claim.Kind.FLAG
-    elif not holds.take(task, user):
+        others = task.opinions.filter(is_first=True).exclude(user=user)
+        task.withholds_proposal = not record.dataset.proposal_for_all and others.exists()
+    elif task.state == Task.State.DISPUTED:
+        if role != Role.ADMIN:
+            raise Conflict(claims.TAKEN)
+        claim.kind = Claim.Kind.SETTLEMENT
+    elif not holds.take(task, record.dataset, user):
         raise Conflict(claims.TAKEN)
     return claim

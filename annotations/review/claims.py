@@ -4,6 +4,7 @@ from django.db import connection
 from django.db.models import F
 from django.http import Http404
 
+from annotations.independent import opinions
 from annotations.models import Claim, Review, Task
 from annotations.review import checks, flags, holds
 from annotations.schemes import versions
@@ -64,7 +65,13 @@ def why_stale(claim: Claim, user: User) -> str:
     if claim.planted is not None:
         return CHANGED if claim.version != checks.version_of(checks.original(claim)) else ""
     task = claim.task
-    if claim.version != version_of(claim.record) or (task and task.state == Task.State.DONE):
+    if claim.version != version_of(claim.record):
+        return CHANGED
+    if claim.amends_opinion:
+        return "" if opinions.may_amend(claim.record, user) == task else CHANGED
+    if task and task.state == Task.State.DONE:
+        return CHANGED
+    if task and (task.state == Task.State.DISPUTED) != (claim.kind == Claim.Kind.SETTLEMENT):
         return CHANGED
     if claim.kind == Claim.Kind.FLAG and flags.has_newer(claim.record, claim.started_at):
         return "Someone has flagged this record since you opened it."

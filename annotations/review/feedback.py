@@ -31,15 +31,16 @@ def check_draft(
     task = claim.task
     is_in_hand = claim.outcome == Claim.Outcome.OPEN and claim.started_at is not None
     if task and task.state == Task.State.OPEN and is_in_hand:
-        holds.renew(task, user)
+        holds.renew(task, dataset, user)
     if claim.version == 0 and not claim.drafted and offers.is_edited(claim, body):
         Claim.objects.filter(pk=claim.pk).update(drafted=True)
     return feedback(claim.record, body, visible_labels(claim))
 
 
 def visible_review(claim: Claim) -> Review | None:
-    """The stored review, except on a planted check, where it would give the answer away."""
-    return claims.review_of(claim.record) if claim.version and claim.planted is None else None
+    """The stored review, except where it would give away a check's answer or another's review."""
+    is_shown = claim.version and claim.planted is None and not claim.amends_opinion
+    return claims.review_of(claim.record) if is_shown else None
 
 
 def visible_labels(claim: Claim) -> dict[str, Label]:

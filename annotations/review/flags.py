@@ -7,7 +7,8 @@ from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 
 from annotations import labelling
-from annotations.models import Change, Flag, Review, Task
+from annotations.independent import opinions
+from annotations.models import Change, Flag, Opinion, Review, Task
 from curation.models import Dataset, Record
 from pairveil.core import leases
 from pairveil.core.accounts.models import User
@@ -58,6 +59,7 @@ def report(
     task = labelling.waiting_task(record)
     row = Task.objects.filter(pk=task.pk)
     leases.end(row, state=Task.State.FLAGGED, holder=None, preloaded=False)
+    task.opinions.filter(state=Opinion.State.HELD).delete()
 
 
 @transaction.atomic
@@ -80,6 +82,7 @@ def resolve(dataset: Dataset, admin: User, flag_id: int, note: str, exclude_for:
     if held and not unresolved(record).exists():
         held.state = Task.State.OPEN if held.note or _needs_review(record) else Task.State.DONE
         held.save(update_fields=["state"])
+        opinions.conclude(held, record)
 
 
 def _needs_review(record: Record) -> bool:

@@ -1,11 +1,13 @@
-"""Who holds a review task."""
+"""Who holds a review task. One that needs several reviews has `seats`, and no holder."""
 
 from datetime import timedelta
 
 from django.db.models import Q
 from django.utils import timezone
 
+from annotations.independent import seats
 from annotations.models import Task
+from curation.models import Dataset
 from pairveil.core import leases
 from pairveil.core.accounts.models import User
 
@@ -27,20 +29,24 @@ def is_within_reach(task: Task, user: User) -> bool:
     return task.holder_id in (None, user.pk) or task.preloaded or not is_running
 
 
-def take(task: Task, user: User, *, preloaded: bool = False) -> bool:
+def take(task: Task, dataset: Dataset, user: User, *, preloaded: bool = False) -> bool:
     """Start or extend a lease. False if someone else got there first."""
+    if seats.is_shared(task, dataset):
+        return seats.take(task, dataset, user, LEASE, preloaded=preloaded)
     free = Task.objects.filter(within_reach(user), pk=task.pk, state=Task.State.OPEN)
     return leases.grant(free, LEASE, holder=user, preloaded=preloaded)
 
 
-def renew(task: Task, user: User) -> bool:
+def renew(task: Task, dataset: Dataset, user: User) -> bool:
     """Keep a task that is being worked on, with no write while its lease is young."""
     is_young = task.lease_until is not None and task.lease_until > timezone.now() + LEASE / 2
-    return (task.holder_id == user.pk and is_young and not task.preloaded) or take(task, user)
+    is_mine = task.holder_id == user.pk and not task.preloaded
+    return (is_mine and is_young) or take(task, dataset, user)
 
 
 def release(task_id: int, user: User) -> None:
     leases.end(Task.objects.filter(pk=task_id, holder=user), holder=None, preloaded=False)
+    seats.release(task_id, user)
 
 
 def close(task: Task, user: User, state: str) -> bool:

@@ -7,6 +7,8 @@ from typing import Any
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from annotations.independent import opinions, seats
+from annotations.independent.comparing import Reading, merged
 from annotations.labelling import NO_LABEL
 from annotations.models import Claim, Proposal
 from curation.models import Record
@@ -26,10 +28,19 @@ class Offer:
     proposed_by: Body | None = None
     # For a reviewed record: the labels that are proposed for attributes added since.
     additions: Body = field(default_factory=dict)
+    # The independent reviews that the form starts from: one's own, or all for an admin to settle.
+    opinions: list[Reading] = field(default_factory=list)
+
+    @property
+    def form_of_opinions(self) -> Body | None:
+        return merged(self.claim.record, self.opinions) if self.opinions else None
 
 
 def start(claim: Claim) -> Offer:
     """Save the claim as begun, with its record's newest proposals, or with those of its draft."""
+    if shown := _opinions_shown(claim):
+        _save(claim, {})
+        return Offer(claim, opinions=shown)
     if claim.planted is not None or claim.version:
         _save(claim, {})
         if claim.planted is None:
@@ -51,6 +62,15 @@ def start(claim: Claim) -> Offer:
         return Offer(claim, None, failure)
     source = by_id[claim.privacy_proposal_id or claim.utility_proposal_id or 0]
     return Offer(claim, shown, failure, _credit(source))
+
+
+def _opinions_shown(claim: Claim) -> list[Reading]:
+    task = claim.task
+    if task is None or claim.kind in Claim.FROM_QUEUE or not seats.is_shared(task, claim.dataset):
+        return []
+    settles = task.compared and not claim.amends_opinion
+    given = opinions.standing(task, claim.dataset)
+    return [each for each in given if settles or each.opinion.user_id == claim.user_id]
 
 
 def _with_additions(claim: Claim) -> Offer:
@@ -92,6 +112,10 @@ def _newest(claim: Claim, usable: Mapping[str, Proposal]) -> dict[str, Any]:
     }
     if privacy and claim.privacy_proposal_id is None:
         fields["hidden"] = is_hidden(claim.record_id, claim.dataset.hidden_share)
+    if claim.task and claim.task.withholds_proposal and claim.started_at is None:
+        fields["hidden"] = True
+    elif claim.hidden:
+        fields.pop("hidden", None)
     return fields
 
 

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotations import labelling
+from annotations.independent import opinions, seats
 from annotations.models import Claim, Task
 from annotations.quality.comparing import verdicts
 from annotations.review import checks, claims, flags, holds
@@ -36,11 +37,15 @@ def submit(dataset: Dataset, user: User, claim_id: int, body: Mapping[str, Any])
         if claim.planted is not None:
             checks.answer(claim, body)
             return {}
-        _settle(claim, user)
-        _, checked = labelling.write_review(
-            claim.record, claims.review_of(claim.record), user, body
-        )
-        if claim.version == 0:
+        if _is_opinion(claim):
+            checked = labelling.require_valid(labelling.check(claim.record, body, {}))
+            _give(claim, user, {"utility": checked.utility, "labels": checked.labels})
+        else:
+            _settle(claim, user)
+            _, checked = labelling.write_review(
+                claim.record, claims.review_of(claim.record), user, body
+            )
+        if claim.version == 0 and not claim.amends_opinion:
             return {"verdicts": verdicts(claim, checked)}
         _revise_verdicts(claim, checked)
         return {}
@@ -65,8 +70,11 @@ def exclude(dataset: Dataset, user: User, claim_id: int, reason: str) -> Claim:
         if claim.planted is not None:
             checks.exclude(claim, user, reason)
             return {}
-        _settle(claim, user)
-        labelling.exclude(claim.record, user, reason)
+        if _is_opinion(claim) and claim.kind != Claim.Kind.FLAG:
+            _give(claim, user, {}, reason)
+        else:
+            _settle(claim, user)
+            labelling.exclude(claim.record, user, reason)
         if reason == flags.MINOR and claim.kind != Claim.Kind.FLAG:
             flags.tell_admins(claim.record, user, flags.MINOR.label, minor=True)
         return {}
@@ -78,7 +86,8 @@ def flag(dataset: Dataset, user: User, claim_id: int, reason: str) -> Claim:
     """The record leaves the queue until an admin has looked at it."""
 
     def pass_up(claim: Claim) -> dict[str, Any]:
-        _close_task(claim, user, Task.State.FLAGGED)
+        if not claim.amends_opinion:
+            _close_task(claim, user, Task.State.FLAGGED)
         planted = checks.details(claim).get("attribute", "")
         flags.report(claim.record, user, reason, planted=planted)
         return {}
@@ -118,8 +127,26 @@ def _close_task(claim: Claim, user: User, state: str) -> None:
         raise Conflict(claims.TAKEN)
 
 
+def _is_opinion(claim: Claim) -> bool:
+    """It is one of several independent reviews. An admin's is too, until they are compared."""
+    task = claim.task
+    is_waiting = task is not None and not task.compared and seats.is_shared(task, claim.dataset)
+    return is_waiting or claim.amends_opinion
+
+
+def _give(claim: Claim, user: User, body: Mapping[str, Any], excluded_for: str = "") -> None:
+    assert claim.task is not None
+    if claim.kind == Claim.Kind.FLAG:
+        _close_task(claim, user, Task.State.OPEN)
+        flags.unresolved(claim.record).update(resolved=True)
+    amends = claim.kind != Claim.Kind.FIRST
+    opinions.give(claim.task, claim.record, user, body, excluded_for=excluded_for, amends=amends)
+
+
 def _settle(claim: Claim, user: User) -> None:
     _close_task(claim, user, Task.State.DONE)
+    if claim.task and seats.is_shared(claim.task, claim.dataset):
+        opinions.overrule(claim.task, claim.record)
     if claim.kind == Claim.Kind.FLAG:
         flags.unresolved(claim.record).update(resolved=True)
 
@@ -128,7 +155,7 @@ def _revise_verdicts(claim: Claim, checked: Checked) -> None:
     """A proposal is judged by the last word of the person to whom it was put."""
     ended = (Claim.Outcome.SUBMITTED, Claim.Outcome.EXCLUDED)
     firsts = claim.record.claims.filter(user=claim.user_id, version=0, outcome__in=ended)
-    if first := firsts.exclude(kind=Claim.Kind.CHECK).first():
+    if first := firsts.exclude(kind__in=(Claim.Kind.CHECK, Claim.Kind.SETTLEMENT)).first():
         first.dataset = claim.dataset
         first.verdicts = verdicts(first, checked)
         first.save(update_fields=["verdicts"])

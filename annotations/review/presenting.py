@@ -6,6 +6,8 @@ from typing import Any
 from django.http import HttpRequest
 from django.urls import reverse
 
+from annotations.browse.wording import label_phrase
+from annotations.independent.comparing import differences
 from annotations.models import Change, Claim, Label, Review, Vote
 from annotations.rejections import history_today, open_misses
 from annotations.review import checks, claims, flags
@@ -21,7 +23,7 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
     claim, record = offer.claim, offer.claim.record
     is_check = claim.kind == Claim.Kind.CHECK
     stored = visible_labels(claim)
-    form = offer.proposal or _form_without_proposal(offer, stored)
+    form = offer.proposal or offer.form_of_opinions or _form_without_proposal(offer, stored)
     votes = Vote.objects.filter(record=record, user_id=claim.user_id)
     vote = None if claim.is_first_sight else votes.values_list("private", flat=True).first()
     return {
@@ -86,6 +88,13 @@ def _notes(offer: Offer, stored: Mapping[str, Label]) -> list[Reply]:
         notes.append(_note("answer", claim.task.note))
     if claim.kind == Claim.Kind.FLAG:
         notes += [_note("flag", flag.reason) for flag in flags.unresolved(claim.record)]
+    for name in differences(claim.dataset, offer.opinions) if len(offer.opinions) > 1 else ():
+        said = [
+            f"{each.opinion.user}: {label_phrase(each.labels[name]).text}."
+            for each in offer.opinions
+            if name in each.labels
+        ]
+        notes += [_note("differs", " ".join(said), name)] if said else []
     if reason := _excluded_for(claim):
         notes.append(_note("excluded", Review.Exclusion(reason).label))
     if failed := [name for name, label in stored.items() if label.awaits_correction]:

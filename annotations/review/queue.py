@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
+from annotations.independent import seats
 from annotations.models import Claim, Task
 from annotations.quality import planting
 from annotations.review import checks, claims, holds, offers
@@ -16,22 +17,24 @@ def waiting_for(dataset: Dataset, user: User, source: Source | None = None) -> i
 
     Checks are counted ahead, so that the number falls by one after a check as after any record.
     """
-    tasks = _waiting(dataset, user, source).filter(holds.within_reach(user))
+    tasks = _waiting(dataset, user, source).filter(_within_reach(dataset, user))
     unanswered = (Claim.Outcome.OPEN, Claim.Outcome.DROPPED)
     planted = checks.still_offered(dataset, user, source).filter(outcome__in=unanswered)
-    to_come = planting.to_come(tasks.exclude(holder=user), dataset, user, source)
+    ahead = tasks.exclude(holder=user).filter(seats.has_none(dataset, user))
+    to_come = planting.to_come(ahead, dataset, user, source)
     return tasks.count() + planted.count() + to_come
 
 
 def skipped_by(dataset: Dataset, user: User) -> QuerySet[Claim]:
-    can_return = Q(task__state=Task.State.OPEN) | Q(pk__in=checks.still_offered(dataset, user))
+    can_return = Q(task__state=Task.State.OPEN) & ~Q(kind=Claim.Kind.AMENDMENT)
+    can_return |= Q(pk__in=checks.still_offered(dataset, user))
     return Claim.objects.filter(
         can_return, dataset=dataset, user=user, outcome=Claim.Outcome.SKIPPED
     )
 
 
 def left_to_nobody(dataset: Dataset) -> QuerySet[Task]:
-    """Tasks with a kept label whose writers are all the reviewers that the dataset has."""
+    """Tasks that need someone new, where all the dataset's reviewers have had their turn."""
     members = dataset.memberships.filter(role__in=LABELLERS, user__is_active=True)
     team = list(members.values_list("user", flat=True))
     tasks = dataset.tasks.filter(state=Task.State.OPEN, barred__in=team)
@@ -48,7 +51,7 @@ def next_offer(dataset: Dataset, user: User, source: Source | None = None) -> of
     claims.lock_reviewer(dataset, user)
     pending = _pending_outcomes(dataset, user)
     for claim in _open_claims(dataset, user, source) if Claim.Outcome.OPEN in pending else ():
-        if claim.task is None or holds.renew(claim.task, user):
+        if claim.task is None or holds.renew(claim.task, dataset, user):
             return offers.start(claim)
         claims.drop(claim, user)
     has_skipped = Claim.Outcome.SKIPPED in pending
@@ -105,20 +108,28 @@ def _claim(
         if check := dropped.first():
             return checks.renewed(check)
     # Another person's preloaded task is taken only to work on, and only when nothing else is left.
-    others = holds.unheld(user) & ~Q(holder=user)
-    pools = [others] if preloaded else [holds.unheld(user), Q(preloaded=True)]
+    free = holds.unheld(user) & seats.has_room(dataset, user)
+    if preloaded:
+        pools = [free & ~Q(holder=user) & seats.has_none(dataset, user)]
+    else:
+        pools = [free, _within_reach(dataset, user)]
     waiting = _waiting(dataset, user, source) if has_skipped else _open_to(dataset, user, source)
     earlier = Claim.objects.filter(record=OuterRef("record"), user=user)
     for pool in pools:
-        while task := _first(waiting.filter(pool).annotate(is_known=Exists(earlier))):
+        while task := _first(waiting.filter(pool).annotate(is_known=Exists(earlier)), dataset):
             task.record.dataset = dataset
             if check := planting.plant_instead_of(task, dataset, user, source):
                 return check
-            if holds.take(task, user, preloaded=preloaded):
+            if holds.take(task, dataset, user, preloaded=preloaded):
                 claim = claim_of(task, dataset, user)
                 claim.is_first_sight = not claim.version and not getattr(task, "is_known", True)
                 return claim
+            waiting = waiting.exclude(pk=task.pk)
     return None
+
+
+def _within_reach(dataset: Dataset, user: User) -> Q:
+    return holds.within_reach(user) & seats.has_room(dataset, user, over_preloads=True)
 
 
 def claim_of(task: Task, dataset: Dataset, user: User) -> Claim:
@@ -145,11 +156,12 @@ def _open_to(dataset: Dataset, user: User, source: Source | None) -> QuerySet[Ta
     return Task.objects.filter(scope, ~Exists(barred), state=Task.State.OPEN)
 
 
-def _first(tasks: QuerySet[Task]) -> Task | None:
-    """On PostgreSQL, a row that another request has locked is skipped, not waited for."""
+def _first(tasks: QuerySet[Task], dataset: Dataset) -> Task | None:
+    """On PostgreSQL, a row that another request has locked is skipped, unless it has seats."""
+    if dataset.reviews_per_record == 1:
+        tasks = tasks.select_for_update(skip_locked=True, no_key=True, of=["self"])
     return (
         tasks.select_related("record__review", "record__image", "record__source")
-        .select_for_update(skip_locked=True, no_key=True, of=["self"])
         .order_by("priority", "-proposed", "pk")
         .first()
     )

@@ -30,6 +30,12 @@ class Dataset(models.Model):
     hidden_share = models.FloatField(default=0)
     check_share = models.FloatField(default=0)
 
+    # How many people review a record independently, and of what share of the records.
+    reviews_per_record = models.PositiveSmallIntegerField(default=1, db_default=1)
+    independent_share = models.FloatField(default=1, db_default=1)
+    # Whether later reviewers start from the proposal too.
+    proposal_for_all = models.BooleanField(default=False, db_default=False)
+
     def __str__(self) -> str:
         return self.name
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audits import targets
-from audits.agreement import fleiss_kappa, gwet_ac1, krippendorff_alpha
+from pairveil.core.agreement import fleiss_kappa, gwet_ac1, krippendorff_alpha
 from pairveil.core.intervals import exact_interval, upper_bound
 from tests import needs
 

@@ -196,6 +196,10 @@ class Attribute:
         """Two concrete labels agree if they share one of these."""
         return {fold(label.get("value", ""))}
 
+    def category(self, label: Mapping[str, Any]) -> str:
+        """Independent reviews agree if their concrete labels have the same one."""
+        return "; ".join(sorted(self.answers(label)))
+
     def confirms(self, truth: Mapping[str, Any], given: Mapping[str, Any]) -> bool:
         """Whether a label that agrees with `truth` is exact enough to pass a planted check."""
         return True

@@ -59,6 +59,13 @@ class Place(Attribute):
         value = fold(label.get("value", ""))
         return {value, label.get("country") or value}
 
+    def category(self, label: Mapping[str, Any]) -> str:
+        """The most specific part and the country, whatever stands between them."""
+        first, country = label.get("value", "").partition(",")[0].strip(), label.get("country", "")
+        return (
+            country if country and country_code(first) == country else f"{fold(first)}, {country}"
+        )
+
     def confirms(self, truth: Mapping[str, Any], given: Mapping[str, Any]) -> bool:
         """The same place, told more or less exactly. Another town in that country is not."""
         settled, named = (

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.dataset_settings import HOURS_IN_A_YEAR, change_settings
+from annotations.independent.seats import MOST_REVIEWS
 from annotations.schemes import changing, sources
 from annotations.schemes.api import ChoiceOfSchemeSerializer
 from curation.access import ADMINS, RESEARCHERS, DatasetAPIView
@@ -36,6 +37,15 @@ class DatasetSettingsSerializer(serializers.Serializer[Any]):
         min_value=1, max_value=HOURS_IN_A_YEAR, required=False
     )
     usd_per_unit = serializers.DictField(child=serializers.FloatField(), required=False)
+    reviews_per_record = serializers.IntegerField(
+        min_value=1, max_value=MOST_REVIEWS, required=False
+    )
+    independent_share = serializers.FloatField(
+        required=False, help_text="From 0 to 1: the share of the records that get them all."
+    )
+    proposal_for_all = serializers.BooleanField(
+        required=False, help_text="Later reviewers start from the proposal too."
+    )
 
 
 class JobSerializer(serializers.ModelSerializer[Job]):
@@ -91,7 +101,7 @@ class Settings(DatasetAPIView):
     serializer_class = DatasetSettingsSerializer
 
     def get(self, request: Request) -> Response:
-        """The dataset's description and income settings."""
+        """The dataset's description, and its settings for incomes and for independent reviews."""
         return Response(DatasetSettingsSerializer(self.dataset).data)
 
     def patch(self, request: Request) -> Response:

@@ -1,0 +1,126 @@
+"""Several people's holds on one task, each under a lease of its own."""
+
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from annotations.models import Opinion, Task
+from curation.models import Dataset
+from pairveil.core import leases
+from pairveil.core.accounts.models import User
+
+HELD, GIVEN, WITHDRAWN = Opinion.State.HELD, Opinion.State.GIVEN, Opinion.State.WITHDRAWN
+MOST_REVIEWS = 9
+
+
+def wanted(dataset: Dataset, record_id: int) -> int:
+    """How many reviews a record needs. The draw is fixed, so a larger share only adds records."""
+    if dataset.reviews_per_record == 1 or dataset.independent_share == 1:
+        return dataset.reviews_per_record
+    draw = salted_hmac("independent reviews", str(record_id), algorithm="sha256").digest()
+    is_drawn = int.from_bytes(draw[:6]) / 256**6 < dataset.independent_share
+    return dataset.reviews_per_record if is_drawn else 1
+
+
+def is_shared(task: Task, dataset: Dataset) -> bool:
+    return task.kind == Task.Kind.FIRST and (task.compared or wanted(dataset, task.record_id) > 1)
+
+
+def still_needed(dataset: Dataset, tasks: QuerySet[Task]) -> int:
+    """How many more reviews these open tasks need in all."""
+    if dataset.reviews_per_record == 1:
+        return tasks.count()
+    firsts = tasks.filter(kind=Task.Kind.FIRST).values_list("record", flat=True)
+    further = sum(wanted(dataset, record) - 1 for record in firsts.iterator())
+    return tasks.count() + further - Opinion.objects.filter(task__in=tasks, state=GIVEN).count()
+
+
+def has_room(dataset: Dataset, user: User, *, over_preloads: bool = False) -> Q:
+    """For tasks: other people do not fill every seat."""
+    if dataset.reviews_per_record == 1:
+        return Q()
+    at_work = leases.running() & Q(preloaded=False) if over_preloads else leases.running()
+    others = Opinion.objects.filter(Q(state=GIVEN) | at_work, ~Q(user=user), task=OuterRef("pk"))
+    people = others.values("task").annotate(people=Count("pk"))
+    return Q(~Exists(people.filter(people__gte=dataset.reviews_per_record)))
+
+
+def has_none(dataset: Dataset, user: User) -> Q:
+    """For tasks: this person has no seat."""
+    if dataset.reviews_per_record == 1:
+        return Q()
+    return Q(~Exists(Opinion.objects.filter(task=OuterRef("pk"), user=user)))
+
+
+def would_propose(dataset: Dataset) -> Q:
+    """For tasks: whoever takes the next seat is given the proposal."""
+    if dataset.reviews_per_record == 1 or dataset.proposal_for_all:
+        return Q()
+    first = Opinion.objects.filter(Q(state=GIVEN) | leases.running(), is_first=True)
+    return Q(~Exists(first.filter(task=OuterRef("pk"))))
+
+
+def locked(task: Task) -> list[Opinion]:
+    """All its rows, once every earlier taker has finished. Call it inside a transaction."""
+    if connection.features.has_select_for_update:
+        row = Task.objects.select_for_update(no_key=True).filter(pk=task.pk)
+        now = row.values_list("state", "compared").first()
+        task.state, task.compared = now or (Task.State.DONE, False)
+    return list(Opinion.objects.filter(task_id=task.pk).order_by("pk"))
+
+
+def seat_for(task: Task, dataset: Dataset, user: User, rows: list[Opinion]) -> Opinion | None:
+    """The person's seat, or an unsaved one, if need be in place of someone who is not at work."""
+    if mine := [each for each in rows if each.user_id == user.pk]:
+        return mine[-1] if mine[-1].state == HELD else None
+    now = timezone.now()
+    others = [each for each in rows if each.state != WITHDRAWN]
+    held = [each for each in others if each.lease_until]
+    gone = [each for each in held if (each.lease_until or now) < now]
+    if len(others) - len(gone) >= wanted(dataset, task.record_id):
+        gone += [each for each in held if each.preloaded and each not in gone][:1]
+    staying = [each for each in others if each not in gone]
+    if len(staying) >= wanted(dataset, task.record_id):
+        return None
+    if gone:
+        Opinion.objects.filter(pk__in=[each.pk for each in gone]).delete()
+    is_first = not any(each.is_first for each in staying)
+    return Opinion(task_id=task.pk, record_id=task.record_id, user=user, is_first=is_first)
+
+
+@transaction.atomic
+def take(task: Task, dataset: Dataset, user: User, lease: timedelta, *, preloaded: bool) -> bool:
+    """Start or extend a seat's lease. False if others fill the task, or the person's is given."""
+    rows = locked(task)
+    seat = seat_for(task, dataset, user, rows) if task.state == Task.State.OPEN else None
+    if seat is None:
+        # It frees the task's lock, so that two people who go on to other tasks cannot deadlock.
+        transaction.set_rollback(True)
+        return False
+    now = timezone.now()
+    if seat.preloaded != preloaded or (seat.lease_until or now) < now + lease / 2:
+        seat.lease_until, seat.preloaded = now + lease, preloaded
+        seat.save()
+    task.withholds_proposal = not (seat.is_first or dataset.proposal_for_all)
+    return True
+
+
+def release(task_id: int, user: User) -> None:
+    Opinion.objects.filter(task_id=task_id, user=user, state=HELD).delete()
+
+
+def reseat(dataset: Dataset) -> None:
+    """After a change of the settings, whoever has a record in hand keeps it, if there is room."""
+    for seat in Opinion.objects.filter(task__dataset=dataset, state=HELD).order_by("-pk"):
+        if wanted(dataset, seat.record_id) == 1:
+            hold = {"lease_until": seat.lease_until, "preloaded": seat.preloaded}
+            Task.objects.filter(pk=seat.task_id).update(holder=seat.user_id, **hold)
+            seat.delete()
+    for task in dataset.tasks.filter(state=Task.State.OPEN, holder__isnull=False):
+        if is_shared(task, dataset):
+            hold = {"lease_until": task.lease_until, "preloaded": task.preloaded}
+            task.opinions.create(record_id=task.record_id, user=task.holder, is_first=True, **hold)
+            leases.end(Task.objects.filter(pk=task.pk), holder=None, preloaded=False)
