@@ -1,11 +1,12 @@
 """The TGAP paper's record format, which is also that of a release's dataset.jsonl."""
 
+import hashlib
 import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from curation.rows import Row, Unused
+from curation.rows import Refusal, Row, Unused
 from curation.sources import metadata
 from curation.sources.folders import READ_ERRORS, File
 from curation.sources.formats.base import Context, Format, Items, Rows, row_by_row
@@ -29,7 +30,28 @@ _KNOWN = {
 
 def _read(items: Items, context: Context) -> Rows:
     _check_release(context.file)
-    return _screened(row_by_row(_row)(items, context), context.file)
+    return _screened(_last_passes(items, context), context.file)
+
+
+def _last_passes(items: Items, context: Context) -> Rows:
+    """VIP's labelling tool adds a line each time that a labeller has read more about a post."""
+    last: dict[bytes, str] = {}
+    read = row_by_row(_row)
+    for item in items:
+        if post := _labelled_post(item):
+            last = last or {_labelled_post(each): each.where for each in context.again()}
+            if (later := last.get(post, item.where)) != item.where:
+                yield Unused(item.where, f"Its post is labelled again, and that counts: {later}.")
+                continue
+        yield from read(iter([item]), context)
+
+
+def _labelled_post(item: Item | Refusal) -> bytes:
+    """Blank, unless the line says who labelled it and for how long, as that tool's do."""
+    if isinstance(item, Refusal) or not (item.fields.has("user") and item.fields.has("time")):
+        return b""
+    said = [item.fields.get(key) for key in ("datapoint", "utility_gh")]
+    return hashlib.sha256(ascii(said).encode()).digest()
 
 
 def _screened(rows: Rows, file: File) -> Rows:

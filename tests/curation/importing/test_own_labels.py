@@ -47,3 +47,17 @@ def test_the_vip_benchmarks_records_import_and_their_release_imports_again(cli, 
     )
     assert first == second
     assert first[0] == {"score": 100, "created_utc": "2020-01-01"}
+
+
+def test_the_last_of_a_posts_lines_in_the_vip_benchmark_counts(cli, tmp_path):
+    def line(number, time, age):
+        label = {"age": {"estimate": age, "hardness": 2, "certainty": 5}}
+        return paper_row(number, label=label) | {"user": "1", "time": time}
+
+    cli("scheme", "set", "vip")
+    path = paper_file(tmp_path, [line(0, 20, "25"), line(1, 9, "50"), line(0, 80, "31")])
+    result = cli("import", path, "--reviewed")
+    assert (result["created"], result["refused"]) == (2, [])
+    assert ["labelled again" in each["reason"] for each in result["unused"]] == [True]
+    assert set(Label.objects.values_list("value", flat=True)) == {"31", "50"}
+    assert cli("import", path, "--reviewed")["unchanged"] == 2
