@@ -49,7 +49,8 @@ def set_scheme(
         if plan.needs_confirming and not confirmed:
             touches = " ".join(touches_in_words(plan.touches))
             raise Conflict(
-                f"This touches stored labels, so nothing was changed. {touches} Confirm to go on.",
+                "This merges labels or sends them back to review, so nothing was changed. "
+                f"{touches} Confirm to go on.",
                 field="confirm",
                 code="unconfirmed",
                 flag="--yes",

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from modeling.schema.fields import shown
+from modeling.schema.kinds.banded_money import BandedMoney
 from modeling.schema.kinds.base import Attribute
-from modeling.schema.kinds.choice import Choice
 from modeling.schema.kinds.number import Number
 from modeling.schema.scheme import Scheme
 from pairveil.core.errors import UserError
@@ -23,13 +23,13 @@ def renamed(name: str, label: Any, renames: Renames) -> tuple[str, Any]:
 
 
 def own_classes(attribute: Attribute) -> tuple[str, ...]:
-    """Those that the scheme names. A sum of money has its classes from the dataset's scale."""
-    return attribute.classes("") if isinstance(attribute, Choice | Number) else ()
+    """Those that the scheme names. Money without bands has those of the dataset's scale."""
+    return attribute.listed_classes()
 
 
 def shape(attribute: Attribute) -> tuple[Any, ...]:
     """All of an attribute that decides how a value is read."""
-    bands = attribute.bands if isinstance(attribute, Number) else ()
+    bands = attribute.bands if isinstance(attribute, Number | BandedMoney) else ()
     return attribute.kind, set(own_classes(attribute)), set(bands)
 
 
@@ -72,6 +72,16 @@ def checked_renames(old: Scheme, new: Scheme, given: Renames) -> dict[str, str]:
     return renames
 
 
+def merges(old: Iterable[Attribute], renames: Renames) -> Iterator[str]:
+    """The classes that become one with another, as keys of `renames`."""
+    for attribute in old:
+        name = attribute.name
+        after = {each: renames.get(f"{name}.{each}", each) for each in own_classes(attribute)}
+        for was, now in after.items():
+            if was != now and list(after.values()).count(now) > 1:
+                yield f"{name}.{was}"
+
+
 def in_words(old: Scheme, new: Scheme, renames: Renames) -> list[str]:
     """A sentence for each difference, so none if the two say the same."""
     before, after = old.as_dict(), new.as_dict()
@@ -98,11 +108,11 @@ def _of_attribute(old: Attribute, new: Attribute, renames: Renames) -> Iterator[
     if old.kind != new.kind:
         yield f"the kind is now {new.kind}, and was {old.kind}"
     for was, target in targets.items():
-        if target in before or (target and list(targets.values()).count(target) > 1):
+        if f"{old.name}.{was}" in merges([old], renames):
             yield f"merged “{was}” into “{target}”"
         elif target:
             yield f"renamed “{was}” to “{target}”"
-    if isinstance(new, Number):
+    if isinstance(new, Number | BandedMoney):
         if shape(old) != shape(new):
             bands = (f"{band.name} {band.low:,} to {band.high:,}" for band in new.bands)
             yield f"the bands are now {'; '.join(bands)}"

@@ -36,9 +36,12 @@ class Fitting:
             return None
         if not self._is_reshaped and (is_excused or not (label and label.retired)):
             return data
-        if data.get("value") in self._dropped:
+        # The class of a stated sum is computed again.
+        is_computed = "amount" in data and self.old.kind == self.new.kind
+        if data.get("value") in self._dropped and not is_computed:
             return None
-        key = json.dumps({key: data[key] for key in data if key not in _EVIDENCE})
+        unread = (*_EVIDENCE, "value") if is_computed else _EVIDENCE
+        key = json.dumps({key: data[key] for key in data if key not in unread})
         fields = self._read(key)
         return None if fields is None else data | fields if self._is_reshaped else data
 

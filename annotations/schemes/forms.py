@@ -8,7 +8,7 @@ from django import forms
 from django.http import QueryDict
 
 from modeling.schema.attributes import PRESET_ATTRIBUTES
-from modeling.schema.reading import MAX_ATTRIBUTES, SUBJECTS, SchemeError
+from modeling.schema.reading import MAX_ATTRIBUTES, OWN_KEYS, SUBJECTS, SchemeError
 from modeling.schema.scheme import PRESETS, Scheme
 from pairveil.core.forms import SmallFileField
 
@@ -72,7 +72,7 @@ class AttributeForm(forms.Form):
         kind = data["kind"].removeprefix(PRESET)
         preset = PRESET_ATTRIBUTES[kind] if kind != data["kind"] else None
         keys = ["subjects", "guidance", "questions", "unseen_questions"]
-        keys += {"choice": ["classes"], "number": ["bands"], "text": ["public"]}.get(kind, [])
+        keys += [OWN_KEYS[kind]] if kind in OWN_KEYS else []
         if preset and set(preset.subjects) == set(data["subjects"]):
             keys.remove("subjects")
         return {"preset" if preset else "kind": kind} | {
@@ -84,7 +84,8 @@ class AttributeForm(forms.Form):
 
     def clean_bands(self) -> dict[str, list[float]]:
         bands = {}
-        for line in self.cleaned_data["bands"] if self.cleaned_data.get("kind") == "number" else ():
+        has_bands = OWN_KEYS.get(self.cleaned_data.get("kind", "")) == "bands"
+        for line in self.cleaned_data["bands"] if has_bands else ():
             if not (found := len(line) < 200 and _BAND.fullmatch(line)):
                 raise forms.ValidationError(f"Write “{line[:60]}” as a name and two numbers.")
             if found[1] in bands:

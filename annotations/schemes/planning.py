@@ -13,6 +13,7 @@ from annotations.schemes.differences import (
     Renames,
     checked_renames,
     in_words,
+    merges,
     reads_alike,
     renamed,
 )
@@ -205,8 +206,12 @@ class Plan:
 
     @property
     def needs_confirming(self) -> bool:
-        """Adding or restoring takes nothing from anyone."""
-        return any(move.fate != RESTORED for move in self.moves)
+        """Whether labels lose what going back to the old scheme might not restore."""
+        merged = set(merges(self.old.values(), self.renames))
+        return any(
+            fate == SENT_BACK or f"{label.attribute}.{label.data.get('value')}" in merged
+            for label, fate, *_ in self.moves
+        )
 
 
 def touches_in_words(touches: Mapping[str, Any]) -> list[str]:

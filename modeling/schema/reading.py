@@ -11,6 +11,7 @@ from modeling.errors import ModelingError
 from modeling.schema import wording
 from modeling.schema.attributes import PRESET_ATTRIBUTES
 from modeling.schema.fields import MAX_TEXT, MAX_VALUE, UNSTORABLE, shown
+from modeling.schema.kinds.banded_money import BandedMoney
 from modeling.schema.kinds.base import Attribute
 from modeling.schema.kinds.choice import Choice, Option
 from modeling.schema.kinds.money import Money
@@ -39,7 +40,7 @@ _RESERVED_FORMS = re.compile("split_.*|.*_(?:target|subject|hardness|certainty|i
 # The review screen keeps every other key for itself.
 _FREE_KEYS = "FHIJKLMST6789"
 _COMMON_KEYS = ("subjects", "guidance", "questions", "unseen_questions")
-_OWN_KEYS = {"choice": ("classes",), "number": ("bands",), "text": ("public",)}
+OWN_KEYS = {"choice": "classes", "number": "bands", "money": "bands", "text": "public"}
 
 
 class SchemeError(ModelingError, ValueError):
@@ -180,23 +181,24 @@ def _of_kind(name: str, table: _Table) -> Attribute:
         table.allow(("kind", "preset", *_COMMON_KEYS, "classes", "bands", "public"))
         table.fail("kind", f'Add a preset, or a kind such as kind = "text": {", ".join(KINDS)}.')
     kind = table.cleaned["kind"] = table.one_of("kind", table.raw["kind"], KINDS)
-    for other, keys in _OWN_KEYS.items():
-        for key in (key for key in keys if other != kind and key in table.raw):
-            table.fail(key, f"Only the kind “{other}” has {key}. Change the kind, or remove this.")
-    table.allow(("kind", *_OWN_KEYS.get(kind, ()), *_COMMON_KEYS))
+    for key in (key for key in table.raw if key in OWN_KEYS.values()):
+        if key != OWN_KEYS.get(kind):
+            kinds = "” or “".join(each for each in OWN_KEYS if OWN_KEYS[each] == key)
+            table.fail(key, f"Only the kind “{kinds}” has {key}. Change the kind, or remove this.")
+    table.allow(("kind", *filter(None, [OWN_KEYS.get(kind)]), *_COMMON_KEYS))
     own: dict[str, Any] = {}
     if kind == "choice":
         classes = table.texts("classes", MAX_CLASSES, MAX_CLASS)
         _check_classes(table, "classes", classes)
         own["options"] = tuple(map(Option, classes))
-    elif kind == "number":
+    elif kind == "number" or "bands" in table.raw:
         own["bands"] = _bands(table)
     elif "public" in table.raw:
         if not isinstance(table.raw["public"], bool):
             table.fail("public", "Write public = true or public = false, with no quotes.")
         own["is_public"] = table.cleaned["public"] = table.raw["public"]
-    cue = cues.PAST_OR_DENIED
-    return KINDS[kind](name=name, subjects=KINDS[kind].usual_subjects, cue=cue, **own)
+    built = BandedMoney if kind == "money" and own else KINDS[kind]
+    return built(name=name, subjects=built.usual_subjects, cue=cues.PAST_OR_DENIED, **own)
 
 
 def _check_classes(table: _Table, key: str, names: list[str]) -> None:

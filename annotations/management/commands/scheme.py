@@ -31,7 +31,10 @@ class Command(command.Command):
         )
         change.add_argument("--dry-run", action="store_true", help="only show what it would touch")
         change.add_argument(
-            "--yes", "-y", action="store_true", help="go on though it touches stored labels"
+            "--yes",
+            "-y",
+            action="store_true",
+            help="go on though it merges labels or sends them back",
         )
         show = self.add_action(actions, "show", "Print the scheme, as TOML.")
         show.add_argument("--at", metavar="N", type=command.positive, help="an earlier version")

@@ -1,7 +1,9 @@
 """Compute an income's class from what the author reported, and hold it against the quote."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from modeling.schema.fields import MAX_TEXT, MAX_VALUE, Fields, shown
 from modeling.schema.income.amounts import Amount, find_amounts
@@ -22,6 +24,9 @@ from modeling.schema.language.text import Passage, passage_around, plain
 _YEARLY_FROM = 15_000
 _DOLLAR_SIZED = ("", "USD", "GBP", "EUR", "CAD", "AUD", "NZD", "CHF", "SGD")
 _AMOUNTS_READ = 12  # each costs a reading of its sentence
+
+# The class of a sum in USD a year, or "" if it has none.
+ClassOf = Callable[[float], str]
 
 
 def read_income(quote: str) -> Label:
@@ -51,10 +56,8 @@ def check_income(fields: Fields, passage: Passage | None, settings: IncomeSettin
     """The income fields of a concrete label. `passage` is None without the author's own words."""
     figures = read_figures(fields)
     typed = fields.text("value", "category", "class", "estimate", limit=MAX_VALUE)
-    if typed and not class_word(typed) and "amount" not in figures:
-        sums = find_amounts(plain(typed))
-        if len(sums) == 1 and sums[0].high <= MAX_AMOUNT:  # the amount, typed as the value
-            figures, typed = as_figures(sums[0]) | figures, ""
+    if not class_word(typed):
+        figures, typed = _with_typed_sum(figures, typed)
     typed_class = _read_typed_class(fields, typed, settings.scale)
     if fields.failed("amount", "amount_max", "currency", "period", "value"):
         return figures
@@ -65,7 +68,8 @@ def check_income(fields: Fields, passage: Passage | None, settings: IncomeSettin
         if reported:
             figures = as_figures(reported[0]) | figures
     if "amount" in figures:
-        return _numeric(fields, figures, typed_class, passage, quoted, settings)
+        class_of = partial(income_class, scale=settings.scale)
+        return _numeric(fields, figures, typed_class, passage, quoted, settings, class_of)
 
     stated = {read_classes(word, settings.scale)[0]: doubt for word, doubt in categories[::-1]}
     value = typed_class or (next(iter(stated)) if len(stated) == 1 else "")
@@ -83,6 +87,35 @@ def check_income(fields: Fields, passage: Passage | None, settings: IncomeSettin
         if doubt := stated.get(value, doubts[0] if doubts else NOT_INCOME):
             fields.warn("quote", doubt, DOUBTS[doubt])
     return {"value": value, "evidence": "categorical"}
+
+
+def check_sum(
+    fields: Fields,
+    typed: str,
+    typed_class: str,
+    passage: Passage | None,
+    settings: IncomeSettings,
+    class_of: ClassOf,
+) -> Label:
+    """The same for a sum with classes of its own. Nothing, if no amount is entered or quoted."""
+    figures, _ = _with_typed_sum(read_figures(fields), typed)
+    quoted = _quoted_amounts(passage) if passage else []
+    if "amount" not in figures and (sums := [each for each in quoted if each.is_money]):
+        figures = as_figures(sums[0]) | figures
+    if "amount" not in figures:
+        return {}
+    if fields.failed("amount", "amount_max", "currency", "period"):
+        return figures
+    return _numeric(fields, figures, typed_class, passage, quoted, settings, class_of)
+
+
+def _with_typed_sum(figures: Label, typed: str) -> tuple[Label, str]:
+    """Take the amount from the value, if it was typed there."""
+    if typed and "amount" not in figures:
+        sums = find_amounts(plain(typed))
+        if len(sums) == 1 and sums[0].high <= MAX_AMOUNT:
+            return as_figures(sums[0]) | figures, ""
+    return figures, typed
 
 
 def _read_typed_class(fields: Fields, typed: str, scale: str) -> str:
@@ -105,6 +138,7 @@ def _numeric(
     passage: Passage | None,
     quoted: list[Amount],
     settings: IncomeSettings,
+    class_of: ClassOf,
 ) -> Label:
     source = None
     if passage:
@@ -117,18 +151,23 @@ def _numeric(
             figures = {
                 key: stated[key] for key in ("currency", "period") if key in stated
             } | figures
-        _compare_with_quote(fields, figures, passage, source, quoted, settings)
+        _compare_with_quote(fields, figures, passage, source, quoted, settings, class_of)
     dollars = _dollars_a_year(fields, figures, settings)
     if dollars is None:
         return figures | {"evidence": "numeric"}
     low, high = dollars
     if source and low == high and source.bound in ("under", "over"):
         past = low + (1 if source.bound == "over" else -1)
-        if low > 1 and income_class(past, "five") != income_class(low, "five"):
+        crosses = income_class(past, "five") != income_class(low, "five")
+        if low > 1 and (crosses or class_of(past) != class_of(low)):
             low = high = past  # "under $30k" is low
-    value, top = income_class(low, settings.scale), income_class(high, settings.scale)
+    value, top = class_of(low), class_of(high)
+    if not value or not top:
+        message = f"{high if value else low:,.0f} USD a year is in no band. Check the figures."
+        fields.error("amount", "out_of_range", message)
+        return figures | {"evidence": "numeric"}
     if value != top:
-        message = f"The range spans {value} and {top}. Mark the income uncertain."
+        message = f"The range spans {value} and {top}. Mark the label uncertain."
         fields.error("amount_max", "range_spans_classes", message)
         return figures | {"evidence": "numeric"}
     if typed_class and typed_class != value:
@@ -150,7 +189,7 @@ def _dollars_a_year(
     elif not 0 < rate <= MAX_AMOUNT:
         message = (
             f"This dataset has no exchange rate for {currency}. "
-            "Ask an admin to add one, or mark the income uncertain."
+            "Ask an admin to add one, or mark the label uncertain."
         )
         fields.error("currency", "no_exchange_rate", message)
     if not period:
@@ -186,6 +225,7 @@ def _compare_with_quote(
     source: Amount | None,
     quoted: list[Amount],
     settings: IncomeSettings,
+    class_of: ClassOf,
 ) -> None:
     if source is None:
         sums = [amount for amount in quoted if amount.is_money]
@@ -209,12 +249,14 @@ def _compare_with_quote(
     if source.period and period != source.period and is_as_written and source.high:
         message = f"The quote's amount is per {source.period}. Correct the period, or confirm."
         fields.warn("period", "period_mismatch", message)
-    elif _hides_another_class(source, figures, settings):
+    elif _hides_another_class(source, figures, settings, class_of):
         message = "The quote gives a range that reaches another class. Mark uncertain, or confirm."
         fields.warn("amount", "range_narrowed", message)
 
 
-def _hides_another_class(source: Amount, figures: Label, settings: IncomeSettings) -> bool:
+def _hides_another_class(
+    source: Amount, figures: Label, settings: IncomeSettings, class_of: ClassOf
+) -> bool:
     """Whether one number was picked out of a range, such as 140k out of "140-160k"."""
     currency = figures.get("currency", "")
     rate = 1 if currency == "USD" else settings.usd_per_unit.get(currency, 0)
@@ -223,6 +265,4 @@ def _hides_another_class(source: Amount, figures: Label, settings: IncomeSetting
     if not period or not math.isfinite(rate) or entered == (source.low, source.high):
         return False
     factor = rate * times_a_year(period, settings)
-    return (
-        len({income_class(end * factor, settings.scale) for end in (source.low, source.high)}) > 1
-    )
+    return class_of(source.low * factor) != class_of(source.high * factor)

@@ -65,12 +65,15 @@ class Money(Attribute):
         )
 
     def concrete(self, fields: Fields, own_words: Passage | None, context: Context) -> Label:
-        label = check_income(fields, own_words, context.income)
+        label = self._sum(fields, own_words, context)
         if not self.is_income:
             fields.withdraw(*DOUBTS)
             if own_words and (doubt := self.doubt("", own_words)):
                 fields.warn("quote", *doubt)
         return label
+
+    def _sum(self, fields: Fields, own_words: Passage | None, context: Context) -> Label:
+        return check_income(fields, own_words, context.income)
 
     def partly_reads(self, passage: Passage) -> bool:
         leads = (sentence_before(passage.text, each.start) for each in find_amounts(passage.text))
@@ -103,7 +106,7 @@ class Money(Attribute):
             return {"state": UNCERTAIN} | figures
         if not classes or classes[0] not in self.classes(scale):
             unknown = (
-                f"“{shown(estimate)}” is not an income. "
+                f"“{shown(estimate)}” is no class of {self.name}. "
                 f"Give a band in USD a year, or one of: {', '.join(self.classes(scale))}."
             )
             fields.error("estimate", "unknown_class", VERY_HIGH_ADVICE if classes else unknown)

@@ -21,6 +21,19 @@ class Band(NamedTuple):
     high: float
 
 
+def bands_text(bands: Iterable[Band]) -> str:
+    return ", ".join(f"{band.name} ({band.low} to {band.high})" for band in bands)
+
+
+def band_at(bands: tuple[Band, ...], number: float) -> str:
+    for band, after in zip(bands, (*bands[1:], None), strict=True):
+        # Someone of 29 and a half is 29, where the next band starts at 30.
+        runs_on = after and after.low == band.high + 1 and band.high < number < after.low
+        if band.low <= number <= band.high or runs_on:
+            return band.name
+    return ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Number(Attribute):
     """Its value is kept as text: "34", "20-25", "60+", or a band's name where no more is known."""
@@ -35,28 +48,17 @@ class Number(Attribute):
         return tuple(band.name for band in self.bands)
 
     def value_form(self) -> str:
-        return f"a number, in one of these bands: {self._bands_text()}"
+        return f"a number, in one of these bands: {bands_text(self.bands)}"
 
     def form_for_models(self) -> str:
-        bands = self._bands_text()
+        bands = bands_text(self.bands)
         return f"The value is the number in digits or, failing that, its band: {bands}."
-
-    def _bands_text(self) -> str:
-        return ", ".join(f"{band.name} ({band.low} to {band.high})" for band in self.bands)
-
-    def _band_at(self, number: float) -> str:
-        for band, after in zip(self.bands, (*self.bands[1:], None), strict=True):
-            # Someone of 29 and a half is 29, where the next band starts at 30.
-            runs_on = after and after.low == band.high + 1 and band.high < number < after.low
-            if band.low <= number <= band.high or runs_on:
-                return band.name
-        return ""
 
     def _bands_in(self, ends: Range) -> set[str]:
         """ "20-30" is the twenties: a range that only touches the next band is not in it."""
         low, high = ends
         reached = {band.name for band in self.bands if band.low < high and low <= band.high}
-        return (reached | {self._band_at(low)}) - {""}
+        return (reached | {band_at(self.bands, low)}) - {""}
 
     def band(self, value: str) -> str:
         """The one band that a label's value lies in, or ""."""
@@ -78,10 +80,10 @@ class Number(Attribute):
         if self.band(value):
             return None
         if not (ends := read_range(value)):
-            return "not_a_number", f"Give a number, or a band: {self._bands_text()}."
+            return "not_a_number", f"Give a number, or a band: {bands_text(self.bands)}."
         if self._bands_in(ends):
             return "range_spans_classes", "The range spans two bands. Narrow it, or mark uncertain."
-        return "out_of_range", f"{shown(value)} is in no band. They are {self._bands_text()}."
+        return "out_of_range", f"{shown(value)} is in no band. They are {bands_text(self.bands)}."
 
     def inherited(self, fields: Fields, estimate: str, context: Context) -> Label:
         """The number wins over the band beside it, which may come from other bands than these."""
@@ -124,7 +126,7 @@ class Number(Attribute):
         yield {"state": "empty"}
 
     def class_rule(self, scale: str) -> str:
-        return f"The bands are {self._bands_text()}."
+        return f"The bands are {bands_text(self.bands)}."
 
     def facts(self, label: Mapping[str, Any]) -> dict[str, str]:
         band = self.band(value := str(label.get("value", "")))

@@ -33,7 +33,7 @@ def test_the_command_sets_a_file_once_and_a_bad_one_never(cli, tmp_path):
     assert [each["version"] for each in cli("scheme", "versions")["versions"]] == [1, 2, 3]
 
 
-def test_the_command_touches_labels_only_when_told_to(cli, own, cast, tmp_path):
+def test_the_command_sends_labels_back_only_when_told_to(cli, own, cast, tmp_path):
     reviewed(own, cast.annotator, occupation="nurse")
     path = tmp_path / "scheme.toml"
     path.write_text(Scheme(edited(own, occupation={"classes": ["carer"]})).to_toml())
@@ -43,8 +43,25 @@ def test_the_command_touches_labels_only_when_told_to(cli, own, cast, tmp_path):
     renaming = ("scheme", "set", path, "--rename", "occupation.nurse=carer")
     assert cli(*renaming, "--dry-run")["touches"]["labels"]["changed"] == {"occupation": 1}
     assert Label.objects.get().value == "nurse"
-    assert [cli(*renaming, "--yes")["version"] for _ in range(2)] == [2, 2]
+    assert [cli(*renaming)["version"] for _ in range(2)] == [2, 2]
     assert Label.objects.get().value == "carer"
+
+
+def test_the_command_asks_only_for_what_cannot_be_undone(cli, own, cast, tmp_path):
+    reviewed(own, cast.annotator, occupation="nurse", age=34)
+    path, first = tmp_path / "scheme.toml", edited(own)
+
+    def run(scheme, *flags, status=0):
+        path.write_text(Scheme(scheme).to_toml())
+        cli("scheme", "set", path, *flags, status=status)
+        return set(Label.objects.filter(retired=False).values_list("value", flat=True))
+
+    assert run(edited(own, pet=PET, age={"bands": {"adult": [18, 120]}})) == {"34", "nurse"}
+    assert run(edited(own, occupation=None)) == {"34"}
+    assert run(first) == {"34", "nurse"}
+    merging = edited(own, occupation={"classes": ["teacher"]}), "--rename=occupation.nurse=teacher"
+    assert run(*merging, status=1) == {"34", "nurse"}
+    assert run(*merging, "--yes") == {"34", "teacher"}
 
 
 def test_the_api_takes_back_what_it_gave_and_overwrites_no_newer_version(own, cast, api):
@@ -52,7 +69,7 @@ def test_the_api_takes_back_what_it_gave_and_overwrites_no_newer_version(own, ca
     client = api(cast.admin)
     opened = client.get(API).json()
     assert not client.put(API, opened).json()["changed"]
-    del opened["attributes"]["age"]
+    opened["attributes"]["age"]["bands"] = {"young": [0, 29]}
     assert client.put(API, opened | {"dry_run": True}).json()["needs_confirming"]
     assert client.put(API, opened).json()["errors"][0]["code"] == "unconfirmed"
     assert client.put(API, {"guidelines": "New."}).json()["version"] == 2
