@@ -43,6 +43,7 @@ services:
 
   web:
     <<: *pairveil
+    # A process for each of the host's cores, up to four. Under a CPU limit, add --processes.
     command: [serve, --host, 0.0.0.0]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/readyz')"]

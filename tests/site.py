@@ -104,6 +104,11 @@ class Site:
         self.url = started["url"]
         return started
 
+    def server_pids(self):
+        """The supervisor, then the processes that it started."""
+        pid = self.server.pid
+        return [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
+
     def _on_server(self, statement):
         with psycopg.connect(self._postgres, autocommit=True) as connection:
             connection.execute(statement)

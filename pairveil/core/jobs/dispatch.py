@@ -3,9 +3,9 @@
 import logging
 import os
 import socket
-import threading
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import transaction
@@ -18,9 +18,13 @@ from pairveil.core.jobs import runner
 from pairveil.core.jobs.models import QUEUES, Job, Worker, lease_length
 from pairveil.core.jobs.registry import kinds
 
+if TYPE_CHECKING:
+    from multiprocessing.synchronize import Semaphore
+
 logger = logging.getLogger(__name__)
-# Wakes the threads of `serve`, which otherwise poll.
-wake = {queue: threading.Event() for queue in QUEUES}
+Wake = dict[str, "Semaphore"]
+# In the processes of `serve`, this wakes the threads of each queue, which otherwise poll.
+wake: Wake = {}
 
 
 def announce_on_commit(job: Job) -> None:
@@ -30,7 +34,8 @@ def announce_on_commit(job: Job) -> None:
 def announce(job: Job) -> bool:
     """Tell the workers that the job is due. If that fails, the next sweep tries again."""
     if not settings.REDIS_URL:
-        wake[job.queue].set()
+        if job.queue in wake:
+            wake[job.queue].release()
         return True
     # Celery is slow to import, and a site without Redis never needs it.
     from pairveil.core.jobs import broker

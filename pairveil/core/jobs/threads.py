@@ -1,4 +1,4 @@
-"""Without Redis, threads in `serve` run the same jobs that Celery workers would."""
+"""Without Redis, threads in one process of `serve` run the same jobs that Celery workers would."""
 
 import logging
 import threading
@@ -30,22 +30,20 @@ def sweeping(queues: Sequence[str]) -> Iterator[None]:
             dispatch.clear_heartbeat()
 
 
-@contextmanager
-def running_jobs() -> Iterator[None]:
-    stop = threading.Event()
+def run_jobs(wake: dispatch.Wake) -> None:
+    """Until the process ends. A job in hand is then resumed once its lease has run out."""
+    dispatch.wake.update(wake)
     threads = {"default": 2, "llm": 1, "gpu": len(nvidia_cards()) or 1}
     for queue, count in threads.items():
         for _ in range(count):
-            threading.Thread(target=_work, args=[queue, stop], daemon=True).start()
-    try:
-        with sweeping(QUEUES):
-            yield
-    finally:
-        stop.set()
+            threading.Thread(target=_work, args=[queue], daemon=True).start()
+    with sweeping(QUEUES):
+        connection.close()
+        threading.Event().wait()
 
 
-def _work(queue: str, stop: threading.Event) -> None:
-    while not stop.is_set():
+def _work(queue: str) -> None:
+    while True:
         try:
             close_old_connections()
             job = runner.due().filter(queue=queue).order_by("pk").first()
@@ -54,6 +52,4 @@ def _work(queue: str, stop: threading.Event) -> None:
                 continue
         except DatabaseError:
             logger.warning("The database did not answer; trying again")
-        dispatch.wake[queue].wait(POLL_SECONDS)
-        dispatch.wake[queue].clear()
-    connection.close()
+        dispatch.wake[queue].acquire(timeout=POLL_SECONDS)

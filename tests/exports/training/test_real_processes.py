@@ -97,7 +97,8 @@ def test_kill_9_during_tgap_ends_with_one_result_which_erasure_scrubs(tmp_path):
         assert call(f"runs/{run['id']}/files/metrics.json")["seeds"] == [0, 1]
         wait_until(lambda: call("jobs?state=running")["count"] == 0)
         assert len(list(site.home.glob("files/runs/*/*/*/metrics.json"))) == 1
-        assert "torch" not in Path(f"/proc/{site.server.pid}/maps").read_text()
+        for pid in site.server_pids():
+            assert "torch" not in Path(f"/proc/{pid}/maps").read_text()
 
         shown = (tmp_path / "v1/splits/seed-0/validation.txt").read_text().split()[0][-1]
         marker, banked = f"{MARKER}-{shown}", len(list(site.home.glob("cache/tokens/*/*")))

@@ -1,28 +1,24 @@
 import argparse
-import gc
-import signal
+import multiprocessing
+import os
 import sys
-from contextlib import nullcontext
 from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
-from django.core.wsgi import get_wsgi_application
-from django.db import connection
 
 from curation.datasets import open_dataset
 from pairveil.core import command
 from pairveil.core.accounts.links import ADDRESS_FILE, DEFAULT_PORT, site_address
-from pairveil.core.errors import UserError
 from pairveil.core.jobs.dispatch import no_worker_advice, unserved_queues
-from pairveil.core.jobs.threads import running_jobs
+from pairveil.core.jobs.models import QUEUES
 from pairveil.site.first_account import first_account
+from pairveil.site.serving import web
+from pairveil.site.serving.supervisor import Work, supervise
 
 LOOPBACK = "127.0.0.1"
-MAX_REQUEST_BYTES = 8 * 1024**3
-# A request that has waited for the database or a socket then waits this long for a busy thread,
-# such as an import's. Python's own 5 ms is as much as the request's whole work.
-SWITCH_SECONDS = 0.0005
+# Each thread keeps a connection, and PostgreSQL allows 100 unless told otherwise.
+MOST_PROCESSES = 4
 
 
 class Command(command.Command):
@@ -31,14 +27,22 @@ class Command(command.Command):
     def add_options(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=_port, default=DEFAULT_PORT)
         parser.add_argument("--host", default=LOOPBACK, help=f"(default: {LOOPBACK})")
-        parser.add_argument("--threads", type=command.positive, default=8)
+        parser.add_argument(
+            "--processes",
+            type=command.positive,
+            default=min(os.cpu_count() or 1, MOST_PROCESSES),
+            help=f"that answer requests (default: one for each core, up to {MOST_PROCESSES})",
+        )
+        parser.add_argument(
+            "--threads", type=command.positive, default=8, help="in each process (default: 8)"
+        )
         parser.add_argument("--demo", action="store_true", help="load a synthetic dataset")
 
     def run(self, options: argparse.Namespace) -> command.Result:
-        self._server = _listen(options)
+        self._sockets = web.listen(options.host, options.port)
         host = LOOPBACK if options.host in ("0.0.0.0", "::") else options.host
         (settings.PAIRVEIL_HOME / ADDRESS_FILE).write_text(
-            f"http://{host}:{getattr(self._server, 'effective_port', options.port)}"
+            f"http://{host}:{self._sockets[0].getsockname()[1]}"
         )
         if options.demo:
             from pairveil.site.demo.loading import load_demo
@@ -48,6 +52,7 @@ class Command(command.Command):
             accounts = first_account(open_dataset(options.dataset))
         if settings.REDIS_URL and (unserved := unserved_queues()):
             self.progress.say(f"Warning: {no_worker_advice(unserved)}")
+        web.application()
         return {"url": site_address(), "data": str(settings.PAIRVEIL_HOME), **accounts}
 
     def describe(self, result: command.Result, options: argparse.Namespace) -> str:
@@ -66,14 +71,14 @@ class Command(command.Command):
 
     def handle(self, *args: Any, **values: Any) -> None:
         super().handle(*args, **values)
-        # waitress finishes the requests in hand when it meets SystemExit.
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        with nullcontext() if settings.REDIS_URL else running_jobs():
-            connection.close()
-            # What is loaded by now stays for good, so no request should pause to scan it.
-            gc.freeze()
-            sys.setswitchinterval(SWITCH_SECONDS)
-            self._server.run()
+        context = multiprocessing.get_context(_start_method())
+        # Unlike an Event, a semaphore is not left locked by a process that is killed.
+        wake = {} if settings.REDIS_URL else {queue: context.Semaphore(0) for queue in QUEUES}
+        serve = ("pairveil.site.serving.web.serve", (self._sockets, values["threads"], wake))
+        work: dict[str, Work] = {f"web-{n + 1}": serve for n in range(values["processes"])}
+        if not settings.REDIS_URL:
+            work["jobs"] = ("pairveil.core.jobs.threads.run_jobs", (wake,))
+        supervise(context, work)
 
 
 def _port(text: str) -> int:
@@ -82,26 +87,7 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def _listen(options: argparse.Namespace) -> Any:
-    from waitress import create_server
-
-    # Production mode stands behind a proxy that ends TLS, and that knows who is calling.
-    proxy = {
-        "url_scheme": "https",
-        "trusted_proxy": "*",
-        "trusted_proxy_headers": "x-forwarded-for",
-    }
-    try:
-        return create_server(
-            get_wsgi_application(),
-            host=options.host,
-            port=options.port,
-            threads=options.threads,
-            ident="Pairveil",
-            max_request_body_size=MAX_REQUEST_BYTES,
-            **(proxy if settings.PRODUCTION else {}),
-        )
-    except (OSError, ValueError) as error:
-        raise UserError(
-            f"Cannot listen on {options.host}:{options.port} ({error}). Try another --port."
-        ) from None
+def _start_method() -> str:
+    """Forks start at once and share memory, but would also share a bucket's open connections."""
+    can_fork = sys.platform == "linux" and not os.environ.get("PAIRVEIL_S3_BUCKET")
+    return "fork" if can_fork else "spawn"
