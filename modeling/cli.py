@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from modeling.errors import ModelingError, with_flag
 from modeling.memory import memory_advice
@@ -48,8 +49,10 @@ GROUPS = {
         },
     ),
 }
-LOAD_NO_MODEL = {"answers", "endpoint", "compare-weights"}
-ML_PACKAGES = {"jinja2", "matplotlib", "optuna", "safetensors", "sklearn", "torch", "transformers"}
+# The commands that stand alone, and their modules.
+COMMANDS = {"compare": "modeling.leaderboard.command"}
+LOAD_NO_MODEL = {"answers", "compare", "endpoint", "compare-weights"}
+ML_PACKAGES = {"matplotlib", "optuna", "safetensors", "sklearn", "torch", "transformers"}
 NO_ML_EXTRA = 'This needs the ml extra. In a clone of Pairveil, run: pip install ".[ml]"'
 
 
@@ -61,16 +64,28 @@ def build_parser() -> argparse.ArgumentParser:
             required=True, metavar="{" + ",".join(modules) + "}"
         )
         for name, path in modules.items():
-            module = import_module(path)
-            command = commands.add_parser(name, help=module.HELP, description=module.HELP)
-            module.add_arguments(command)
-            command.add_argument("--json", action="store_true", help="print one JSON object")
-            command.add_argument("--status-file", type=Path, help="keep progress in this file")
-            command.add_argument("--supervised", action="store_true", help=argparse.SUPPRESS)
-            # Every Pairveil command takes --dataset; a release already names its own.
-            command.add_argument("--dataset", help=argparse.SUPPRESS)
-            command.set_defaults(command=module, loads_model=name not in LOAD_NO_MODEL)
+            _add_command(commands, name, path)
+    for name, path in COMMANDS.items():
+        _add_command(groups, name, path)
     return parser
+
+
+def summaries() -> dict[str, str]:
+    """What each first word of a command is for."""
+    alone = {name: import_module(path).HELP for name, path in COMMANDS.items()}
+    return {name: summary for name, (summary, _) in GROUPS.items()} | alone
+
+
+def _add_command(commands: Any, name: str, path: str) -> None:
+    module = import_module(path)
+    command = commands.add_parser(name, help=module.HELP, description=module.HELP)
+    module.add_arguments(command)
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+    command.add_argument("--status-file", type=Path, help="keep progress in this file")
+    command.add_argument("--supervised", action="store_true", help=argparse.SUPPRESS)
+    # Every Pairveil command takes --dataset; a release already names its own.
+    command.add_argument("--dataset", help=argparse.SUPPRESS)
+    command.set_defaults(command=module, loads_model=name not in LOAD_NO_MODEL)
 
 
 def escape_unprintable_output() -> None:

@@ -16,7 +16,7 @@ OUR_APPS = ("pairveil", "curation", "annotations", "audits", "exports")
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _command_first(list(sys.argv[1:] if argv is None else argv))
     name = arguments[0] if arguments else ""
-    if name in modeling_cli.GROUPS:
+    if name in modeling_cli.GROUPS or name in modeling_cli.COMMANDS:
         return modeling_cli.main(arguments)
     modeling_cli.escape_unprintable_output()
     if name in ("--version", "version"):
@@ -64,7 +64,7 @@ def _run_with_django(name: str, arguments: list[str]) -> int:
 def _overview() -> str:
     from django.core.management import get_commands, load_command_class
 
-    summaries = {name: summary for name, (summary, _) in modeling_cli.GROUPS.items()}
+    summaries = modeling_cli.summaries()
     summaries["migrate"] = "Bring the database up to date (SQLite does so by itself)."
     for name, app in get_commands().items():
         if app.partition(".")[0] in OUR_APPS:

@@ -79,6 +79,7 @@ class Run:
         self.progress.stage("Writing the report")
         metrics = {"kind": "tgap", **plan, **summarise(seeds, list(self.methods), rubric)}
         metrics |= {"curve": None, "machine": seeds[0].read(MACHINE), "filter": None}
+        metrics["recipe"] = self._recipe
         metrics["attacker_data"] = None
         if theirs:
             counts = extra[seeds[0].number][1]

@@ -1,4 +1,4 @@
-"""One-file HTML reports, with no script and no outside request. Needs the ml extra."""
+"""One-file HTML reports, with no script and no outside request. Figures need the ml extra."""
 
 from modeling.reporting.page import Card, Cell, Chip, Report, Stat
 from modeling.reporting.plots import PALETTE, new_figure

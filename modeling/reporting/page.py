@@ -1,17 +1,24 @@
 """Build a report from top to bottom. Every text is escaped, so pass plain text."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import jinja2
-from matplotlib.figure import Figure
 from PIL import Image
 
-from modeling.files import write_text
-from modeling.reporting.plots import figure_uri, thumbnail_uri
+from modeling.files import private_folder, write_text
+from modeling.reporting.plots import data_uri, figure_uri, thumbnail_uri
+from modeling.table_files import Cell as Cell
+from modeling.table_files import Table, cell
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+TABLES = "tables"
 Tone = Literal["plain", "warm", "cool"]
 
 
@@ -20,13 +27,6 @@ class Stat(NamedTuple):
 
     label: str
     value: str
-    detail: str = ""
-
-
-class Cell(NamedTuple):
-    """A table cell with a quieter second line, such as an interval."""
-
-    text: str
     detail: str = ""
 
 
@@ -49,6 +49,7 @@ class Report:
     def __init__(self, title: str, subtitle: str = "") -> None:
         self.title, self.subtitle = title, subtitle
         self._blocks: list[dict[str, Any]] = []
+        self._table_files: dict[str, str] = {}
 
     def heading(self, text: str) -> None:
         self._add("heading", text=text)
@@ -76,23 +77,28 @@ class Report:
         caption: str = "",
         text_columns: Collection[int] = (0,),
         folded: str = "",
+        name: str = "",
     ) -> None:
         """Columns hold figures, set to the right, unless they are in `text_columns`.
 
         None shows as a dash, and a float to three places. With `folded`, the table is
-        closed under that title until the reader opens it.
+        closed under that title until the reader opens it. With `name`, `write` also saves it as
+        CSV and LaTeX, where erasure does not reach: give none to a table that shows records.
         """
-        self._add(
-            "table",
-            columns=columns,
-            rows=[[_cell(value) for value in row] for row in rows],
-            caption=caption,
-            text_columns=text_columns,
-            folded=folded,
-        )
+        table = Table(columns, [list(map(cell, row)) for row in rows], caption, text_columns)
+        self._add("table", folded=folded, **table._asdict())
+        if name:
+            self._table_files |= table.files(name)
 
     def figure(self, figure: Figure, caption: str) -> None:
         self._add("figure", uri=figure_uri(figure), caption=caption)
+
+    def drawing(self, svg: str, caption: str) -> None:
+        self._add("figure", uri=data_uri("image/svg+xml", svg.encode()), caption=caption)
+
+    def unveil_all(self) -> None:
+        """One switch that shows every blurred card."""
+        self._add("unveil")
 
     def cards(self, cards: Iterable[Card]) -> None:
         """Only a thumbnail of each picture is kept, so `cards` may be a long generator."""
@@ -119,15 +125,10 @@ class Report:
         )
 
     def write(self, path: Path) -> None:
+        """The page, and its named tables in a folder beside it."""
         write_text(path, self.html())
+        for name, text in self._table_files.items():
+            write_text(private_folder(path.parent / TABLES) / name, text)
 
     def _add(self, kind: str, **content: Any) -> None:
         self._blocks.append({"kind": kind, **content})
-
-
-def _cell(value: object) -> Cell:
-    if isinstance(value, Cell):
-        return value
-    if value is None:
-        return Cell("–")
-    return Cell(f"{value:z.3f}" if isinstance(value, float) else str(value))

@@ -1,11 +1,16 @@
 """Plots and pictures, in the report's style and as data URIs."""
 
+from __future__ import annotations
+
 import base64
 import io
+from typing import TYPE_CHECKING
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from PIL import Image
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay distinct to colour-blind readers.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
@@ -14,6 +19,8 @@ THUMBNAIL_SIDE = 480
 
 def new_figure(width: float, height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
     """A figure of that size in inches, with plots side by side that share their y axis."""
+    from matplotlib.figure import Figure
+
     figure = Figure(figsize=(width, height), layout="constrained")
     for axes in figure.subplots(1, columns, sharey=True, squeeze=False)[0]:
         axes.set_prop_cycle(color=PALETTE)
@@ -28,7 +35,7 @@ def new_figure(width: float, height: float, columns: int = 1) -> tuple[Figure, l
 def figure_uri(figure: Figure) -> str:
     drawing = io.BytesIO()
     figure.savefig(drawing, format="svg", metadata={"Date": None})
-    return _data_uri("image/svg+xml", drawing)
+    return data_uri("image/svg+xml", drawing.getvalue())
 
 
 def thumbnail_uri(picture: Image.Image) -> str:
@@ -38,8 +45,8 @@ def thumbnail_uri(picture: Image.Image) -> str:
     small.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
     encoded = io.BytesIO()
     small.save(encoded, "JPEG", quality=80)
-    return _data_uri("image/jpeg", encoded)
+    return data_uri("image/jpeg", encoded.getvalue())
 
 
-def _data_uri(media_type: str, content: io.BytesIO) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content.getvalue()).decode()}"
+def data_uri(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
