@@ -27,6 +27,8 @@ class Server(Site):
 
     def __init__(self, home: Path, postgres: str | None = "") -> None:
         super().__init__(home, postgres, REDIS_URL="", PAIRVEIL_URL="", PAIRVEIL_S3_BUCKET="")
+        # The tests' short cuts, a copied database and commands forked warm, would flatter.
+        self._is_checkout = False
 
     def count_queries(self) -> None:
         self.program = [sys.executable, "-m", "benchmarks.count_queries"]
