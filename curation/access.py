@@ -14,7 +14,8 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from curation.models import Dataset, Role
+from curation.models import Dataset, Membership, Role
+from pairveil.core import prepared
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import UserError
 
@@ -37,10 +38,15 @@ class PageRequest(HttpRequest):
 
 def membership(user: User, dataset_name: str) -> tuple[Dataset, str]:
     """The dataset, and the role in it. One that is not yours looks as if it did not exist."""
-    mine = user.memberships.select_related("dataset").filter(dataset__name=dataset_name)
-    if found := mine.first():
+    for found in _memberships(user, dataset_name):
         return found.dataset, found.role
     raise Http404("You are not part of a dataset with this name.")
+
+
+@prepared.select
+def _memberships(user: User, dataset_name: str) -> QuerySet[Membership]:
+    mine = Membership.objects.filter(user=user, dataset__name=dataset_name)
+    return mine.select_related("dataset")
 
 
 def require(role: str, roles: Roles) -> None:

@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from annotations.models import SearchText
 from annotations.rules import fold
 from curation.models import Record
+from pairveil.core import prepared
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORDS = re.compile(r'"([^"]+)"|([^\s"]+)')
@@ -24,7 +26,25 @@ def holding(query: str) -> Q:
 
 
 def index(record_ids: Iterable[int]) -> None:
-    texts = _texts(record_ids)
+    _store(_texts(_rows(Record.objects.filter(pk__in=record_ids))))
+
+
+def index_one(record_id: int) -> None:
+    _store(_texts(_rows_of_one(record_id)))
+
+
+def _rows(records: QuerySet[Record]) -> QuerySet[Record, Any]:
+    return records.values_list(
+        "pk", "labels__value", "labels__retired", "subreddit", "comments", *_TEXTS
+    )
+
+
+@prepared.select
+def _rows_of_one(record_id: int) -> QuerySet[Record, Any]:
+    return _rows(Record.objects.filter(pk=record_id))
+
+
+def _store(texts: dict[int, str]) -> None:
     SearchText.objects.bulk_create(
         (SearchText(record_id=pk, text=text) for pk, text in texts.items()),
         update_conflicts=True,
@@ -33,13 +53,9 @@ def index(record_ids: Iterable[int]) -> None:
     )
 
 
-def _texts(record_ids: Iterable[int]) -> dict[int, str]:
+def _texts(rows: Iterable[Any]) -> dict[int, str]:
     """Each text has a line of its own, so that no phrase is found across two of them."""
     lines: dict[int, list[str | None]] = {}
-    records = Record.objects.filter(pk__in=record_ids)
-    rows = records.values_list(
-        "pk", "labels__value", "labels__retired", "subreddit", "comments", *_TEXTS
-    )
     for pk, label, retired, subreddit, comments, *texts in rows:
         place = f"/r/{subreddit}" if subreddit and not _PROFILE.match(subreddit) else ""
         lines.setdefault(pk, [*texts, *comments, place]).append(None if retired else label)

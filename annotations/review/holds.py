@@ -1,6 +1,6 @@
 """Who holds a review task. One that needs several reviews has `seats`, and no holder."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import Q
 from django.utils import timezone
@@ -8,7 +8,7 @@ from django.utils import timezone
 from annotations.independent import seats
 from annotations.models import Task
 from curation.models import Dataset
-from pairveil.core import leases
+from pairveil.core import leases, prepared
 from pairveil.core.accounts.models import User
 
 LEASE = timedelta(minutes=20)
@@ -33,8 +33,13 @@ def take(task: Task, dataset: Dataset, user: User, *, preloaded: bool = False) -
     """Start or extend a lease. False if someone else got there first."""
     if seats.is_shared(task, dataset):
         return seats.take(task, dataset, user, LEASE, preloaded=preloaded)
-    free = Task.objects.filter(within_reach(user), pk=task.pk, state=Task.State.OPEN)
-    return leases.grant(free, LEASE, holder=user, preloaded=preloaded)
+    return bool(_grant(task.pk, user, timezone.now() + LEASE, preloaded))
+
+
+@prepared.update
+def _grant(task_id: int, user: User, until: datetime, preloaded: bool) -> prepared.Changes:
+    free = Task.objects.filter(within_reach(user), pk=task_id, state=Task.State.OPEN)
+    return free, {"holder": user, "lease_until": until, "preloaded": preloaded}
 
 
 def renew(task: Task, dataset: Dataset, user: User) -> bool:
@@ -51,5 +56,10 @@ def release(task_id: int, user: User) -> None:
 
 def close(task: Task, user: User, state: str) -> bool:
     """Move a task on from the state that it was read in. False if someone else has it."""
-    mine = Task.objects.filter(within_reach(user), pk=task.pk, state=task.state)
-    return leases.end(mine, state=state, holder=None, preloaded=False)
+    return bool(_move(task.pk, user, task.state, state))
+
+
+@prepared.update
+def _move(task_id: int, user: User, was: str, state: str) -> prepared.Changes:
+    mine = Task.objects.filter(within_reach(user), pk=task_id, state=was)
+    return mine, {"state": state, "holder": None, "lease_until": None, "preloaded": False}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -13,6 +14,7 @@ from annotations.labelling import NO_LABEL
 from annotations.models import Claim, Proposal
 from curation.models import Record
 from modeling.schema.scheme import Scheme
+from pairveil.core import prepared
 
 Body = dict[str, Any]
 
@@ -50,9 +52,7 @@ def start(claim: Claim) -> Offer:
         proposal = as_offered(claim.dataset.scheme, **claim.planted["proposal"])
         return Offer(claim, proposal, proposed_by=claim.planted.get("proposed_by"))
 
-    proposals = list(
-        Proposal.objects.filter(record_id=claim.record_id).defer("raw_reply").order_by("pk")
-    )
+    proposals = _proposals(claim.record_id)
     usable = {each.agent: each for each in proposals if each.content is not None}
     failures = [each.failure for each in proposals if each.agent not in usable]
     _save(claim, _proposals_of_draft(claim) or _newest(claim, usable))
@@ -62,6 +62,11 @@ def start(claim: Claim) -> Offer:
         return Offer(claim, None, failure)
     source = by_id[claim.privacy_proposal_id or claim.utility_proposal_id or 0]
     return Offer(claim, shown, failure, _credit(source))
+
+
+@prepared.select
+def _proposals(record_id: int) -> QuerySet[Proposal]:
+    return Proposal.objects.filter(record=record_id).defer("raw_reply").order_by("pk")
 
 
 def _opinions_shown(claim: Claim) -> list[Reading]:

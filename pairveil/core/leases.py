@@ -10,13 +10,15 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from pairveil.core import prepared
+
 
 def expired() -> Q:
-    return Q(lease_until__lt=timezone.now())
+    return Q(lease_until__lt=prepared.now())
 
 
 def running() -> Q:
-    return Q(lease_until__gte=timezone.now())
+    return Q(lease_until__gte=prepared.now())
 
 
 def grant(rows: QuerySet[Any], length: timedelta, **changes: Any) -> bool:

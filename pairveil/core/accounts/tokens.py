@@ -2,10 +2,12 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
+from pairveil.core import prepared
 from pairveil.core.accounts.models import ApiToken, User
 
 # Noting every use would turn each read into a write.
@@ -20,13 +22,17 @@ def issue_token(user: User, name: str) -> str:
 
 class HashedTokenAuthentication(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        tokens = ApiToken.objects.filter(digest=_digest(key))
-        token = tokens.filter(user__is_active=True).select_related("user").first()
+        token = next(iter(_valid(_digest(key))), None)
         if token is None:
             raise AuthenticationFailed("This token is unknown or was revoked.")
         if token.used_at is None or token.used_at < timezone.now() - USE_RESOLUTION:
-            tokens.update(used_at=timezone.now())
+            ApiToken.objects.filter(pk=token.pk).update(used_at=timezone.now())
         return token.user, None
+
+
+@prepared.select
+def _valid(digest: str) -> QuerySet[ApiToken]:
+    return ApiToken.objects.filter(digest=digest, user__is_active=True).select_related("user")
 
 
 def _digest(token: str) -> str:

@@ -1,0 +1,125 @@
+"""Querysets that are compiled once and run many times.
+
+Django takes ten times as long to build and compile a small query as the database takes to answer
+it. That matters only for the queries of every request and of every review.
+
+    @select
+    def _mine(user: User, *, is_open: bool) -> QuerySet[Task]: ...
+
+    tasks = _mine(user, is_open=True)
+
+The function runs once for each choice of its keyword arguments. In place of its positional ones it
+is given slots, which it may only put into filters and changes. Each call fills them, a model
+instance as its key. None stays None, and so makes another query. For the time, use `now`.
+"""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from datetime import datetime
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models.sql import UpdateQuery
+from django.db.models.sql.constants import ROW_COUNT  # type: ignore[attr-defined]
+from django.utils import timezone
+
+P = ParamSpec("P")
+Row = TypeVar("Row")
+# The rows to update, and their new values.
+Changes = tuple[QuerySet[Any], dict[str, Any]]
+
+_is_preparing = ContextVar("is_preparing", default=False)
+_TIME = -1
+
+
+def select(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
+    return _prepared(build, _Select)
+
+
+def update(build: Callable[P, Changes]) -> Callable[P, int]:
+    """A call returns how many rows met the condition."""
+    return _prepared(build, _Update)
+
+
+def now() -> Any:
+    """The time. In a prepared query, the time of each call."""
+    return _Slot(_TIME) if _is_preparing.get() else timezone.now()
+
+
+def _prepared(build: Callable[..., Any], kind: type["_Statement"]) -> Callable[..., Any]:
+    @wraps(build)
+    def run(*values: Any, **shape: Any) -> Any:
+        # A compiler belongs to its connection, and so to one thread.
+        statements = vars(connections[DEFAULT_DB_ALIAS]).setdefault("prepared", {})
+        key = (build, *(each is None for each in values), *shape.items())
+        if key not in statements:
+            token = _is_preparing.set(True)
+            try:
+                slots = (None if each is None else _Slot(at) for at, each in enumerate(values))
+                statements[key] = kind(build(*slots, **shape))
+            finally:
+                _is_preparing.reset(token)
+        return statements[key](*values)
+
+    return run
+
+
+class _Slot(Expression):
+    def __init__(self, position: int) -> None:
+        super().__init__(Field())
+        self.position = position
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", [self]
+
+
+class _Statement:
+    """Django's own compiler runs it and reads its rows, but is spared writing the SQL again."""
+
+    def __init__(self, query: Any) -> None:
+        self._compiler = query.get_compiler(DEFAULT_DB_ALIAS)
+        self._sql, self._parameters = self._compiler.as_sql()
+
+    def _fill(self, values: tuple[Any, ...]) -> None:
+        values = (*values, timezone.now())
+        filled = tuple(
+            self._stored(values[each.position]) if isinstance(each, _Slot) else each
+            for each in self._parameters
+        )
+        self._compiler.as_sql = lambda: (self._sql, filled)
+
+    def _stored(self, value: Any) -> Any:
+        operations = self._compiler.connection.ops
+        if isinstance(value, Model):
+            return value.pk
+        if isinstance(value, datetime):
+            return operations.adapt_datetimefield_value(value)
+        return operations.adapt_json_value(value, None) if isinstance(value, dict) else value
+
+
+class _Select(_Statement):
+    def __init__(self, rows: Any) -> None:
+        super().__init__(rows.query)
+        compiler, self._rows = self._compiler, rows
+        converters = compiler.get_converters([each[0] for each in compiler.select])
+        compiler.get_converters = lambda _: converters
+        rows.query.get_compiler = lambda *_, **__: compiler
+
+    def __call__(self, *values: Any) -> list[Any]:
+        self._fill(values)
+        return list(self._rows._iterable_class(self._rows))
+
+
+class _Update(_Statement):
+    def __init__(self, changes: Changes) -> None:
+        rows, values = changes
+        query = rows.query.chain(UpdateQuery)
+        query.add_update_values(values)  # type: ignore[attr-defined]
+        super().__init__(query)
+
+    def __call__(self, *values: Any) -> int:
+        self._fill(values)
+        with transaction.mark_for_rollback_on_error():
+            return int(self._compiler.execute_sql(ROW_COUNT))
