@@ -7,7 +7,7 @@ from django.urls import reverse
 from annotations.context import rule_context
 from annotations.overlay import overlay
 from annotations.rules import find_quote
-from audits.models import Basis, Item
+from audits.models import Basis, Item, Verdict
 from audits.sampled import scheme_of
 from curation.models import Dataset, Record
 from modeling.schema.kinds.base import Attribute
@@ -19,12 +19,28 @@ _SUBJECT_RULES = {
     "depicted": "The evidence must belong to one person who is shown.",
     "post": "The label describes the post or the scene, not a person.",
 }
+_SUBJECTS = {
+    "author": "the author (in their own words)",
+    "depicted": "one person who is shown",
+    "post": "the post or scene",
+}
 _UNCERTAIN_RULE = (
     "Uncertain is correct when something hints at the attribute but does not settle it."
 )
 _INHERITED_RULE = (
     "This label was imported without a check of its evidence. Look for it in the image and text."
 )
+_EMPTY_RULE = (
+    "This was left empty. That is correct if nothing in the image or text reveals it under the "
+    "rule below. It is incorrect if a label was missed, and unsupported if there is only a hint, "
+    "which calls for Uncertain."
+)
+# What each verdict says of a label, and of an empty one.
+_MEANINGS = {
+    Verdict.CORRECT: ("Right and supported", "Rightly left empty"),
+    Verdict.INCORRECT: ("The label is wrong", "A label was missed"),
+    Verdict.UNSUPPORTED: ("Too little evidence", "A hint was missed"),
+}
 
 
 class MarkedText(NamedTuple):
@@ -54,6 +70,10 @@ def rules_for(item: Item, dataset: Dataset) -> list[str]:
     label, attribute = item.label or {}, _attribute(item, dataset)
     guidance = attribute.guidance
     own_rule = guidance.for_auditors or f"{attribute.title} {guidance.rule}"
+    if item.is_empty:
+        whom = " or ".join(filter(None, map(_SUBJECTS.get, attribute.subjects)))
+        own = f"{attribute.title} {guidance.rule}"
+        return [_EMPTY_RULE, own, f"A label would describe {whom}."]
     if label.get("state") == UNCERTAIN:
         return [_UNCERTAIN_RULE, own_rule]
     rules = (
@@ -71,17 +91,20 @@ def item_context(item: Item, dataset: Dataset) -> dict[str, Any]:
     if record is None:
         return {}
     passages = _marked_texts(record, dataset, label.get("quote", ""))
-    facts = _attribute(item, dataset).facts(label)
+    facts = {} if item.is_empty else _attribute(item, dataset).facts(label)
     facts |= _common_facts(label, quote_is_marked=any(passage.quote for passage in passages))
+    # A recalled record has no review.
+    review = getattr(record, "review", None)
     return {
         "record": record,
         "image": image_url(record, dataset),
-        "blurred": record.image.high_risk or bool(record.review.excluded_for),
+        "blurred": record.image.high_risk or bool(review and review.excluded_for),
         "label": label,
         "regions": overlay(dataset.scheme, {item.attribute: label}),
         "facts": {name: text for name, text in facts.items() if text},
         "passages": passages,
         "rules": rules_for(item, dataset),
+        "meanings": {verdict.value: both[item.is_empty] for verdict, both in _MEANINGS.items()},
     }
 
 

@@ -103,10 +103,12 @@ def _csv_rows(report: Report) -> Iterator[tuple[str, str, str, Any]]:
     sections = {
         "audit": {"": {key: value for key, value in report.items() if key != "target"}},
         "attributes": report["attributes"],
+        "missed": report.get("missed", {}),
         "total": {"": report["total"]},
         "inherited": {"": report["inherited"]},
         **{key: report[key] for key in evidence_keys(report)},
         "target": {"": target, **target.get("attributes", {})},
+        "target_missed": target.get("missed", {}),
         "auditors": {row["name"]: row for row in report["auditors"]},
         "changes": {"": report["changes"]},
         "progress": {"": report["progress"]},
@@ -114,9 +116,9 @@ def _csv_rows(report: Report) -> Iterator[tuple[str, str, str, Any]]:
     for section, rows in sections.items():
         for name, row in rows.items():
             for measure, value in row.items():
-                if measure == "interval":
-                    yield section, name, "interval_low", value[0]
-                    yield section, name, "interval_high", value[1]
+                if measure.endswith("interval"):
+                    yield section, name, f"{measure}_low", value[0]
+                    yield section, name, f"{measure}_high", value[1]
                 elif not isinstance(value, dict | list):
                     yield section, name, measure, value
 

@@ -40,6 +40,10 @@ def create_audit(name: str, plan: Plan, by: User | None = None) -> Audit:
                 name=name,
                 seed=plan.seed,
                 population=plan.population,
+                empty_population={
+                    name: {key: row[key] for key in ("empty", "annotations")}
+                    for name, row in plan.empty.items()
+                },
                 target=plan.target,
                 own_labels=plan.own_labels,
                 rules_version=RULES_VERSION,

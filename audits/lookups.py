@@ -7,13 +7,18 @@ from django.db.models import Count, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from annotations.schemes.versions import known_attributes
-from audits.models import ERRORS, Audit, Item, Seat, Verdict
+from audits.models import ERRORS, Audit, Basis, Item, Seat, Verdict
 from curation.models import Dataset
 from modeling.schema.labels import heading
 
 
 class ItemFilter(django_filters.FilterSet):
     attribute = django_filters.ChoiceFilter(choices=[], empty_label="Any attribute")
+    sample = django_filters.ChoiceFilter(
+        choices=[("labels", "Labels"), ("empty", "Empty labels")],
+        empty_label="Any sample",
+        method="by_sample",
+    )
     state = django_filters.ChoiceFilter(choices=Item.State.choices, empty_label="Any state")
     verdict = django_filters.ChoiceFilter(
         choices=[("error", "Either error"), *Verdict.choices],
@@ -26,6 +31,10 @@ class ItemFilter(django_filters.FilterSet):
         dataset = Dataset.objects.filter(audits__items__in=self.queryset.values("pk")[:1]).first()
         names = known_attributes(dataset) if dataset else ()
         self.filters["attribute"].extra["choices"] = [(name, heading(name)) for name in names]
+
+    def by_sample(self, items: QuerySet[Item], name: str, sample: str) -> QuerySet[Item]:
+        is_empty = Q(basis=Basis.EMPTY)
+        return items.filter(is_empty if sample == "empty" else ~is_empty)
 
     def by_verdict(self, items: QuerySet[Item], name: str, verdict: str) -> QuerySet[Item]:
         return items.filter(verdict__in=ERRORS if verdict == "error" else [verdict])

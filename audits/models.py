@@ -27,16 +27,20 @@ class Basis(models.TextChoices):
     REVIEWED = "reviewed", "Reviewed"
     UNCERTAIN = "uncertain", "Marked uncertain"
     INHERITED = "inherited", "Inherited"
+    # The attribute has no label, and an error is one that was missed.
+    EMPTY = "empty", "Left empty"
 
 
 class Audit(models.Model):
-    """A frozen sample of a dataset's annotations."""
+    """A frozen sample of a dataset's annotations, and of the labels that it leaves empty."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="audits")
     name = models.CharField(max_length=60)
     seed = models.BigIntegerField()
     # The annotations that the sample was drawn from: {attribute: {basis: count}}.
     population = models.JSONField()
+    # Where empty labels were sampled: {attribute: {"empty": count, "annotations": count}}.
+    empty_population = models.JSONField(default=dict)
     # The error rate that each attribute should be shown to be under.
     target = models.FloatField(null=True)
     # People may judge labels that they wrote. Every report says so.
@@ -99,6 +103,10 @@ class Item(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("audits:item", args=[self.audit.dataset.name, self.audit.name, self.pk])
+
+    @property
+    def is_empty(self) -> bool:
+        return self.basis == Basis.EMPTY
 
 
 class SeatQuerySet(models.QuerySet["Seat"]):

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count
 
+from annotations.labelling import NO_LABEL
 from annotations.models import Change, Label
+from annotations.rejections import reviewers
 from annotations.schemes.versions import carrier
-from audits import sampling, staffing, targets
+from audits import empties, sampling, staffing, targets
 from audits.models import Basis
 from curation.models import Dataset
 from modeling.schema.kinds.base import Attribute
@@ -20,6 +22,9 @@ from modeling.schema.scheme import Scheme
 from pairveil.core.errors import UserError
 
 ALL = "all"
+# As many as the target needs, or else the usual size.
+AUTO = "auto"
+WORDS = (ALL, AUTO)
 Sizes = Mapping[str, int | str]
 # Without an error in it, a sample of this size shows that the rate is under 1%.
 USUAL_SIZE = 300
@@ -47,6 +52,8 @@ class Plan:
     sample: list[Annotation]
     # Per attribute: annotations, sampled, errors_allowed.
     attributes: dict[str, dict[str, Any]]
+    # The same for empty labels, with the number that are `empty`.
+    empty: dict[str, dict[str, Any]]
     warnings: list[str]
 
     def summary(self) -> dict[str, Any]:
@@ -54,6 +61,7 @@ class Plan:
             "items": len(self.sample),
             "seed": self.seed,
             "attributes": self.attributes,
+            **({"empty": self.empty} if self.empty else {}),
             "warnings": self.warnings,
         }
 
@@ -77,9 +85,7 @@ def annotation_counts(dataset: Dataset) -> dict[str, int]:
 
 def sizes_for_target(dataset: Dataset, target: float, tolerated: int = 0) -> Sizes:
     """The sample that shows each attribute to be under `target`, even with `tolerated` errors."""
-    _check_target(target)
-    if tolerated > MAX_TOLERATED:
-        raise UserError(f"Allow for at most {MAX_TOLERATED:,} errors.", field="tolerate")
+    _check_target(target, tolerated)
     return {
         attribute: targets.sample_size(target, tolerated, count)
         for attribute, count in annotation_counts(dataset).items()
@@ -90,57 +96,87 @@ def plan_audit(
     dataset: Dataset,
     sizes: Sizes,
     *,
+    empty: Sizes | None = None,
     seed: int = 0,
     target: float | None = None,
+    tolerate: int = 0,
     own_labels: bool = False,
 ) -> Plan:
-    """`sizes` maps attributes to a number or "all". `target` is a fraction."""
-    _check_target(target)
+    """`sizes` and `empty` map attributes to a number, "all" or "auto". `target` is a fraction."""
+    _check_target(target, tolerate)
     if abs(seed) > MAX_SEED:
         raise UserError("Choose a seed of at most 15 digits.", field="seed")
-    if sizes.keys() - dataset.scheme.keys():
-        names = ", ".join(dataset.scheme)
-        raise UserError(f"The attributes are {names}.", field="sample", code="invalid")
-    sizes = {attribute: sizes[attribute] for attribute in dataset.scheme if sizes.get(attribute)}
+    sizes, empty = _chosen(dataset, sizes, "sample"), _chosen(dataset, empty or {}, "empty")
     annotations = _annotations(dataset, list(sizes))
     population: dict[str, Counter[str]] = {attribute: Counter() for attribute in sizes}
     for annotation in annotations.values():
         population[annotation.attribute][annotation.basis] += 1
-    wanted = {name: len(annotations) if size == ALL else int(size) for name, size in sizes.items()}
-    sample = [annotations[unit] for unit in sampling.draw(annotations, wanted, seed)]
+    totals = {name: bases.total() for name, bases in population.items()}
+    rows = {
+        name: {"annotations": total} | _row(sizes[name], total, target, tolerate)
+        for name, total in totals.items()
+    }
+    wanted = {name: row["sampled"] for name, row in rows.items()}
+    drawn = {unit: annotations[unit] for unit in sampling.draw(annotations, wanted, seed)}
 
-    rows = {name: _row(wanted[name], population[name].total(), target) for name in sizes}
+    empty_rows, counts = {}, annotation_counts(dataset) if empty else {}
+    seen_by = reviewers(dataset.records.all()) if empty else {}
+    for name, size in empty.items():
+        found = empties.find(dataset, name)
+        row = _row(size, len(found), target, tolerate)
+        empty_rows[name] = {"empty": len(found), "annotations": counts[name]} | row
+        for unit in sampling.draw(found, {name: row["sampled"]}, seed):
+            record, last = found[unit]
+            writers = seen_by.get(record, set()) | ({last} if last else set())
+            drawn[unit] = Annotation(record, name, NO_LABEL, Basis.EMPTY.value, last, writers)
+
+    sample = [drawn[unit] for unit in sampling.shuffled(drawn, seed)]
     warnings = [
         staffing.shortage(dataset.pk, ((each.writers, set()) for each in sample), own_labels),
         *(_size_warning(name, sizes[name], row, target) for name, row in rows.items()),
+        *(_size_warning(name, empty[name], row, target) for name, row in empty_rows.items()),
     ]
-    return Plan(
-        dataset, seed, target, own_labels, population, sample, rows, list(filter(None, warnings))
-    )
+    warnings = list(filter(None, warnings))
+    return Plan(dataset, seed, target, own_labels, population, sample, rows, empty_rows, warnings)
 
 
-def _check_target(target: float | None) -> None:
+def _chosen(dataset: Dataset, sizes: Sizes, field: str) -> Sizes:
+    if sizes.keys() - dataset.scheme.keys():
+        names = ", ".join(dataset.scheme)
+        raise UserError(f"The attributes are {names}.", field=field, code="invalid")
+    return {attribute: sizes[attribute] for attribute in dataset.scheme if sizes.get(attribute)}
+
+
+def _check_target(target: float | None, tolerated: int) -> None:
+    if tolerated > MAX_TOLERATED:
+        raise UserError(f"Allow for at most {MAX_TOLERATED:,} errors.", field="tolerate")
     if target is not None and not 0 < target < 1:
         raise UserError("The target must be above 0% and below 100%.", field="target")
 
 
-def _row(wanted: int, annotations: int, target: float | None) -> dict[str, Any]:
-    size = min(wanted, annotations)
-    allowed = targets.errors_allowed(target, size, annotations) if target else None
-    return {"annotations": annotations, "sampled": size, "errors_allowed": allowed}
+def _row(asked: int | str, total: int, target: float | None, tolerated: int) -> dict[str, Any]:
+    if asked == AUTO:
+        asked = targets.sample_size(target, tolerated, total) if target else USUAL_SIZE
+    size = total if asked == ALL else min(int(asked), total)
+    allowed = targets.errors_allowed(target, size, total) if target else None
+    return {"sampled": size, "errors_allowed": allowed}
 
 
 def _size_warning(
     attribute: str, asked: int | str, row: dict[str, Any], target: float | None
 ) -> str:
-    if not row["annotations"]:
-        return f"There are no {attribute} annotations to sample."
-    if asked != ALL and int(asked) > row["annotations"]:
-        return f"The {attribute} sample is all {row['annotations']:,} there are, not {asked:,}."
+    total = row.get("empty", row["annotations"])
+    name, things = (
+        (f"empty {attribute}", "labels") if "empty" in row else (attribute, "annotations")
+    )
+    if not total:
+        return f"There are no {name} {things} to sample."
+    if asked not in WORDS and int(asked) > total:
+        return f"The {name} sample is all {total:,} there are, not {asked:,}."
     if target and row["errors_allowed"] is None:
-        needed = targets.sample_size(target, 0, row["annotations"])
+        needed = targets.sample_size(target, 0, total)
         return (
-            f"A sample of {row['sampled']:,} cannot show that {attribute} meets the target, even "
+            f"A sample of {row['sampled']:,} cannot show that {name} meets the target, even "
             f"with no errors. Sample at least {needed:,}."
         )
     return ""

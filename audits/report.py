@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Q
 
+from annotations.labelling import NO_LABEL
 from annotations.models import Label
 from annotations.rejections import says_the_same
-from audits import targets
+from audits import recall, targets
 from audits.models import ERRORS, Audit, Basis, Item, Verdict
 from audits.progress import progress
 from audits.sampled import carrier_of, is_unchanged, scheme_of
@@ -38,11 +39,17 @@ def audit_report(audit: Audit) -> Report:
     """It holds no record content. Only "auditors" names people."""
     # Progress is read first, so that a report which says "finished" holds every verdict.
     done = progress(audit)
-    outcomes = _outcomes(audit)
+    every = _outcomes(audit)
+    outcomes = [each for each in every if each.basis != Basis.EMPTY]
     scheme, attributes = scheme_of(audit), {}
     for name in (name for name in scheme if name in audit.population):
         own = [each for each in outcomes if each.attribute == name]
         attributes[name] = _rates(sum(audit.population[name].values()), own) | _agreement(own)
+    missed = {
+        name: _missed(audit.empty_population[name], attributes.get(name), name, every)
+        for name in scheme
+        if name in audit.empty_population
+    }
     inherited = sum(bases.get(Basis.INHERITED, 0) for bases in audit.population.values())
     return {
         "format_version": FORMAT_VERSION,
@@ -57,6 +64,7 @@ def audit_report(audit: Audit) -> Report:
         "finished": done["finished"],
         "progress": done,
         "attributes": attributes,
+        **({"missed": missed} if missed else {}),
         "total": _total(list(attributes.values()), outcomes),
         **{
             name + EVIDENCE: _by_evidence(audit, each, outcomes)
@@ -66,7 +74,7 @@ def audit_report(audit: Audit) -> Report:
         "inherited": _rates(
             inherited, [each for each in outcomes if each.basis == Basis.INHERITED]
         ),
-        "target": _target(audit.target, attributes, done["finished"]),
+        "target": _target(audit.target, attributes, missed, done["finished"]),
         "auditors": _auditors(audit),
         **_changes(audit),
     }
@@ -97,6 +105,15 @@ def _rates(annotations: int, outcomes: list[Outcome]) -> dict[str, Any]:
         "error_rate": errors / audited if audited else None,
         "interval": list(exact_interval(errors, audited)),
     }
+
+
+def _missed(
+    counts: dict[str, int], labels: Report | None, name: str, outcomes: list[Outcome]
+) -> dict[str, Any]:
+    """The attribute's empty labels. `labels` is its row for the others, if they were sampled."""
+    own = [each for each in outcomes if (each.attribute, each.basis) == (name, Basis.EMPTY)]
+    row = {"empty": counts["empty"]} | _rates(counts["annotations"], own) | _agreement(own)
+    return row | recall.estimate(labels or _rates(counts["annotations"], []), row)
 
 
 def _agreement(outcomes: list[Outcome]) -> dict[str, Any]:
@@ -134,23 +151,32 @@ def _by_evidence(audit: Audit, attribute: Attribute, outcomes: list[Outcome]) ->
     }
 
 
-def _target(rate: float | None, attributes: dict[str, Any], finished: bool) -> Report | None:
+def _target(
+    rate: float | None, attributes: Report, missed: Report, finished: bool
+) -> Report | None:
     """Pass or fail is known only at the end: stopping at good figures would void the 95%."""
     if rate is None:
         return None
-    limits = {
-        name: targets.highest_rate(row["errors"], row["audited"], row["annotations"])
-        for name, row in attributes.items()
-        if row["annotations"]
-    }
+
+    def results(rows: Report, total: str) -> Report:
+        limits = {
+            name: targets.highest_rate(row["errors"], row["audited"], row[total])
+            for name, row in rows.items()
+            if row[total]
+        }
+        return {
+            name: {"upper_limit": limit, "passed": limit < rate if finished else None}
+            for name, limit in limits.items()
+        }
+
+    labels, empty = results(attributes, "annotations"), results(missed, "empty")
+    passed = all(row["passed"] for row in (*labels.values(), *empty.values()))
     return {
         "error_rate": rate,
         "confidence": 1 - targets.TAIL,
-        "passed": max(limits.values()) < rate if finished else None,
-        "attributes": {
-            name: {"upper_limit": limit, "passed": limit < rate if finished else None}
-            for name, limit in limits.items()
-        },
+        "passed": passed if finished else None,
+        "attributes": labels,
+        **({"missed": empty} if missed else {}),
     }
 
 
@@ -180,13 +206,19 @@ def _changes(audit: Audit) -> Report:
     labels = Label.objects.filter(record__in=audit.items.values("record"))
     columns = ("record", "attribute", "data", "awaits_correction", "kept", "retired")
     present = {row[:2]: row[2:] for row in labels.values_list(*columns)}
-    for record, name, sampled, sent_back, excluded in audit.items.values_list(
-        "record", "attribute", "label", "sent_back", "record__review__excluded_for"
+    review = ("record__review__excluded_for", "record__review__unassessed")
+    for record, name, sampled, sent_back, excluded, unassessed in audit.items.values_list(
+        "record", "attribute", "label", "sent_back", *review
     ):
         name, sampled = carry(name, sampled)
-        now, awaits, kept, retired = present.get((record, name), (None, False, False, False))
+        # An empty label has no row. One that was sent back waits among the unassessed.
+        is_gone = name not in audit.dataset.scheme and sampled == NO_LABEL
+        empty = (NO_LABEL, name in (unassessed or ()), False, is_gone)
+        now, awaits, kept, retired = present.get((record, name), empty)
         if sampled is None:
             counts["erased"] += 1
+        elif excluded is None:
+            counts["recalled"] = counts.get("recalled", 0) + 1
         elif excluded:
             counts["excluded"] += 1
         elif retired:

@@ -33,7 +33,11 @@ def draw(units: Iterable[Unit], sizes: Mapping[str, int], seed: int) -> list[Uni
             drawn += sorted(sources[source], key=lambda unit: _sort_key(seed, "draw", *unit))[
                 :share
             ]
-    return sorted(drawn, key=lambda unit: _sort_key(seed, "order", *unit))
+    return shuffled(drawn, seed)
+
+
+def shuffled(units: Iterable[Unit], seed: int) -> list[Unit]:
+    return sorted(units, key=lambda unit: _sort_key(seed, "order", *unit))
 
 
 def apportion(size: int, counts: Mapping[str, int]) -> dict[str, int]:

@@ -14,6 +14,7 @@ CHANGES = {
     "kept": "Sent back and kept unchanged",
     "edited": "Edited after sampling",
     "retired": "Retired by a change of the scheme",
+    "recalled": "Record recalled for a new review",
     "excluded": "Record excluded after sampling",
     "erased": "Record erased",
 }
@@ -66,12 +67,16 @@ def method(report: Report) -> str:
         "attribute and in proportion to the sources. Three people judge each label blind, and an "
         "admin decides where they differ. An error is a label found incorrect or unsupported. The "
         "figures describe the labels as they were sampled."
+    ) + (
+        " An empty label is judged in the same way, and its error is a miss." * ("missed" in report)
     )
 
 
 def tables(report: Report) -> dict[str, Table]:
     made = {
         "errors": _errors(report),
+        "missed": _missed(report),
+        "recall": _recall(report),
         "target": _target(report["target"]) if report["target"] else None,
         **{key: _evidence(report, key) for key in evidence_keys(report) if report[key]},
         "agreement": _agreement(report),
@@ -85,12 +90,33 @@ def _sampled(report: Report) -> list[tuple[str, dict[str, Any]]]:
     return [(name, row) for name, row in report["attributes"].items() if row["sampled"]]
 
 
-def _rate_cells(row: dict[str, Any]) -> Row:
-    low, high = (
-        f"{end * 100:.3f}" if 0 < end < 1 else f"{end * 100:z.0f}" for end in row["interval"]
-    )
-    counts = (f"{row[key]:,}" for key in ("annotations", "audited", "errors"))
-    return [*counts, percent(row["error_rate"]), f"{low}–{high}%" if row["audited"] else UNDEFINED]
+def _missed_rows(report: Report) -> list[tuple[str, dict[str, Any]]]:
+    """Only the report of an audit that sampled empty labels has the key."""
+    return [(name, row) for name, row in report.get("missed", {}).items() if row["sampled"]]
+
+
+def sampled_empty(report: Report) -> list[tuple[str, dict[str, Any]]]:
+    """Titled to stand among the rows of the labels."""
+    return [(_left_empty(name), row) for name, row in _missed_rows(report)]
+
+
+def _left_empty(name: str) -> str:
+    return f"{heading(name)}, left empty"
+
+
+def misses_in_all(report: Report) -> dict[str, int]:
+    rows = [row for _, row in _missed_rows(report)]
+    return {key: sum(row[key] for row in rows) for key in ("errors", "audited") if rows}
+
+
+def _estimate(rate: float | None, interval: list[float], places: int = 3) -> Row:
+    low, high = (f"{end * 100:z.{places if 0 < end < 1 else 0}f}" for end in interval)
+    return [percent(rate), UNDEFINED if rate is None else f"{low}–{high}%"]
+
+
+def _rate_cells(row: dict[str, Any], total: str = "annotations") -> Row:
+    counts = (f"{row[key]:,}" for key in (total, "audited", "errors"))
+    return [*counts, *_estimate(row["error_rate"], row["interval"])]
 
 
 def _rate_header(first: str) -> Row:
@@ -120,6 +146,48 @@ def _errors(report: Report) -> Table:
     )
 
 
+def _missed(report: Report) -> Table:
+    return Table(
+        "Missed labels",
+        "Labels that reviewers left empty, and that should have been concrete or uncertain. The "
+        "last column applies the rate to all the empty labels.",
+        ["Attribute", "Empty", "Audited", "Missed", "Miss rate", "Exact 95% interval", "In all"],
+        [
+            [
+                heading(name),
+                *_rate_cells(row, "empty"),
+                f"about {row['estimated_missed']:,.0f}" if row["audited"] else UNDEFINED,
+            ]
+            for name, row in _missed_rows(report)
+        ],
+    )
+
+
+def _recall(report: Report) -> Table:
+    rows = _missed_rows(report)
+    note = (
+        "Precision is the share of the labels that are right. Recall is the right labels over the "
+        "right and the missed ones, each scaled from its sample to the dataset. Its interval "
+        "covers both samples at 95% or more."
+    )
+    if any(row["precision"] is None for _, row in rows):
+        note += " Where no label was audited, recall takes them all as right, so it may read high."
+    return Table(
+        "Precision and recall",
+        note,
+        ["Attribute", "Annotations", "Precision", "95% interval", "Recall", "95% interval"],
+        [
+            [
+                heading(name),
+                f"{row['annotations']:,}",
+                *_estimate(row["precision"], row["precision_interval"], 2),
+                *_estimate(row["recall"], row["recall_interval"], 2),
+            ]
+            for name, row in rows
+        ],
+    )
+
+
 def _evidence(report: Report, key: str) -> Table:
     name, headings = key.removesuffix(EVIDENCE), dict(Basis.choices)
     note = (
@@ -144,26 +212,31 @@ def _agreement(report: Report) -> Table:
         coefficients = (UNDEFINED if value is None else f"{value:z.3f}" for value in values)
         return [f"{row['judged']:,}", percent(row["unanimous"], 1), *coefficients]
 
+    labels = [[heading(name), *cells(row)] for name, row in _sampled(report)]
+    empty = [[title, *cells(row)] for title, row in sampled_empty(report)]
+    pooled = ["Labels, pooled" if empty else "Pooled", *cells(report["total"])]
     return Table(
         "Agreement",
         "Over the items with three verdicts. Kappa and alpha are undefined or low when nearly "
         "every verdict is the same, however well people agree. AC1 is not.",
         ["Attribute", "Items", "Unanimous", "Gwet's AC1", "Fleiss' kappa", "Krippendorff's alpha"],
-        [[heading(name), *cells(row)] for name, row in _sampled(report)],
-        (["Pooled", *cells(report["total"])],),
+        labels + empty,
+        (pooled,) if labels else (),
     )
 
 
 def _target(target: dict[str, Any]) -> Table:
     words = {True: "pass", False: "fail", None: "unfinished"}
+    rows = {heading(name): row for name, row in target["attributes"].items()}
+    rows |= {_left_empty(name): row for name, row in target.get("missed", {}).items()}
     return Table(
         f"Target: under {plain_percent(target['error_rate'])}",
         "An attribute passes if its one-sided 95% upper limit is under the target. Where all of "
         "its annotations were audited, the limit is the rate itself.",
         ["Attribute", "Upper limit", "Result"],
         [
-            [heading(name), percent(row["upper_limit"], 3), words[row["passed"]]]
-            for name, row in target["attributes"].items()
+            [title, percent(row["upper_limit"], 3), words[row["passed"]]]
+            for title, row in rows.items()
         ],
         (["All", "", words[target["passed"]]],),
     )

@@ -5,10 +5,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from annotations.labelling import lock, send_back
+from annotations.labelling import lock, send_back, send_back_miss
 from annotations.models import Label
 from annotations.rejections import says_the_same
-from audits.models import ERRORS, SEATS, Item, Seat
+from audits import empties
+from audits.models import ERRORS, SEATS, Item, Seat, Verdict
 from audits.sampled import carrier_of, is_unchanged
 from curation.models import Record
 from pairveil.core.accounts.models import User
@@ -67,6 +68,15 @@ def unchanged_label(item: Item) -> Label | None:
     return label if label and is_unchanged(sampled, label.data) else None
 
 
+def is_still_empty(item: Item) -> bool:
+    """The item is of an empty label, and nobody has filled that in since."""
+    return item.is_empty and empties.is_still_empty(item.record_id, name_today(item))
+
+
+def name_today(item: Item) -> str:
+    return carrier_of(item.audit)(item.attribute, item.label)[0]
+
+
 def same_answer_now(item: Item) -> Label | None:
     """The record's present label, if it still says what was sampled."""
     sampled, label = _then_and_now(item)
@@ -91,6 +101,9 @@ def _settle(item: Item, verdict: str, admin: User | None, comment: str) -> None:
     if verdict in ERRORS and (label := unchanged_label(item)):
         send_back(label, admin, _reason(item), item.get_absolute_url())
         item.sent_back = True
+    elif verdict in ERRORS and item.record and is_still_empty(item):
+        send_back_miss(item.record, name_today(item), admin, _reason(item), item.get_absolute_url())
+        item.sent_back = True
     item.save()
 
 
@@ -98,5 +111,9 @@ def _reason(item: Item) -> str:
     """What the reviewer who corrects the label is told."""
     objections = item.seats.filter(verdict__in=ERRORS).order_by("number")
     comments = filter(None, [item.comment, *objections.values_list("comment", flat=True)])
-    found = f"Audit {item.audit.name} found the {item.attribute} label {item.verdict}."
+    finding = f"the {item.attribute} label {item.verdict}"
+    if item.is_empty:
+        hinted = ", as something hints at one" if item.verdict == Verdict.UNSUPPORTED else ""
+        finding = f"that the {item.attribute} label should not be empty{hinted}"
+    found = f"Audit {item.audit.name} found {finding}."
     return " ".join([found, *(f"“{comment}”" for comment in dict.fromkeys(comments))])

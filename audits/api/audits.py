@@ -40,11 +40,11 @@ class Audits(DatasetAPIView):
         """Freeze a sample, or with `dry_run` only plan one. For admins."""
         require(self.role, ADMINS)
         given = validated(serializers.NewAuditSerializer, request)
-        sizes = given.get("sample")
-        if sizes is None:
+        sizes, empty = given.get("sample", {}), given.get("empty")
+        if "sample" not in given and not empty and given["target"] is not None:
             sizes = planning.sizes_for_target(self.dataset, given["target"], given["tolerate"])
-        options = {name: given[name] for name in ("seed", "target", "own_labels")}
-        plan = planning.plan_audit(self.dataset, sizes, **options)
+        options = {name: given[name] for name in ("seed", "target", "tolerate", "own_labels")}
+        plan = planning.plan_audit(self.dataset, sizes, empty=empty, **options)
         if not given["dry_run"]:
             lifecycle.create_audit(given["name"], plan, self.user)
         return Response({"name": given["name"], **plan.summary()}, 200 if given["dry_run"] else 201)

@@ -14,12 +14,12 @@ from curation.models import Record
 Serializer = serializers.Serializer[Any]
 
 
-@extend_schema_field({"oneOf": [{"type": "integer", "minimum": 0}, {"enum": [planning.ALL]}]})
+@extend_schema_field({"oneOf": [{"type": "integer", "minimum": 0}, {"enum": planning.WORDS}]})
 class SizeField(serializers.Field[Any, Any, Any, Any]):
     def to_internal_value(self, data: Any) -> Any:
-        if data == planning.ALL or (type(data) is int and data >= 0):
+        if data in planning.WORDS or (type(data) is int and data >= 0):
             return data
-        raise serializers.ValidationError('Give a whole number, or "all".')
+        raise serializers.ValidationError('Give a whole number, "all" or "auto".')
 
 
 class NewAuditSerializer(Serializer):
@@ -27,7 +27,12 @@ class NewAuditSerializer(Serializer):
     sample = serializers.DictField(
         child=SizeField(),
         required=False,
-        help_text='A number, or "all", for each attribute. Else `target` sets the sizes.',
+        help_text='A number, "all" or "auto" for each attribute. `target` alone sets the sizes.',
+    )
+    empty = serializers.DictField(
+        child=SizeField(),
+        required=False,
+        help_text="The same for labels that were left empty, to find those that were missed.",
     )
     target = serializers.FloatField(default=None, allow_null=True, help_text="A fraction.")
     tolerate = serializers.IntegerField(default=0, min_value=0, max_value=planning.MAX_TOLERATED)
@@ -36,7 +41,7 @@ class NewAuditSerializer(Serializer):
     dry_run = serializers.BooleanField(default=False, help_text="Only show the plan.")
 
     def validate(self, values: dict[str, Any]) -> dict[str, Any]:
-        if "sample" not in values and values["target"] is None:
+        if not values.keys() & {"sample", "empty"} and values["target"] is None:
             raise serializers.ValidationError({"sample": "Give a sample, a target or both."})
         return values
 
@@ -46,6 +51,7 @@ class AuditPlanSerializer(Serializer):
     items = serializers.IntegerField()
     seed = serializers.IntegerField()
     attributes = serializers.DictField(child=serializers.DictField())
+    empty = serializers.DictField(child=serializers.DictField(), required=False)
     warnings = serializers.ListField(child=serializers.CharField())
 
 

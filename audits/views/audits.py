@@ -7,13 +7,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from annotations.models import Review
 from audits import lifecycle, planning, staffing, tables
 from audits.formats import FORMATS
 from audits.lookups import audit_or_404
 from audits.progress import progress, waiting_in
 from audits.report import audit_report
 from audits.views import charts
-from audits.views.forms import PlanForm, size_field
+from audits.views.forms import PlanForm, empty_field, size_field
 from curation.access import ADMINS, MEMBERS, RESEARCHERS, PageRequest, dataset_page
 from curation.models import Dataset
 from pairveil.core.errors import UserError
@@ -41,7 +42,9 @@ def new(request: PageRequest) -> HttpResponse:
     context = {
         "form": form,
         "plan": plan,
-        "has_labels": any(planning.annotation_counts(request.dataset).values()),
+        "has_reviews": Review.objects.filter(
+            record__dataset=request.dataset, excluded_for=""
+        ).exists(),
     }
     return render(request, "audits/new.html", context)
 
@@ -59,6 +62,8 @@ def detail(request: PageRequest, name: str) -> HttpResponse:
         "method": tables.method(report),
         "tables": tables.tables(report),
         "error_chart": charts.error_chart(report),
+        "miss_chart": charts.miss_chart(report),
+        "misses": tables.misses_in_all(report),
         "agreement_chart": charts.agreement_chart(report),
         "waiting": waiting_in(audit, request.user, request.role),
         "shortage": "" if audit.closed else staffing.shortage_of(audit),
@@ -94,4 +99,5 @@ def _suggestion(dataset: Dataset) -> dict[str, object]:
         "seed": len(taken),
         "tolerate": 2,
         **{size_field(each): n for each, n in planning.usual_sample(dataset.scheme).items()},
+        **{empty_field(each): planning.AUTO for each in dataset.scheme},
     }

@@ -4,12 +4,20 @@ import math
 from typing import Any
 
 from audits.report import Report
-from audits.tables import percent, plain_percent
+from audits.tables import percent, plain_percent, sampled_empty
 from modeling.schema.labels import heading
 
 
 def error_chart(report: Report) -> dict[str, Any] | None:
-    rows = {name: row for name, row in _rows(report).items() if row["audited"]}
+    return _intervals(_rows(report))
+
+
+def miss_chart(report: Report) -> dict[str, Any] | None:
+    return _intervals({heading(name): row for name, row in report.get("missed", {}).items()})
+
+
+def _intervals(rows: dict[str, dict[str, Any]]) -> dict[str, Any] | None:
+    rows = {name: row for name, row in rows.items() if row["audited"]}
     if not rows:
         return None
     highest = max(row["interval"][1] for row in rows.values())
@@ -21,7 +29,7 @@ def error_chart(report: Report) -> dict[str, Any] | None:
 def agreement_chart(report: Report) -> dict[str, Any] | None:
     marks = {
         name: (row["unanimous"], 0.0, row["unanimous"])
-        for name, row in _rows(report).items()
+        for name, row in (_rows(report) | dict(sampled_empty(report))).items()
         if row["judged"]
     }
     return _chart(marks, 0.25, 4, places=1) if marks else None

@@ -9,7 +9,9 @@ from audits.verdicts import MAX_COMMENT
 from curation.models import Dataset
 from modeling.schema.scheme import PAPER
 
-SIZE = RegexValidator(rf"(?i)^([0-9][0-9,]{{0,11}}|{planning.ALL})$", "Enter a number, or “all”.")
+SIZE = RegexValidator(
+    rf"(?i)^([0-9][0-9,]{{0,11}}|{'|'.join(planning.WORDS)})$", "Enter a number, “all” or “auto”."
+)
 
 
 def size_field(attribute: str) -> str:
@@ -17,11 +19,21 @@ def size_field(attribute: str) -> str:
     return f"size-{attribute}"
 
 
+def empty_field(attribute: str) -> str:
+    return f"empty-{attribute}"
+
+
 class PlanForm(forms.Form):
     name = forms.CharField(max_length=60, required=False)
     method = forms.ChoiceField(
         label="Sample sizes",
         widget=forms.RadioSelect,
+    )
+    missed = forms.BooleanField(
+        label="Sample empty labels too",
+        required=False,
+        help_text="To find labels that reviewers missed, and so recall. “auto” is as many as "
+        f"the target needs, or {planning.USUAL_SIZE} without one.",
     )
     target = forms.FloatField(
         label="Target error rate (%)",
@@ -50,20 +62,30 @@ class PlanForm(forms.Form):
             "paper": f"{whose}: {planning.in_words(self.usual)}",
             "target": "Enough to show that the error rate is under a target, at 95%",
             "custom": "My own",
+            "empty": "None: only look for missed labels",
         }
         for name, attribute in dataset.scheme.items():
             size = forms.CharField(label=attribute.title, required=False, validators=[SIZE])
             fields[size_field(name)] = size
+            fields[empty_field(name)] = forms.CharField(
+                label=f"{attribute.title}, empty", required=False, validators=[SIZE]
+            )
 
     def size_fields(self) -> list[forms.BoundField]:
         return [self[size_field(name)] for name in self.usual]
 
+    def empty_fields(self) -> list[forms.BoundField]:
+        return [self[empty_field(name)] for name in self.usual]
+
     def clean(self) -> None:
         method = self.cleaned_data.get("method")
+        missed = self.cleaned_data["missed"] = self.cleaned_data["missed"] or method == "empty"
         # The page hides the other methods' fields, so a mistake there could not be seen.
-        sizes = tuple(map(size_field, self.usual))
-        for owner, names in {"custom": sizes, "target": ("tolerate",)}.items():
-            for name in names if method != owner else ():
+        is_shown = {"tolerate": method == "target" or missed}
+        for name in self.usual:
+            is_shown |= {size_field(name): method == "custom", empty_field(name): missed}
+        for name in is_shown:
+            if not is_shown[name]:
                 self.errors.pop(name, None)
         if method == "target" and not self.data.get("target"):
             self.add_error("target", "Enter the error rate to stay under, such as 2.")
@@ -71,13 +93,16 @@ class PlanForm(forms.Form):
     def plan(self) -> planning.Plan:
         dataset, given = self.dataset, self.cleaned_data
         target = None if given["target"] is None else given["target"] / 100
-        sizes = self.usual
+        sizes = {} if given["method"] == "empty" else self.usual
+        tolerate = given.get("tolerate") or 0
         if given["method"] == "custom":
             sizes = {name: _size(given[size_field(name)]) for name in self.usual}
         elif given["method"] == "target" and target is not None:
-            sizes = planning.sizes_for_target(dataset, target, given["tolerate"] or 0)
+            sizes = planning.sizes_for_target(dataset, target, tolerate)
+        empty = {name: _size(given[empty_field(name)]) for name in self.usual if given["missed"]}
+        options = {name: given[name] for name in ("seed", "own_labels")}
         return planning.plan_audit(
-            dataset, sizes, seed=given["seed"], target=target, own_labels=given["own_labels"]
+            dataset, sizes, empty=empty, target=target, tolerate=tolerate, **options
         )
 
 
@@ -100,4 +125,4 @@ class StepForm(DecisionForm):
 
 
 def _size(text: str) -> int | str:
-    return planning.ALL if text.lower() == planning.ALL else int(text.replace(",", "") or 0)
+    return text.lower() if text.lower() in planning.WORDS else int(text.replace(",", "") or 0)

@@ -43,7 +43,8 @@ def decide(request: PageRequest, name: str, item_id: int) -> HttpResponse:
         with errors_into(form):
             verdicts.decide(item, request.user, **form.cleaned_data)
             item.refresh_from_db()
-            sent = " Its label is sent back for correction." if item.sent_back else ""
+            what = "record" if item.is_empty else "label"
+            sent = f" Its {what} is sent back for correction." if item.sent_back else ""
             messages.success(request, f"Item {item.pk} is settled as {item.verdict}.{sent}")
             return _go_to_split_item(request, audit, after=item.pk)
     return _show(request, audit, item_id, form)
@@ -62,14 +63,17 @@ def _go_to_split_item(request: PageRequest, audit: Audit, after: int) -> HttpRes
 
 def _show(request: PageRequest, audit: Audit, item_id: int, form: DecisionForm) -> HttpResponse:
     item = item_or_404(audit, item_id)
+    review = getattr(item.record, "review", None)
     context = {
         "audit": audit,
         "item": item,
         "form": form,
         "seats": revealed_seats(item),
         "warnings": [code.replace("_", " ") for code in (item.label or {}).get("warnings", [])],
-        "unchanged": verdicts.unchanged_label(item),
+        "unchanged": verdicts.unchanged_label(item) or verdicts.is_still_empty(item),
         "sent_label": verdicts.same_answer_now(item),
+        "still_waits": review and verdicts.name_today(item) in review.unassessed,
+        "recalled": item.record and not review,
         "wrote_it": item.writers.filter(pk=request.user.pk).exists(),
         "split_items": audit.items.filter(state=Item.State.SPLIT).count(),
         "next_split": _next_split(audit, item.pk),

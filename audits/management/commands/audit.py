@@ -22,10 +22,11 @@ CHANGES = {
 
 
 def attribute_size(text: str) -> tuple[str, int | str]:
-    attribute, _, size = text.lower().partition("=")
-    if not (size == planning.ALL or size.isdecimal()):
+    """The attribute is blank for a bare `auto`, which stands for each of them."""
+    attribute, _, size = text.lower().rpartition("=")
+    if not (size in planning.WORDS or size.isdecimal()) or not (attribute or size == planning.AUTO):
         raise argparse.ArgumentTypeError(f"{text!r} is not like ATTRIBUTE=700 or ATTRIBUTE=all.")
-    return attribute, size if size == planning.ALL else int(size)
+    return attribute, size if size in planning.WORDS else int(size)
 
 
 def percentage(text: str) -> float:
@@ -96,9 +97,19 @@ class Command(command.Command):
         return f"{result['name']} {done[options.action]}."
 
     def _create(self, dataset: Dataset, options: argparse.Namespace) -> command.Result:
+        sizes, empty = self._sizes(dataset, options), self._named(dataset, options, "empty")
+        is_named = options.sample or options.empty or options.paper
+        if (
+            options.tolerate
+            and is_named
+            and not (options.target and planning.AUTO in {*sizes.values(), *empty.values()})
+        ):
+            self.create.error("--tolerate needs --target, alone or with a size of auto")
         plan = planning.plan_audit(
             dataset,
-            self._sizes(dataset, options),
+            sizes,
+            empty=empty,
+            tolerate=options.tolerate,
             seed=options.seed,
             target=options.target,
             own_labels=options.own_labels,
@@ -112,16 +123,21 @@ class Command(command.Command):
     def _sizes(self, dataset: Dataset, options: argparse.Namespace) -> planning.Sizes:
         if options.paper:
             return planning.usual_sample(dataset.scheme)
-        if options.sample:
-            sizes = dict(options.sample)
-            if len(sizes) < len(options.sample):
-                raise UserError("--sample names an attribute twice. Give each one size.")
-            for unknown in sizes.keys() - dataset.scheme.keys():
-                self.create.error(f"{unknown!r} is not one of: {', '.join(dataset.scheme)}")
-            return sizes
+        if options.sample or options.empty:
+            return self._named(dataset, options, "sample")
         if not options.target:
-            self.create.error("give --sample, --paper or --target")
+            self.create.error("give --sample, --empty, --paper or --target")
         return planning.sizes_for_target(dataset, options.target, options.tolerate)
+
+    def _named(self, dataset: Dataset, options: argparse.Namespace, flag: str) -> planning.Sizes:
+        given = getattr(options, flag) or []
+        sizes = dict(given)
+        if len(sizes) < len(given):
+            raise UserError(f"--{flag} names an attribute twice. Give each one size.")
+        sizes = dict.fromkeys(dataset.scheme, sizes.pop("")) | sizes if "" in sizes else sizes
+        for unknown in sizes.keys() - dataset.scheme.keys():
+            self.create.error(f"{unknown!r} is not one of: {', '.join(dataset.scheme)}")
+        return sizes
 
 
 def _add_plan_options(parser: CommandParser) -> None:
@@ -134,14 +150,22 @@ def _add_plan_options(parser: CommandParser) -> None:
         action="extend",
         type=attribute_size,
         metavar="ATTRIBUTE=N",
-        help="a number, or all, for each attribute to audit",
+        help="a number, all or auto for each attribute to audit; auto alone means it for each",
     )
     sizes.add_argument(
         "--paper",
         action="store_true",
         help=f"{papers}, and {planning.USUAL_SIZE} of any other attribute",
     )
-    sizes.add_argument(
+    parser.add_argument(
+        "--empty",
+        nargs="+",
+        action="extend",
+        type=attribute_size,
+        metavar="ATTRIBUTE=N",
+        help="the same for labels that were left empty, to measure how many were missed",
+    )
+    parser.add_argument(
         "--tolerate",
         type=count,
         default=0,
@@ -160,11 +184,15 @@ def _add_plan_options(parser: CommandParser) -> None:
 
 
 def _describe_plan(result: command.Result, options: argparse.Namespace) -> str:
-    rows = [
-        [heading(name), f"{row['annotations']:,}", f"{row['sampled']:,}"]
-        for name, row in result["attributes"].items()
-    ]
-    table = formats.aligned([["Attribute", "Annotations", "Sampled"], *rows])
+    blocks = []
+    for part, total in (("attributes", "annotations"), ("empty", "empty")):
+        rows = [
+            [heading(name), f"{row[total]:,}", f"{row['sampled']:,}"]
+            for name, row in result.get(part, {}).items()
+        ]
+        if rows:
+            blocks.append(formats.aligned([["Attribute", total.title(), "Sampled"], *rows]))
+    table = "\n".join(blocks)
     if options.dry_run:
         return f"{result['name']} would have {result['items']:,} items.\n{table}"
     elsewhere = (

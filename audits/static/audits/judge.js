@@ -28,6 +28,7 @@ async function show() {
   back.lastElementChild.textContent = revising ? "Keep it" : "Change my last verdict";
   comment.value = revising ? previous.comment : (draft()[seat] ?? "");
   if (!seat) return;
+  for (const button of form.querySelectorAll(".verdict-buttons button")) button.lastElementChild.textContent = item.dataset[button.value];
   item.querySelector("mark")?.scrollIntoView({ block: "nearest" });
   if (upcoming) preload(upcoming);
   await viewer.show(pictureOf(item));

@@ -77,7 +77,7 @@ def verdicts(dataset: Dataset, after: int, limit: int, audit: int | None = None)
     fields |= {"attribute": "item__attribute", "auditor": "user__username"}
     fields |= {name: name for name in ("verdict", "comment", "judged_at")}
     fields |= {"unanimous": "item__unanimous", "final_verdict": "item__verdict"}
-    fields |= {"decided_by": "item__decided_by__username"}
+    fields |= {"decided_by": "item__decided_by__username", "basis": "item__basis"}
     seats = Seat.objects.revealed().filter(Q(audit=audit) if audit else Q(), audit__dataset=dataset)
     return Page(list(fields), *_slice(seats, after, limit, *fields.values()))
 
