@@ -1,3 +1,4 @@
+from annotations.models.campaign import Assignment, PracticeRecord, Qualification
 from annotations.models.cases import Example, Message, Notice
 from annotations.models.claims import Claim
 from annotations.models.flags import Flag
@@ -10,6 +11,7 @@ from annotations.models.search import SearchText
 from annotations.models.tasks import Opinion, Task
 
 __all__ = [
+    "Assignment",
     "Change",
     "Claim",
     "Example",
@@ -18,8 +20,10 @@ __all__ = [
     "Message",
     "Notice",
     "Opinion",
+    "PracticeRecord",
     "Proposal",
     "ProposalRun",
+    "Qualification",
     "Reply",
     "Review",
     "RunItem",

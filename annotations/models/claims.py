@@ -21,6 +21,7 @@ class Claim(models.Model):
         FLAG = "flag"
         # Of a disagreement between independent reviews.
         SETTLEMENT = "settlement"
+        PRACTICE = "practice"
 
     class Outcome(models.TextChoices):
         OPEN = "open"
@@ -63,6 +64,7 @@ class Claim(models.Model):
     # and the task that it came `before`. Then the reviewer's `vote`, `answer` and `excluded_for`,
     # with a `version` as a review has. An amendment of a check starts from a copy.
     # It is `void` if a change of scheme took its error away.
+    # Practice keeps its `attempt` here, and then the labels `compared` and the `points`.
     planted = models.JSONField(null=True)
     caught = models.BooleanField(null=True)
     # When a check was last submitted or excluded: its place among the reviews to go back to.

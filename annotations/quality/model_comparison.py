@@ -96,7 +96,7 @@ def _pairs(dataset: Dataset) -> Iterator[tuple[Model, str, Any, Mapping[str, Any
 
 def _seen(records: list[int]) -> dict[int, set[Any]]:
     """The models whose labels were put before someone who then submitted the record."""
-    claims = Claim.objects.filter(record__in=records).exclude(kind=Claim.Kind.CHECK)
+    claims = Claim.objects.filter(record__in=records, planted__isnull=True)
     writers = set(claims.filter(outcome=Claim.Outcome.SUBMITTED).values_list("record", "user"))
     seen = defaultdict(set)
     for pk, user, *model in claims.filter(hidden=False, privacy_proposal__isnull=False).values_list(

@@ -8,8 +8,10 @@ from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from annotations.assignments import limits
 from annotations.independent import opinions
 from annotations.models import Claim, Review, Task
+from annotations.qualification import marks, practice, standing
 from annotations.review import checks, claims, flags, holds, offers
 from annotations.review.queue import claim_of
 from curation.models import Dataset, Record, Role
@@ -52,6 +54,11 @@ def open_record(
     claims.lock_reviewer(dataset, user)
     records = dataset.records.select_related("review", "image", "source")
     record = get_object_or_404(records, pk=record_id)
+    if newcomer := standing.newcomer(dataset, user):
+        in_hand = practice.next_offer(dataset, newcomer)
+        if in_hand and in_hand.claim.record_id == record.pk:
+            return in_hand
+        raise PermissionDenied(standing.NOT_YET)
     task = record.tasks.exclude(state=Task.State.DONE).first()
     wanted = _as_check(record, task, user) if back or role != Role.ADMIN else None
     wanted = (
@@ -136,6 +143,16 @@ def _claim_on(record: Record, task: Task | None, user: User, role: str, back: bo
         if role != Role.ADMIN:
             raise Conflict(claims.TAKEN)
         claim.kind = Claim.Kind.SETTLEMENT
-    elif not holds.take(task, record.dataset, user):
-        raise Conflict(claims.TAKEN)
+    else:
+        _take(task, record.dataset, user, role)
     return claim
+
+
+def _take(task: Task, dataset: Dataset, user: User, role: str) -> None:
+    is_blind = marks.not_shown_to(dataset, user)
+    if is_blind and not Task.objects.filter(is_blind, pk=task.pk).exists():
+        raise Conflict("Practice showed you this record's labels, so someone else reviews it.")
+    if role != Role.ADMIN:
+        limits.require_allowed(task, dataset, user)
+    if not holds.take(task, dataset, user):
+        raise Conflict(claims.TAKEN)

@@ -8,6 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.models import Claim
+from annotations.qualification import practice
+from annotations.qualification.marks import ANSWERED
 from annotations.review import amending, claims, flags, outcomes, queue
 from annotations.review import serializers as shapes
 from annotations.review.feedback import check_draft, visible_labels, visible_review
@@ -45,7 +47,9 @@ class ReviewView(DatasetAPIView):
 
 def _ended(claim: Claim) -> Response:
     reply: dict[str, Any] = {"task": claim.pk, "outcome": claim.outcome}
-    if claim.outcome == Claim.Outcome.SUBMITTED:
+    if claim.kind == Claim.Kind.PRACTICE:
+        reply |= {"lesson": practice.feedback(claim)} if claim.outcome in ANSWERED else {}
+    elif claim.outcome == Claim.Outcome.SUBMITTED:
         waiting = [name for name, each in visible_labels(claim).items() if each.awaits_correction]
         waiting += review.unassessed if (review := visible_review(claim)) else []
         reply |= {"kept": waiting} if waiting else {}
@@ -96,11 +100,13 @@ class Queue(ReviewView):
     @extend_schema(parameters=BY_SOURCE, responses={200: shapes.ReviewQueueSerializer, **REFUSALS})
     def get(self, request: Request) -> Response:
         """What waits for the caller."""
+        terms = queue.terms_for(self.dataset, self.user)
         return Response(
             {
                 "waiting": queue.waiting_for(self.dataset, self.user, self.chosen_source()),
                 "skipped": queue.skipped_by(self.dataset, self.user).count(),
                 "unfinished": claims.unfinished_records(self.dataset, self.user),
+                **({"terms": terms} if terms else {}),
             }
         )
 

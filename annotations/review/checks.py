@@ -28,6 +28,8 @@ def still_offered(dataset: Dataset, user: User, source: Source | None = None) ->
 
 def original(claim: Claim) -> Claim:
     """The check as it is stored now, for its own claim or for an amendment of it."""
+    if claim.kind == Claim.Kind.PRACTICE:
+        return claim
     return Claim.objects.get(record=claim.record_id, user=claim.user_id, kind=Claim.Kind.CHECK)
 
 

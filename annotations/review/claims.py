@@ -6,6 +6,7 @@ from django.http import Http404
 
 from annotations.independent import opinions
 from annotations.models import Claim, Review, Task
+from annotations.qualification import practice
 from annotations.review import checks, flags, holds
 from annotations.schemes import versions
 from curation.models import Dataset, Membership, Record
@@ -58,6 +59,8 @@ def version_of(record: Record) -> int:
 
 def why_stale(claim: Claim, user: User) -> str:
     """Why this claim can no longer change its record; blank while it can."""
+    if claim.kind == Claim.Kind.PRACTICE and (reason := practice.why_withdrawn(claim)):
+        return reason
     if claim.outcome not in (Claim.Outcome.OPEN, Claim.Outcome.DROPPED):
         return f"You have already {claim.outcome} this record, perhaps in another tab."
     if claim.kind == Claim.Kind.CHECK:

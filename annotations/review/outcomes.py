@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotations import labelling
 from annotations.independent import opinions, seats
 from annotations.models import Claim, Task
+from annotations.qualification import practice
 from annotations.quality.comparing import verdicts
 from annotations.review import checks, claims, flags, holds
 from annotations.review.feedback import rules_stamp
@@ -34,6 +35,8 @@ def submit(dataset: Dataset, user: User, claim_id: int, body: Mapping[str, Any])
     def review(claim: Claim) -> dict[str, Any]:
         if body.get("rules") not in (None, rules_stamp(dataset)):
             raise Conflict(RULES_CHANGED, code="rules_changed")
+        if claim.kind == Claim.Kind.PRACTICE:
+            return practice.answer(claim, body)
         if claim.planted is not None:
             checks.answer(claim, body)
             return {}
@@ -67,6 +70,8 @@ def skip(dataset: Dataset, user: User, claim_id: int) -> Claim:
 
 def exclude(dataset: Dataset, user: User, claim_id: int, reason: str) -> Claim:
     def take_out(claim: Claim) -> dict[str, Any]:
+        if claim.kind == Claim.Kind.PRACTICE:
+            return practice.exclude(claim, reason)
         if claim.planted is not None:
             checks.exclude(claim, user, reason)
             return {}
@@ -86,6 +91,9 @@ def flag(dataset: Dataset, user: User, claim_id: int, reason: str) -> Claim:
     """The record leaves the queue until an admin has looked at it."""
 
     def pass_up(claim: Claim) -> dict[str, Any]:
+        if claim.kind == Claim.Kind.PRACTICE:
+            flags.tell_admins(claim.record, user, f"In practice: {reason}")
+            return {}
         if not claim.amends_opinion:
             _close_task(claim, user, Task.State.FLAGGED)
         planted = checks.details(claim).get("attribute", "")

@@ -3,8 +3,11 @@
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
+from annotations.assignments import limits, workload
 from annotations.independent import seats
 from annotations.models import Claim, Task
+from annotations.qualification import marks, practice
+from annotations.qualification.standing import newcomer
 from annotations.quality import planting
 from annotations.review import checks, claims, holds, offers
 from curation.access import LABELLERS
@@ -17,12 +20,22 @@ def waiting_for(dataset: Dataset, user: User, source: Source | None = None) -> i
 
     Checks are counted ahead, so that the number falls by one after a check as after any record.
     """
+    if standing := newcomer(dataset, user):
+        return len(standing.left)
+    source, left = limits.of(dataset, user, source)
     tasks = _waiting(dataset, user, source).filter(_within_reach(dataset, user))
     unanswered = (Claim.Outcome.OPEN, Claim.Outcome.DROPPED)
     planted = checks.still_offered(dataset, user, source).filter(outcome__in=unanswered)
     ahead = tasks.exclude(holder=user).filter(seats.has_none(dataset, user))
     to_come = planting.to_come(ahead, dataset, user, source)
-    return tasks.count() + planted.count() + to_come
+    waiting = tasks.count() + planted.count() + to_come
+    return waiting if left is None else min(waiting, left)
+
+
+def terms_for(dataset: Dataset, user: User) -> str:
+    """In words: how far this person's practice or assignment has come."""
+    standing = newcomer(dataset, user)
+    return practice.progress(dataset, standing) if standing else workload.own_words(dataset, user)
 
 
 def skipped_by(dataset: Dataset, user: User) -> QuerySet[Claim]:
@@ -49,11 +62,16 @@ def restore_skipped(dataset: Dataset, user: User) -> int:
 def next_offer(dataset: Dataset, user: User, source: Source | None = None) -> offers.Offer | None:
     """The same claim until it ends, or until its lease has run out and someone else took it."""
     claims.lock_reviewer(dataset, user)
+    if standing := newcomer(dataset, user):
+        return practice.next_offer(dataset, standing)
+    source, left = limits.of(dataset, user, source)
     pending = _pending_outcomes(dataset, user)
     for claim in _open_claims(dataset, user, source) if Claim.Outcome.OPEN in pending else ():
-        if claim.task is None or holds.renew(claim.task, dataset, user):
+        if left != 0 and (claim.task is None or holds.renew(claim.task, dataset, user)):
             return offers.start(claim)
         claims.drop(claim, user)
+    if left == 0:
+        return None
     has_skipped = Claim.Outcome.SKIPPED in pending
     fresh = _claim(dataset, user, source, preloaded=False, has_skipped=has_skipped)
     return offers.start(fresh) if fresh else None
@@ -63,6 +81,9 @@ def next_offer(dataset: Dataset, user: User, source: Source | None = None) -> of
 def preload(dataset: Dataset, user: User, source: Source | None = None) -> Claim | None:
     """Set aside what comes after the record in hand. Its clock does not start."""
     claims.lock_reviewer(dataset, user)
+    source, left = limits.of(dataset, user, source)
+    if left in (0, 1) or newcomer(dataset, user):
+        return None
     standing = _open_claims(dataset, user, source)
     if upcoming := standing[1:] or [each for each in standing if each.started_at is None]:
         return upcoming[0]
@@ -87,7 +108,10 @@ def _open_claims(dataset: Dataset, user: User, source: Source | None) -> list[Cl
         dataset=dataset, user=user, outcome=Claim.Outcome.OPEN, kind__in=Claim.FROM_QUEUE
     ):
         claim.dataset = claim.record.dataset = dataset
-        if claims.why_stale(claim, user) or (source and claim.record.source_id != source.pk):
+        is_outside = (source and claim.record.source_id != source.pk) or (
+            claim.task and not limits.is_assigned(claim.task, dataset, user)
+        )
+        if is_outside or claims.why_stale(claim, user):
             claims.drop(claim, user)
         else:
             standing.append(claim)
@@ -153,6 +177,7 @@ def _waiting(dataset: Dataset, user: User, source: Source | None) -> QuerySet[Ta
 def _open_to(dataset: Dataset, user: User, source: Source | None) -> QuerySet[Task]:
     barred = Task.barred.through.objects.filter(task=OuterRef("pk"), user=user)
     scope = Q(source=source) if source else Q(dataset=dataset)
+    scope &= limits.in_filter(dataset, user) & marks.not_shown_to(dataset, user)
     return Task.objects.filter(scope, ~Exists(barred), state=Task.State.OPEN)
 
 

@@ -36,6 +36,13 @@ class Dataset(models.Model):
     # Whether later reviewers start from the proposal too.
     proposal_for_all = models.BooleanField(default=False, db_default=False)
 
+    # Whether newcomers must pass the practice. None until they first had to.
+    uses_practice = models.BooleanField(null=True)
+    pass_mark = models.FloatField(default=0.8, db_default=0.8)
+    # It spares the queue a query where there are none.
+    has_assignments = models.BooleanField(default=False, db_default=False)
+    deadline = models.DateField(null=True)
+
     def __str__(self) -> str:
         return self.name
 

@@ -2,6 +2,7 @@
 import { byId, schemeVersion, screen } from "./dom.js";
 import * as drafts from "./drafts.js";
 import * as form from "./form.js";
+import { showTerms, teach } from "./lesson.js";
 import { dismiss, focusAction, isWarning, say, tellLost, warn } from "./notices.js";
 import { released } from "./pressing.js";
 import { Refusal, get, post } from "./server.js";
@@ -94,6 +95,7 @@ async function recount() {
   if (!queue) return;
   tellLost(drafts.prune(queue.unfinished, asked).filter(isElsewhere));
   stage.showCounts(Object.assign(counts, queue));
+  showTerms(queue.terms);
 }
 
 const isElsewhere = (draft) => !hasRecord() || draft.record !== work.task.record.id;
@@ -125,6 +127,7 @@ async function show(fetching) {
     throw error;
   });
   dismiss();
+  screen.classList.toggle("practising", task?.kind === "practice");
   if (task && task.feedback.scheme_version !== schemeVersion) return reload();
   if (task) return work.begin(task);
   stage.showNoRecord("empty");
@@ -149,7 +152,7 @@ async function open(record) {
 async function finish(path, body, word) {
   const { task, kind, record } = work.task;
   say("Sending…");
-  const { kept } = await post(task + path, body).catch((error) => {
+  const { kept, lesson } = await post(task + path, body).catch((error) => {
     say("Not sent.", "bad");
     throw error;
   });
@@ -157,6 +160,12 @@ async function finish(path, body, word) {
   const keepDraft = isSkip && kind !== "amendment";
   if (keepDraft) work.keep({ skipped: true });
   work.end({ keepDraft });
+  if (kind === "practice") {
+    say("");
+    if (lesson) await teach(lesson);
+    recount();
+    return advance().catch((error) => refused(error, () => step(advance)));
+  }
   if (kind !== "amendment") {
     counts.waiting = Math.max(0, counts.waiting - 1);
     counts.done += isSkip ? 0 : 1;

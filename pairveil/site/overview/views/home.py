@@ -7,6 +7,9 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 
+from annotations.assignments import workload
+from annotations.assignments.forecast import forecast
+from annotations.qualification import standing
 from annotations.review import flags, queue
 from audits.progress import audited_records, waiting_for
 from curation.access import ADMINS, LABELLERS, MEMBERS, RESEARCHERS, PageRequest, dataset_page
@@ -39,6 +42,11 @@ def home(request: PageRequest) -> HttpResponse:
     context = {
         "records": overview.counts["records"],
         "owed_erasure": notice(request.dataset),
+        "forecast": forecast(request.dataset),
+        "terms": queue.terms_for(request.dataset, request.user)
+        if request.role in LABELLERS
+        else "",
+        "newcomer": overview.newcomer,
         "stages": overview.stages(),
         "steps": [step for step in steps if step.url],
     }
@@ -53,6 +61,7 @@ class _Overview:
     def __init__(self, request: PageRequest) -> None:
         self.dataset, self.user, self.role = request.dataset, request.user, request.role
         self.counts = progress(self.dataset)
+        self.newcomer = standing.newcomer(self.dataset, self.user)
         self.audits = self.dataset.audits.count()
         ready = Release.objects.ready().filter(dataset=self.dataset)
         self.release = ready.order_by("pk").last()
@@ -79,7 +88,12 @@ class _Overview:
 
     def waiting_work(self) -> Iterator[Step]:
         """What waits for this very person."""
-        if self.role in LABELLERS and (waiting := queue.waiting_for(self.dataset, self.user)):
+        if self.newcomer:
+            if left := len(self.newcomer.left):
+                title = f"Practise on {_count(left, 'record')}"
+                detail = "Each is explained once you have answered. Live records come after a pass."
+                yield Step(title, detail, "Practise", self._url("review:screen"))
+        elif self.role in LABELLERS and (waiting := queue.waiting_for(self.dataset, self.user)):
             yield Step(
                 f"Review {_count(waiting, 'record')}",
                 "Check each one's question and attributes. Nothing is a label until you have.",
@@ -108,6 +122,17 @@ class _Overview:
         if flagged := self._flagged_records(minor=False):
             title = f"Look at {_count(flagged, 'flagged record')}"
             yield Step(title, "Someone asked for an admin.", "Open", self._url("review:flags"))
+        if held_up := standing.held_up(self.dataset):
+            yield Step(
+                f"Decide on {_count(len(held_up), 'newcomer')}",
+                "They did not pass the practice, or its records are paused.",
+                "Open",
+                self._url("qualification:index"),
+            )
+        if unassigned := workload.unassigned(self.dataset):
+            title = f"Assign {_count(unassigned, 'record')}"
+            detail = "The annotators' queues and quotas leave at least so many to nobody."
+            yield Step(title, detail, "Assign", self._url("assignments:index"))
         if stuck := queue.left_to_nobody(self.dataset).count():
             yield Step(
                 f"Find a second reviewer for {_count(stuck, 'record')}",
