@@ -6,6 +6,8 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotations.qualification import marks
+from annotations.qualification.standing import newcomer
 from audits import staffing
 from audits.models import Audit, Item, Seat
 from pairveil.core import leases
@@ -15,6 +17,11 @@ from pairveil.core.accounts.models import User
 def next_seat(audit: Audit, user: User) -> Seat | None:
     """The same seat until the person judges or skips it, or someone takes it after it expires."""
     with_records = Seat.objects.select_related("item__record__image", "item__record__source")
+    if audit.dataset.uses_practice is not None:
+        if newcomer(audit.dataset, user):
+            return None
+        if (held := _held(audit, user)) and staffing.has_practised(held.item, user):
+            leases.end(Seat.objects.filter(pk=held.pk, user=user, judged_at=None), user=None)
     while not audit.closed:
         seen = _held(audit, user) or _first_free(audit, user)
         if seen is None:
@@ -41,7 +48,7 @@ def upcoming(audit: Audit, user: User) -> Item | None:
 
 def items_left(audit: Audit, user: User) -> int:
     """How many items the person could judge now."""
-    if audit.closed:
+    if audit.closed or newcomer(audit.dataset, user):
         return 0
     return _free_seats(audit, user).values("item").distinct().count() + bool(_held(audit, user))
 
@@ -54,6 +61,8 @@ def _free_seats(audit: Audit, user: User) -> QuerySet[Seat]:
     seats = Seat.objects.filter(is_free, ~has_a_seat, audit=audit, judged_at=None)
     if audit.own_labels:
         return seats
+    if audit.dataset.uses_practice is not None:
+        seats = seats.exclude(item__record__in=marks.shown_to(audit.dataset_id, user))
     wrote = Item.writers.through.objects.filter(item=OuterRef("item"), user=user)
     return seats.filter(~Exists(wrote))
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from annotations.labelling import lock, send_back, send_back_miss
 from annotations.models import Label
 from annotations.rejections import says_the_same
-from audits import empties
+from audits import empties, staffing
 from audits.models import ERRORS, SEATS, Item, Seat, Verdict
 from audits.sampled import carrier_of, is_unchanged
 from curation.models import Record
@@ -32,6 +32,8 @@ def give_verdict(
         raise Conflict("This item's record was erased.", code="erased")
     if seat.audit.closed:
         raise Conflict("An admin has closed this audit.", code="closed")
+    if seat.audit.dataset.uses_practice is not None and staffing.has_practised(item, user):
+        raise Conflict("Practice showed you this record's labels, so someone else judges it.")
     if given and given[0]:
         if item.state != Item.State.OPEN:
             raise Conflict("All three verdicts are in, so yours is final.", code="final")

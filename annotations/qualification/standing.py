@@ -55,6 +55,7 @@ def newcomer(dataset: Dataset, user: User) -> Standing | None:
 
 
 def require_qualified(dataset: Dataset, user: User) -> None:
+    """Also for what shows settled labels, among which are the practice's answers."""
     if newcomer(dataset, user):
         raise PermissionDenied(NOT_YET)
 

@@ -4,6 +4,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotations.qualification.standing import require_qualified
 from audits import evidence, seats, verdicts
 from audits.api import serializers
 from audits.api.audits import REFUSALS
@@ -20,6 +21,7 @@ class NextSeat(DatasetAPIView):
     @extend_schema(request=None, responses={200: serializers.AuditSeatSerializer, 204: None})
     def post(self, request: Request, name: str) -> Response:
         """Take a seat. It stays the same until you judge or skip it, or it expires."""
+        require_qualified(self.dataset, self.user)
         seat = seats.next_seat(audit_or_404(self.dataset, name), self.user)
         if seat is None:
             return Response(status=204)
@@ -74,6 +76,7 @@ class Items(DatasetAPIView):
     )
     def get(self, request: Request, name: str) -> Response:
         """The sample. `state=split` gives the items that wait for a decision."""
+        require_qualified(self.dataset, self.user)
         return self.paged(items_of(audit_or_404(self.dataset, name)))
 
 
@@ -83,6 +86,7 @@ class OneItem(DatasetAPIView):
 
     def get(self, request: Request, name: str, item_id: int) -> Response:
         """An item, its label as sampled, and its verdicts once all three are in."""
+        require_qualified(self.dataset, self.user)
         item = item_or_404(audit_or_404(self.dataset, name), item_id)
         return Response(self.get_serializer(item).data)
 

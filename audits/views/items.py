@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from annotations.qualification.standing import require_qualified
 from audits import evidence, verdicts
 from audits.lookups import ItemFilter, audit_or_404, item_or_404, items_of, revealed_seats
 from audits.models import Audit, Item
@@ -16,6 +17,7 @@ from pairveil.core.forms import errors_into
 
 @dataset_page(MEMBERS)
 def index(request: PageRequest, name: str) -> HttpResponse:
+    require_qualified(request.dataset, request.user)
     audit = audit_or_404(request.dataset, name)
     chosen = ItemFilter(request.GET, items_of(audit))
     items = Paginator(chosen.qs, 50).get_page(request.GET.get("page"))
@@ -26,6 +28,7 @@ def index(request: PageRequest, name: str) -> HttpResponse:
 
 @dataset_page(MEMBERS)
 def detail(request: PageRequest, name: str, item_id: int) -> HttpResponse:
+    require_qualified(request.dataset, request.user)
     return _show(request, audit_or_404(request.dataset, name), item_id, DecisionForm())
 
 

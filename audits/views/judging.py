@@ -6,6 +6,7 @@ from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
+from annotations.qualification.standing import newcomer
 from audits import evidence, seats, verdicts
 from audits.lookups import audit_or_404
 from audits.models import Audit, Item
@@ -36,6 +37,7 @@ def step(request: PageRequest, name: str) -> HttpResponse:
     context |= {"audit": audit, "seat": (seat := seats.next_seat(audit, request.user))}
     context["waiting"] = waiting_in(audit, request.user, request.role)
     if seat is None:
+        context["newcomer"] = newcomer(request.dataset, request.user)
         return render(request, "audits/nothing_left.html", context | {"done": progress(audit)})
     upcoming = seats.upcoming(audit, request.user)
     if upcoming and upcoming.record:
