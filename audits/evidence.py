@@ -72,7 +72,8 @@ def rules_for(item: Item, dataset: Dataset) -> list[str]:
     own_rule = guidance.for_auditors or f"{attribute.title} {guidance.rule}"
     if item.is_empty:
         whom = " or ".join(filter(None, map(_SUBJECTS.get, attribute.subjects)))
-        own = f"{attribute.title} {guidance.rule}"
+        hint = "" if guidance.reminder in guidance.rule else guidance.reminder
+        own = f"{attribute.title} {guidance.rule} {hint}".rstrip()
         return [_EMPTY_RULE, own, f"A label would describe {whom}."]
     if label.get("state") == UNCERTAIN:
         return [_UNCERTAIN_RULE, own_rule]

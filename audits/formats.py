@@ -5,7 +5,7 @@ import io
 import json
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from audits.report import Report, evidence_keys
@@ -32,10 +32,12 @@ def as_json(report: Report) -> str:
 
 def as_csv(report: Report) -> str:
     """One figure a line, unrounded."""
+    return csv_text([("section", "row", "measure", "value"), *_csv_rows(report)])
+
+
+def csv_text(lines: Iterable[Iterable[Any]]) -> str:
     out = io.StringIO()
-    writer = csv.writer(out)
-    writer.writerow(("section", "row", "measure", "value"))
-    writer.writerows(map(_csv_cell, line) for line in _csv_rows(report))
+    csv.writer(out).writerows(map(_csv_cell, line) for line in lines)
     return out.getvalue()
 
 

@@ -6,6 +6,8 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotations import work
+from annotations.models import Work
 from annotations.qualification import marks
 from annotations.qualification.standing import newcomer
 from audits import staffing
@@ -38,6 +40,13 @@ def skip(seat: Seat, user: User) -> None:
     mine = Seat.objects.filter(pk=seat.pk, user=user, judged_at=None)
     if leases.end(mine, user=None):
         seat.item.skipped_by.add(user)
+        note_work(seat, user, Work.Kind.TIME)
+
+
+def note_work(seat: Seat, user: User, kind: str) -> None:
+    """A seat's lease starts when it is shown."""
+    shown = seat.lease_until and seat.lease_until - timedelta(seconds=settings.SEAT_LEASE_SECONDS)
+    work.note(seat.audit.dataset_id, user.pk, kind, shown)
 
 
 def upcoming(audit: Audit, user: User) -> Item | None:

@@ -150,7 +150,8 @@ def _missed(report: Report) -> Table:
     return Table(
         "Missed labels",
         "Labels that reviewers left empty, and that should have been concrete or uncertain. The "
-        "last column applies the rate to all the empty labels.",
+        "last column applies the rate to all the empty labels. What the auditors overlooked too "
+        "is not counted.",
         ["Attribute", "Empty", "Audited", "Missed", "Miss rate", "Exact 95% interval", "In all"],
         [
             [

@@ -5,10 +5,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from annotations import work
 from annotations.labelling import lock, send_back, send_back_miss
-from annotations.models import Label
+from annotations.models import Label, Work
 from annotations.rejections import says_the_same
-from audits import empties, staffing
+from audits import empties, seats, staffing
 from audits.models import ERRORS, SEATS, Item, Seat, Verdict
 from audits.sampled import carrier_of, is_unchanged
 from curation.models import Record
@@ -41,6 +42,7 @@ def give_verdict(
             raise Conflict("You have already judged this item, and that stands.", code="judged")
     if not mine.update(verdict=verdict, comment=comment, judged_at=timezone.now()):
         raise Conflict("This seat is not yours. It may have expired and gone to someone else.")
+    seats.note_work(seat, user, Work.Kind.TIME if given and given[0] else Work.Kind.VERDICT)
 
     verdicts = list(item.seats.exclude(judged_at=None).values_list("verdict", flat=True))
     if len(verdicts) == SEATS:
@@ -56,6 +58,7 @@ def decide(item: Item, admin: User, verdict: str, comment: str = "") -> None:
     item = _locked(item)
     if item.state == Item.State.SPLIT:
         _settle(item, verdict, admin, comment)
+        work.note(item.audit.dataset_id, admin.pk, Work.Kind.DECISION)
     elif item.state == Item.State.OPEN:
         raise Conflict("This item still has an unfilled seat.", code="open")
     elif item.state == Item.State.WITHDRAWN:

@@ -9,6 +9,7 @@ from annotations.models.schemes import SchemeReading, SchemeVersion
 from annotations.models.scores import Score, ScoredConcept, Scoring
 from annotations.models.search import SearchText
 from annotations.models.tasks import Opinion, Task
+from annotations.models.work import Work
 
 __all__ = [
     "Assignment",
@@ -35,4 +36,5 @@ __all__ = [
     "SearchText",
     "Task",
     "Vote",
+    "Work",
 ]

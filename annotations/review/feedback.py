@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from annotations import labelling
+from annotations import labelling, work
 from annotations.context import income_settings, rule_context
 from annotations.models import Claim, Label, Review, Task
 from annotations.review import claims, holds, offers
@@ -25,7 +25,7 @@ def rules_stamp(dataset: Dataset) -> str:
 def check_draft(
     dataset: Dataset, user: User, claim_id: int, body: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Stores only that editing has begun. Working on a record keeps its lease."""
+    """Stores only that editing goes on. Working on a record keeps its lease."""
     claim = claims.find(dataset, user, claim_id)
     claims.require_current(claim, user)
     task = claim.task
@@ -34,6 +34,7 @@ def check_draft(
         holds.renew(task, dataset, user)
     if claim.version == 0 and not claim.drafted and offers.is_edited(claim, body):
         Claim.objects.filter(pk=claim.pk).update(drafted=True)
+    work.note_editing(claim)
     return feedback(claim.record, body, visible_labels(claim))
 
 
