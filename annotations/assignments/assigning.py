@@ -28,7 +28,9 @@ def assign(dataset: Dataset, user: User, values: Mapping[str, Any], admin: User)
     row, _ = Assignment.objects.select_for_update().get_or_create(dataset=dataset, user=user)
     row.quota, row.target = values.get("quota", row.quota), values.get("target", row.target)
     if row.quota is not None and (row.target or 0) > row.quota:
-        raise UserError(f"The target of {row.target:,} is above the quota.", field="target")
+        if "target" in values:
+            raise UserError("The target is above the quota.", field="target")
+        row.target = row.quota
     if "source" in values:
         row.source = _source(dataset, values["source"])
     if "filter" in values:

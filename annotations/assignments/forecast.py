@@ -38,7 +38,7 @@ def forecast(dataset: Dataset) -> Forecast:
     left = seats.still_needed(dataset, dataset.tasks.filter(state=Task.State.OPEN))
     per_day = pace(limits.reviews(dataset).exclude(kind=Claim.Kind.CHECK))
     is_in_sight = 0 < left <= per_day * FURTHEST_DAYS
-    finish = timezone.localdate(timezone.now() + DAY * (left / per_day)) if is_in_sight else None
+    finish = timezone.localdate() + DAY * (ceil(left / per_day) - 1) if is_in_sight else None
     days = days_left(dataset)
     return Forecast(left, per_day, finish, dataset.deadline, ceil(left / days) if days else None)
 

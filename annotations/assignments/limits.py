@@ -87,20 +87,20 @@ def problem_in(checked: RecordFilters) -> str:
     return " ".join(f"{name}: {' '.join(each)}" for name, each in errors.items())
 
 
-def keep_found(dataset: Dataset, assignment: Assignment) -> None:
+def keep_found(dataset: Dataset, assignment: Assignment, *, expires: bool = True) -> None:
     """Apply the filter again once there are new tasks, or its result has grown old."""
     if not assignment.filters:
         return
     newest = Task.objects.aggregate(newest=Max("pk"))["newest"]
     is_recent = assignment.found_at and assignment.found_at > timezone.now() - FOUND_FOR
-    if is_recent and assignment.found_up_to == newest:
+    if assignment.found_at and (is_recent or not expires) and assignment.found_up_to == newest:
         return
+    now, stored = _matches(dataset, assignment), Found.objects.filter(assignment=assignment)
     with transaction.atomic():
-        # This takes the row's lock, so that two requests take turns.
-        Assignment.objects.filter(pk=assignment.pk).update(
-            found_at=timezone.now(), found_up_to=newest
-        )
-        now, stored = _matches(dataset, assignment), Found.objects.filter(assignment=assignment)
+        # This locks the row, unless an admin or another request has changed it meanwhile.
+        same = Assignment.objects.filter(pk=assignment.pk, found_at=assignment.found_at)
+        if not same.update(found_at=timezone.now(), found_up_to=newest):
+            return
         before = set(stored.values_list("record", flat=True))
         gone = sorted(before - now)
         for start in range(0, len(gone), BATCH):

@@ -46,7 +46,8 @@ class Workload:
     @cached_property
     def may_take(self) -> Q:
         """For tasks, whatever the quota."""
-        limits.keep_found(self.dataset, self.assignment)
+        # A whole team's filters take seconds, which is too long for every tenth minute.
+        limits.keep_found(self.dataset, self.assignment, expires=False)
         barred = Task.barred.through.objects.filter(task=OuterRef("pk"), user=self.user)
         return Q(
             ~Exists(barred),

@@ -161,7 +161,7 @@ async function finish(path, body, word) {
   if (keepDraft) work.keep({ skipped: true });
   work.end({ keepDraft });
   if (kind === "practice") {
-    say("");
+    say(lesson ? "" : `${word} ${record.source_id}. It comes again after the others.`);
     if (lesson) await teach(lesson);
     recount();
     return advance().catch((error) => refused(error, () => step(advance)));

@@ -25,6 +25,8 @@ function nameOf(event) {
 
 // Shortcuts click their buttons, which is where once.js catches a double tap.
 function onChord(dialog) {
+  // The second half of a double tap would close it unread.
+  if (dialog?.id === "lesson") return;
   const question = dialog?.querySelector("form[data-sends]");
   if (question) return question.querySelector("button.primary").click();
   dialog?.close();
