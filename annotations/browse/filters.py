@@ -1,6 +1,7 @@
 """Narrow a dataset's records. There is no filter by author, and there must never be one."""
 
 from collections.abc import Callable, Mapping
+from datetime import date
 from typing import Any, Self
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextField
@@ -10,20 +11,26 @@ from rest_framework import serializers
 
 from annotations.browse import search
 from annotations.browse.wording import metadata_text
-from annotations.models import Label, Review, Task
+from annotations.browse.work import by_work
+from annotations.models import Change, Claim, Label, Review, Task
 from annotations.rules import fold
 from annotations.scoring.queries import with_concept
 from annotations.votes import majorities
+from curation.access import LABELLERS
 from curation.models import Dataset, Record
 from modeling.schema.kinds.number import Number
 from modeling.schema.labels import CONCRETE, EMPTY, STATES, UNCERTAIN
+from pairveil.core.accounts.models import User
 from pairveil.core.api import Pages
+from pairveil.core.days import read_day
+from pairveil.core.errors import UserError
 
 STATUSES = {
     "unreviewed": "Unreviewed",
     "flagged": "Flagged",
     "reviewed": "Reviewed",
     "sent_back": "Sent back",
+    "recalled": "Recalled",
     "excluded": "Excluded",
 }
 PRIVACY = {"private": "Private", "public": "Public", "none": "Not labelled"}
@@ -42,6 +49,22 @@ def _switch(help_text: str) -> serializers.BooleanField:
     return serializers.BooleanField(required=False, help_text=help_text)
 
 
+class _Day(serializers.DateField):
+    def to_internal_value(self, value: Any) -> date:
+        try:
+            return read_day(str(value))
+        except UserError as error:
+            raise serializers.ValidationError(str(error)) from None
+
+
+def reviewers(dataset: Dataset) -> QuerySet[User]:
+    """Also those who have left, and whose work is still here."""
+    labellers = dataset.memberships.filter(role__in=LABELLERS).values("user")
+    changes = Change.objects.filter(record__dataset=dataset, user=OuterRef("pk"))
+    claims = Claim.objects.filter(dataset=dataset, user=OuterRef("pk"))
+    return User.objects.filter(Q(pk__in=labellers) | Exists(claims) | Exists(changes))
+
+
 class RecordFilters(serializers.Serializer[Any]):
     q = _text('Words, or "a phrase", in the id, text, question or label values. All must be there.')
     source = _text("A source's name.")  # type: ignore[assignment]
@@ -56,6 +79,24 @@ class RecordFilters(serializers.Serializer[Any]):
     duplicates = _switch("The image has a near-duplicate, or another record has it too.")
     concept = _text("A concept that PrivLEX detected in the image.")
     metadata = _text("`KEY=VALUE`, or `KEY` for any value, in the record's own metadata.")
+    reviewer = _text("Someone whose review, or a label of whose, stands in the record.")
+    since = _Day(required=False, help_text="The first day of that work.")
+    until = _Day(required=False, help_text="Its last day.")
+    guidelines = serializers.IntegerField(
+        required=False, help_text="The version of the scheme and guidelines that it followed."
+    )
+
+    def validate_reviewer(self, name: str) -> User:
+        people = reviewers(self.context["dataset"]).order_by("username")
+        if found := people.filter(username__iexact=User.normalize_username(name)).first():
+            return found
+        names = ", ".join(people.values_list("username", flat=True))
+        raise serializers.ValidationError(f"Choose from: {names}.", "invalid_choice")
+
+    def validate_guidelines(self, number: int) -> int:
+        if not 1 <= number <= (newest := self.context["dataset"].scheme_version):
+            raise serializers.ValidationError(f"Choose a version from 1 to {newest}.")
+        return number
 
     def validate_attribute(self, name: str) -> str:
         if name not in (scheme := self.context["dataset"].scheme):
@@ -67,6 +108,8 @@ class RecordFilters(serializers.Serializer[Any]):
     def validate(self, chosen: dict[str, Any]) -> dict[str, Any]:
         if "value" in chosen and "attribute" not in chosen:
             raise serializers.ValidationError({"value": "Choose its attribute too."})
+        if chosen.get("since", date.min) > chosen.get("until", date.max):
+            raise serializers.ValidationError({"until": "The last day lies before the first."})
         return chosen
 
     @classmethod
@@ -84,7 +127,7 @@ class PagedRecordFilters(RecordFilters):
 
 
 def matching(dataset: Dataset, chosen: Mapping[str, Any]) -> QuerySet[Record]:
-    records = Record.objects.filter(dataset=dataset).filter(_by_label(dataset, chosen))
+    records = Record.objects.filter(dataset=dataset).filter(_by_label(dataset, chosen), by_work(chosen))
     for name, condition in _CONDITIONS.items():
         if name in chosen:
             records = records.filter(condition(dataset, chosen[name]))
@@ -164,6 +207,7 @@ def _by_status(dataset: Dataset, status: str) -> Q:
         "flagged": _having(waiting.filter(state=Task.State.FLAGGED)),
         "reviewed": Q(review__excluded_for=""),
         "sent_back": _having(Label.objects.filter(awaits_correction=True, retired=False)),
+        "recalled": Q(review=None) & _having(Change.objects.filter(action=Change.Action.RECALLED)),
         "excluded": _having(Review.objects.exclude(excluded_for="")),
     }[status]
 

@@ -13,6 +13,7 @@ from annotations.browse.filters import (
     PagedRecordFilters,
     RecordFilters,
     matching,
+    reviewers,
 )
 from annotations.browse.paging import Page, page_of
 from annotations.browse.summaries import summaries
@@ -25,6 +26,7 @@ from curation.models import Dataset
 from modeling.schema.labels import STATES
 
 PAGE_SIZE = 30
+DAYS = {"since": "Reviewed from", "until": "to"}
 SWITCHES = {"inherited": "Inherited", "breaks": "Breaks a rule", "duplicates": "Duplicates"}
 
 
@@ -42,7 +44,8 @@ def records(request: PageRequest) -> HttpResponse:
         page = page_of(matching(dataset, chosen), chosen["page"], PAGE_SIZE)
     else:
         chosen, page = filters.initial_data, Page(1, [], has_next=False)
-    current = {**chosen, "attribute": _label_choice(chosen)}
+    current = {name: str(value) for name, value in chosen.items()}
+    current["attribute"] = _label_choice(chosen)
     context = {
         "page": page,
         # Where there are more pages, the browser asks for the count once this one is shown.
@@ -55,6 +58,7 @@ def records(request: PageRequest) -> HttpResponse:
             (name, title, options, current.get(name))
             for name, title, options in _menus(dataset, chosen)
         ],
+        "days": [(name, title, current.get(name, "")) for name, title in DAYS.items()],
         "has_metadata": "metadata" in chosen or dataset.records.exclude(metadata={}).exists(),
         "switches": [(name, title, chosen.get(name)) for name, title in SWITCHES.items()],
     }
@@ -118,6 +122,8 @@ def _label_options(dataset: Dataset, chosen: Mapping[str, Any]) -> Iterator[tupl
 def _menus(dataset: Dataset, chosen: Mapping[str, Any]) -> list[tuple[str, str, Any]]:
     sources = dataset.sources.order_by("name").values_list("name", flat=True)
     states = (*STATES, UNASSESSED) if dataset.scheme_version > 1 else STATES
+    people = reviewers(dataset).order_by("username").values_list("username", flat=True)
+    numbers = range(dataset.scheme_version, 0, -1) if dataset.scheme_version > 1 else ()
     menus = [
         ("source", "Source", [(name, name) for name in sources]),
         ("status", "Status", list(STATUSES.items())),
@@ -125,5 +131,7 @@ def _menus(dataset: Dataset, chosen: Mapping[str, Any]) -> list[tuple[str, str, 
         ("state", "Label state", [(each, each.title()) for each in states]),
         ("privacy", "Private or public", list(PRIVACY.items())),
         ("concept", "Concept", [(name, f"{name} ({n:,})") for name, n in concept_counts(dataset)]),
+        ("reviewer", "Reviewer", [(name, name) for name in people]),
+        ("guidelines", "Guidelines", [(str(number), f"Version {number}") for number in numbers]),
     ]
     return [menu for menu in menus if menu[2]]
