@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotations import rejections
 from annotations.browse import search
+from annotations.cases import inbox
 from annotations.context import rule_context
 from annotations.models import Change, Label, Review, Task, Vote
 from annotations.rules import Checked, check_review
@@ -189,6 +190,7 @@ def send_back(label: Label, user: User | None, reason: str, link: str) -> None:
     lock(record)
     Label.objects.filter(pk=label.pk).update(awaits_correction=True, kept=False)
     _return_to_queue(record, {label.attribute: label.data}, user, reason, link, label.retired)
+    inbox.sent_back(record, label.written_by_id, reason)
 
 
 @transaction.atomic
@@ -200,6 +202,7 @@ def send_back_miss(record: Record, name: str, user: User | None, reason: str, li
     review.set_aside = [each for each in review.set_aside if each != name]
     review.save(update_fields=["unassessed", "set_aside"])
     _return_to_queue(record, {name: NO_LABEL}, user, reason, link, name not in scheme)
+    inbox.sent_back(record, review.reviewer_id, reason)
 
 
 def _return_to_queue(

@@ -17,6 +17,8 @@ AREAS = {
     "browse": "annotations.browse",
     "proposals": "annotations.llm",
     "review": "annotations.review",
+    "recall": "annotations.recall",
+    "cases": "annotations.cases",
     "schemes": "annotations.schemes",
     "quality": "annotations.quality",
     "scoring": "annotations.scoring",

@@ -127,7 +127,9 @@ class PagedRecordFilters(RecordFilters):
 
 
 def matching(dataset: Dataset, chosen: Mapping[str, Any]) -> QuerySet[Record]:
-    records = Record.objects.filter(dataset=dataset).filter(_by_label(dataset, chosen), by_work(chosen))
+    records = Record.objects.filter(dataset=dataset).filter(
+        _by_label(dataset, chosen), by_work(chosen)
+    )
     for name, condition in _CONDITIONS.items():
         if name in chosen:
             records = records.filter(condition(dataset, chosen[name]))

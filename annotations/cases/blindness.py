@@ -27,7 +27,7 @@ def scored_checks() -> QuerySet[Claim]:
 
 
 def void(checks: QuerySet[Claim]) -> None:
-    """Their answers are about to be told. A score that was earned stays, and no later one counts."""
+    """Their answers are about to be told. A score stays as it is, and no later answer counts."""
     for pk, planted in list(checks.values_list("pk", "planted")):
         Claim.objects.filter(pk=pk).update(planted={**(planted or {}), "void": True})
 

@@ -30,7 +30,9 @@ def shown(dataset: Dataset, user: User, version: int | None = None) -> list[Exam
     if version == 1:
         return []
     in_force = Q(added_in__lte=version) & (Q(removed_in=None) | Q(removed_in__gt=version))
-    rows = Example.objects.filter(in_force, record__dataset=dataset, record__review__excluded_for="")
+    rows = Example.objects.filter(
+        in_force, record__dataset=dataset, record__review__excluded_for=""
+    )
     if not rows.exists():
         return []
     rows = rows.exclude(blindness.hidden_from(dataset, user)).order_by("added_in")
@@ -86,12 +88,16 @@ def add(record: Record, admin: User, explanation: str) -> Example:
         return earlier
     others = Example.objects.filter(record__dataset=dataset, removed_in=None).exclude(pk=record.pk)
     if others.count() >= MAX_EXAMPLES:
-        raise Conflict(f"The guidelines take {MAX_EXAMPLES} examples. Remove one first.", code="full")
+        raise Conflict(
+            f"The guidelines take {MAX_EXAMPLES} examples. Remove one first.", code="full"
+        )
     blindness.void(blindness.scored_checks().filter(record=record))
     # A version's own text outlives an erasure, so it names no record.
     changing.add_version(dataset, admin, [f"An example was {'changed' if earlier else 'added'}."])
     fields = {"labels": labels, "explanation": explanation, "added_in": dataset.scheme_version}
-    return Example.objects.update_or_create(record=record, defaults=fields | {"removed_in": None})[0]
+    return Example.objects.update_or_create(record=record, defaults=fields | {"removed_in": None})[
+        0
+    ]
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from annotations.browse.work import standing_opinions
 from annotations.cases.blindness import hidden_from
 from annotations.models import Notice
 from curation.models import Dataset, Record
@@ -19,8 +20,10 @@ def tell(record: Record, people: Iterable[int | None], **fields: Any) -> None:
     )
 
 
-def sent_back(record: Record, people: Iterable[int | None], reason: str) -> None:
-    tell(record, people, kind=Notice.Kind.SENT_BACK, text=reason)
+def sent_back(record: Record, writer: int | None, reason: str) -> None:
+    """Those whose independent reviews agreed with the writer's are told too."""
+    agreed = standing_opinions().filter(record=record).values_list("user", flat=True)
+    tell(record, [writer, *agreed], kind=Notice.Kind.SENT_BACK, text=reason)
 
 
 def notices(dataset: Dataset, user: User) -> QuerySet[Notice]:
@@ -29,7 +32,8 @@ def notices(dataset: Dataset, user: User) -> QuerySet[Notice]:
     A recall's reason is no secret: whoever gets the record next is shown it too.
     """
     shown = Q(kind=Notice.Kind.RECALLED) | ~hidden_from(dataset, user)
-    return Notice.objects.filter(shown, dataset=dataset, user=user).order_by("-pk")
+    mine = Notice.objects.filter(shown, dataset=dataset, user=user)
+    return mine.select_related("record__source", "sender").order_by("-pk")
 
 
 def unread(dataset: Dataset, user: User) -> int:

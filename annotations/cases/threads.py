@@ -78,9 +78,9 @@ def write(record: Record, user: User, role: str, text: str, *, settles: bool = F
     labelling.lock(record)
     get_object_or_404(Record, pk=record.pk)
     earlier = list(record.messages.order_by("pk"))
-    if earlier and (last := earlier[-1]).user_id == user.pk:
-        if (last.text, last.settles) == (text, settles):
-            return last
+    last = earlier[-1] if earlier else None
+    if last and (last.user_id, last.text, last.settles) == (user.pk, text, settles):
+        return last
     if len(earlier) >= MAX_MESSAGES and not settles:
         raise UserError(f"A thread takes {MAX_MESSAGES} messages. An admin can still settle it.")
     people: set[Any] = {each.user_id for each in earlier}
@@ -88,7 +88,9 @@ def write(record: Record, user: User, role: str, text: str, *, settles: bool = F
         # Someone who asked about a planted check gets their answer like anyone else.
         blindness.void(blindness.scored_checks().filter(record=record, user__in=people))
     else:
-        people |= set(record.dataset.memberships.filter(role=Role.ADMIN).values_list("user", flat=True))
+        people |= set(
+            record.dataset.memberships.filter(role=Role.ADMIN).values_list("user", flat=True)
+        )
     if role != Role.ANNOTATOR:
         people |= set(Review.objects.filter(record=record).values_list("reviewer", flat=True))
     inbox.tell(record, people - {user.pk}, kind=Notice.Kind.MESSAGE, sender=user, text=text)

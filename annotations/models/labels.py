@@ -140,6 +140,8 @@ class Change(models.Model):
         ASSESSED = "assessed", "assessed under a changed scheme"
         CARRIED = "carried", "carried into a new scheme"
 
+    # Someone submitted the record's form.
+    REVIEWING = (Action.REVIEWED, Action.AMENDED, Action.CORRECTED, Action.ASSESSED, Action.KEPT)
     # The keys of a mend: the record's own fields, and the labels of its imported proposal.
     AS_IMPORTED, AS_PROPOSED = "as imported", "as proposed"
 

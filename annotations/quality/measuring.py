@@ -110,7 +110,7 @@ def _reviewers(dataset: Dataset) -> list[ReviewerRow]:
     firsts = submitted.filter(kind=Claim.Kind.FIRST)
     for name, seconds in firsts.values_list("user__username", "seconds").iterator():
         times[name].append(seconds or 0)
-    unended = (Claim.Outcome.OPEN, Claim.Outcome.DROPPED)
+    unended = (Claim.Outcome.OPEN, Claim.Outcome.DROPPED, Claim.Outcome.RECALLED)
     met = Claim.objects.filter(dataset=dataset, kind=Claim.Kind.CHECK).exclude(outcome__in=unended)
     # One that was answered after the scheme had made it meaningless counts neither way.
     met = met.exclude(outcome=Claim.Outcome.SUBMITTED, caught=None, planted__excluded_for="")

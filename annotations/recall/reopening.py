@@ -16,6 +16,7 @@ from django.template.defaultfilters import pluralize
 from annotations.browse import search
 from annotations.browse.filters import matching
 from annotations.browse.work import standing_opinions
+from annotations.cases import blindness
 from annotations.independent import seats
 from annotations.independent.opinions import EXCLUDED_AT_ONCE
 from annotations.models import Change, Claim, Label, Notice, Opinion, Proposal, Review, Task, Vote
@@ -199,6 +200,7 @@ class _Recall:
         is_unfinished = Q(outcome__in=(Claim.Outcome.OPEN, Claim.Outcome.DROPPED))
         is_unfinished |= Q(outcome=Claim.Outcome.SKIPPED, kind=Claim.Kind.CHECK)
         claims.filter(is_unfinished).update(outcome=Claim.Outcome.RECALLED)
+        blindness.void(blindness.scored_checks().filter(record__in=ids))
         # Proposals are judged by the review that stands.
         claims.update(verdicts=None, drafted=False)
 
@@ -210,7 +212,9 @@ class _Recall:
         proposals = Proposal.objects.filter(agent=Proposal.Agent.PRIVACY, content__isnull=False)
         proposed = set(proposals.filter(record__in=ids).values_list("record", flat=True))
         rows = []
-        for pk, source in Record.objects.filter(pk__in=ids).order_by("pk").values_list("pk", "source"):
+        for pk, source in (
+            Record.objects.filter(pk__in=ids).order_by("pk").values_list("pk", "source")
+        ):
             was = earlier.get(pk)
             is_flagged = was and was.state == Task.State.FLAGGED
             rows.append(

@@ -5,8 +5,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from annotations.browse.summaries import summaries
 from annotations.browse.paging import page_of
+from annotations.browse.summaries import summaries
 from annotations.recall import reopening
 from annotations.recall.api import selection
 from curation.access import ADMINS, PageRequest, dataset_page

@@ -7,8 +7,9 @@ from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 
 from annotations import labelling
+from annotations.cases import blindness, inbox
 from annotations.independent import opinions
-from annotations.models import Change, Flag, Opinion, Review, Task
+from annotations.models import Change, Flag, Notice, Opinion, Review, Task
 from curation.models import Dataset, Record
 from pairveil.core import leases
 from pairveil.core.accounts.models import User
@@ -65,11 +66,15 @@ def report(
 @transaction.atomic
 def resolve(dataset: Dataset, admin: User, flag_id: int, note: str, exclude_for: str = "") -> None:
     """Exclude the record, or return it to review with a note. With neither, it stays as it is."""
-    record = get_object_or_404(Flag, record__dataset=dataset, pk=flag_id).record
+    flag = get_object_or_404(Flag, record__dataset=dataset, pk=flag_id)
+    record = flag.record
     labelling.lock(record)
     if not unresolved(record).filter(pk=flag_id).update(resolved=True):
         raise Conflict("This flag has already been resolved.")
     Change.objects.create(record=record, user=admin, action=Change.Action.ANSWERED, reason=note)
+    if note and flag.user_id != admin.pk:
+        blindness.void(blindness.scored_checks().filter(record=record, user=flag.user_id))
+        inbox.tell(record, [flag.user_id], kind=Notice.Kind.MESSAGE, sender=admin, text=note)
     if exclude_for:
         labelling.exclude(record, admin, exclude_for)
         return

@@ -109,11 +109,17 @@ def _result(plan: Plan, changed: bool) -> dict[str, Any]:
     }
 
 
-def _carry_out(plan: Plan, by: User | None) -> None:
-    dataset = plan.dataset
+def add_version(
+    dataset: Dataset,
+    by: User | None,
+    changes: list[str],
+    scheme: Scheme | None = None,
+    renames: Renames | None = None,
+) -> None:
+    """For a caller that holds the dataset's lock. Without `scheme`, the present one stays."""
     if dataset.scheme_version == 1:
         versions.every_version(dataset)[0].save()
-    dataset.scheme_json = json.dumps(plan.new.as_dict())
+    dataset.scheme_json = json.dumps((scheme or dataset.scheme).as_dict())
     dataset.scheme_version += 1
     dataset.save(update_fields=["scheme_json", "scheme_version", "income_scale"])
     SchemeVersion.objects.create(
@@ -121,9 +127,14 @@ def _carry_out(plan: Plan, by: User | None) -> None:
         number=dataset.scheme_version,
         scheme_json=dataset.scheme_json,
         user=by,
-        changes=plan.changes,
-        renames=plan.renames,
+        changes=changes,
+        renames=renames or {},
     )
+
+
+def _carry_out(plan: Plan, by: User | None) -> None:
+    dataset = plan.dataset
+    add_version(dataset, by, plan.changes, plan.new, plan.renames)
     _move_labels(plan)
     # A review's own version stays, since a reviewer's draft is kept by it.
     _update(Review, ["unassessed", "set_aside"], plan.reviews)

@@ -9,6 +9,7 @@ _TABLE = {
     "annotator researcher admin": """
         home  imports-api:image  review-api:report
         schemes:guidelines,version,download  schemes-api:scheme,versions,version
+        cases:inbox,index,thread  cases-api:inbox,read,cases,thread,examples
         audits:index,detail,items,item  audits-api:audits,audit,items,item
     """,
     "annotator admin": """
@@ -40,6 +41,7 @@ _TABLE = {
         review:flags,resolve  review-api:flags,resolve
         quality:index  quality-api:figures,shares
         audits:new,change,decide,decision  audits-api:decision
+        recall:confirm  recall-api:recall  cases:example  cases-api:example
         scoring:index,queue-order,remove
     """,
 }

@@ -55,7 +55,9 @@ class Command(command.Command):
         )
 
     def describe(self, result: command.Result, options: argparse.Namespace) -> str:
-        words = f"Would recall {_amounts(result)}." if options.dry_run else reopening.in_words(result)
+        words = (
+            f"Would recall {_amounts(result)}." if options.dry_run else reopening.in_words(result)
+        )
         left = result["stay_excluded"]
         return f"{words} Excluded records that stay out: {left:,}." if left else words
 
