@@ -195,7 +195,7 @@ def test_the_words_enter_no_release_and_go_with_the_record(dataset, cast, cli, t
     record = factories.reviewed(dataset, cast.annotator)
     example_of(record, cast.admin)
     cli("export", "v1", "--out", tmp_path / "v1")
-    cli("export", "v2", "--public", "--out", tmp_path / "v2")
+    cli("export", "v2", "--profile", "public", "--out", tmp_path / "v2")
     files = [each for each in tmp_path.rglob("*") if each.is_file()]
     assert len(files) > 5 and not [each for each in files if WORDS.encode() in each.read_bytes()]
     examples.remove(record, cast.admin)

@@ -14,7 +14,7 @@ from annotations.recall.api import selection
 from annotations.recall.reopening import recall
 from annotations.review import flags
 from audits.planning import plan_audit
-from audits.report import report
+from audits.report import audit_report
 from curation.models import Dataset
 from exports.releases.options import Options
 from exports.releases.selection import choose
@@ -186,14 +186,14 @@ def test_a_running_audit_goes_on_and_sends_nothing_back(dataset, cast, pages):
     recall_of(dataset, cast.annotator)
     assert pages(cast.auditors[0]).post(f"{auditing.PAGES}/first/judge/step/").status_code == 200
     assert not auditing.judge(audit, cast.auditors, auditing.WRONG).sent_back
-    assert report(audit)["changes"]["recalled"] == 1
+    assert audit_report(audit)["changes"]["recalled"] == 1
 
 
 def test_an_import_does_not_bring_recalled_labels_back(dataset, cast, cli, tmp_path):
     factories.reviewed(dataset, cast.annotator)
     cli("export", "v1", "--out", tmp_path / "v1")
     recall_of(dataset, cast.annotator)
-    cli("import", tmp_path / "v1/dataset.jsonl", "--reviewed", "--update")
+    cli("import", tmp_path / "v1/dataset.jsonl", "--reviewed")
     assert not Review.objects.exists()
 
 
