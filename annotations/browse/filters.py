@@ -94,7 +94,8 @@ class RecordFilters(serializers.Serializer[Any]):
         raise serializers.ValidationError(f"Choose from: {names}.", "invalid_choice")
 
     def validate_guidelines(self, number: int) -> int:
-        if not 1 <= number <= (newest := self.context["dataset"].scheme_version):
+        newest = self.context["dataset"].scheme_version
+        if not 1 <= number <= newest:
             raise serializers.ValidationError(f"Choose a version from 1 to {newest}.")
         return number
 
