@@ -2,7 +2,7 @@
 
     python -m benchmarks.audit DATASET.jsonl
 
-The file is the output of paper_shaped.py. Set DATABASE_URL to use PostgreSQL.
+The file is the output of `benchmarks.paper_shaped`. Set DATABASE_URL to use PostgreSQL.
 """
 
 import statistics

@@ -52,7 +52,7 @@ def through_client(server: Any, folder: Path | None, count: int) -> dict[str, An
     server.serve()
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         figures = pool.submit(as_user, server.url, token, folder, count).result()
-    return figures | {"server_mb": server.peak_kib() // 1024, "load": os.getloadavg()[0]}
+    return figures | {"server_mb": server.peaks_mb(), "load": os.getloadavg()[0]}
 
 
 def main() -> None:

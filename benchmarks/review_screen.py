@@ -7,18 +7,14 @@ Set DATABASE_URL to use PostgreSQL. The screen needs Chromium on PATH.
 """
 
 import json
-import shutil
-import statistics
 import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
+from benchmarks import screen
 from benchmarks.server import Server
 
 RECORDS, ON_SCREEN = 660, 60
-READING_MS = 700
 EVIDENCE = {"subject": "author", "hardness": 1, "certainty": 5}
 LABELS = {
     "location": {"estimate": "Leeds, England, UK", "quote": "my flat in Leeds", **EVIDENCE},
@@ -26,21 +22,6 @@ LABELS = {
     "interests": {"estimate": "Houseplants", "quote": "I collect ferns", **EVIDENCE},
 }
 
-# From the key press until the frame that holds the next image has been painted.
-TIME_TO_NEXT_IMAGE = """() => {
-    window.shown = new Promise(resolve => addEventListener("keydown", function pressed(event) {
-        if (event.key !== "Enter") return;
-        removeEventListener("keydown", pressed);
-        const frame = document.querySelector("#viewer");
-        const observer = new MutationObserver(() => {
-            if (!frame.querySelector("img")?.complete) return;
-            observer.disconnect();
-            const painted = () => resolve(performance.now() - event.timeStamp);
-            requestAnimationFrame(() => setTimeout(painted));
-        });
-        observer.observe(frame, {childList: true});
-    }));
-}"""
 SCRIPT_BYTES = """() => performance.getEntriesByType("resource")
     .filter(each => each.name.endsWith(".js"))
     .reduce((sum, each) => sum + each.decodedBodySize, 0)"""
@@ -63,25 +44,9 @@ def write_records(path: Path, photos: list[Path]) -> None:
 
 
 def on_screen(started: dict[str, str]) -> dict[str, float]:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.goto(f"{started['url']}/d/main/review/")
-        page.get_by_label("Username").fill(started["user"])
-        page.get_by_label("Password").fill(started["password"])
-        page.get_by_role("button", name="Sign in").click()
-        page.wait_for_selector("#viewer img")
-        script_bytes, times = page.evaluate(SCRIPT_BYTES), []
-        for _ in range(ON_SCREEN):
-            page.wait_for_timeout(READING_MS)
-            page.evaluate(TIME_TO_NEXT_IMAGE)
-            page.keyboard.press("Control+Enter")
-            times.append(page.evaluate("window.shown"))
-    return {
-        "next_image_median_ms": statistics.median(times),
-        "next_image_p90_ms": statistics.quantiles(times, n=10)[-1],
-        "script_bytes": script_bytes,
-    }
+    with screen.review_page(started) as page:
+        script_bytes = page.evaluate(SCRIPT_BYTES)
+        return screen.time_to_next_image(page, ON_SCREEN) | {"script_bytes": script_bytes}
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 import psycopg
 
 from benchmarks.server import Server
-from benchmarks.team import records, timed
+from benchmarks.team import ours, records, timed
 
 # PostgreSQL rightly reads a smaller table whole.
 LARGE_TABLE_ROWS = 10_000
@@ -57,9 +57,10 @@ def main() -> None:
         before = scans(url)
         server.count_queries()
         server.serve()
+        people = [ours.reviewing(server, token) for token in annotators]
         result = {
-            "one_annotator": timed.review_alone(server, annotators[0]),
-            "together": timed.review_together(server, annotators, 30, options.records),
+            "one_annotator": timed.alone(people[0]),
+            "together": timed.together(people, 30, options.records),
         }
         server.stop()
         after = scans(url)
