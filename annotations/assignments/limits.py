@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotations.browse.filters import RecordFilters, matching
 from annotations.models import Assignment, Claim, Task
 from curation.models import Dataset, Source
+from pairveil.core import prepared
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict, UserError
 
@@ -34,7 +35,12 @@ def reviews(dataset: Dataset) -> QuerySet[Claim]:
 def assignment_of(dataset: Dataset, user: User) -> Assignment | None:
     if not dataset.has_assignments:
         return None
-    return Assignment.objects.select_related("source").filter(dataset=dataset, user=user).first()
+    return next(iter(_assignments(dataset, user)), None)
+
+
+@prepared.select
+def _assignments(dataset: Dataset, user: User) -> QuerySet[Assignment]:
+    return Assignment.objects.select_related("source").filter(dataset=dataset, user=user)
 
 
 def of(dataset: Dataset, user: User, chosen: Source | None = None) -> Limits:

@@ -26,11 +26,11 @@ def holding(query: str) -> Q:
 
 
 def index(record_ids: Iterable[int]) -> None:
-    _store(_texts(_rows(Record.objects.filter(pk__in=record_ids))))
-
-
-def index_one(record_id: int) -> None:
-    _store(_texts(_rows_of_one(record_id)))
+    match record_ids:
+        case [only]:
+            _store(_texts(_rows_of_one(only)))
+        case _:
+            _store(_texts(_rows(Record.objects.filter(pk__in=record_ids))))
 
 
 def _rows(records: QuerySet[Record]) -> QuerySet[Record, Any]:

@@ -11,6 +11,7 @@ from annotations.cases.blindness import blinds
 from annotations.models import Claim, PracticeRecord, Qualification
 from annotations.qualification import marks
 from curation.models import Dataset, Membership, Role
+from pairveil.core import prepared
 from pairveil.core.accounts.access_log import log_access
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import UserError
@@ -46,9 +47,14 @@ def unqualified() -> Q:
     return Q(~has_passed, dataset__uses_practice=True, role=Role.ANNOTATOR)
 
 
+@prepared.select
+def _if_unqualified(dataset: Dataset, user: User) -> QuerySet[Membership, Any]:
+    return Membership.objects.filter(unqualified(), dataset=dataset, user=user).values("pk")
+
+
 def newcomer(dataset: Dataset, user: User) -> Standing | None:
     """The standing of someone who may not do live work yet, and None for anyone else."""
-    if dataset.uses_practice and dataset.memberships.filter(unqualified(), user=user).exists():
+    if dataset.uses_practice and _if_unqualified(dataset, user):
         standing = standing_of(dataset, user)
         return None if standing.is_qualified else standing
     return None

@@ -1,7 +1,9 @@
 """Find a reviewer's claim, and tell whether it still stands."""
 
+from typing import Any
+
 from django.db import connection
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.http import Http404
 
 from annotations.independent import opinions
@@ -10,6 +12,7 @@ from annotations.qualification import practice
 from annotations.review import checks, flags, holds
 from annotations.schemes import versions
 from curation.models import Dataset, Membership, Record
+from pairveil.core import prepared
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict
 
@@ -17,16 +20,21 @@ CHANGED = "This record has changed since you opened it."
 TAKEN = "Someone else is reviewing this record now."
 
 
-def find(dataset: Dataset, user: User, claim_id: int) -> Claim:
+@prepared.select
+def _with_key(dataset: Dataset, claim_id: int) -> QuerySet[Claim]:
     claims = Claim.objects.select_related(
         "task", "record__review", "utility_proposal", "privacy_proposal"
     ).defer("utility_proposal__raw_reply", "privacy_proposal__raw_reply")
     found = claims.annotate(scheme_version=F("dataset__scheme_version"))
-    if (claim := found.filter(pk=claim_id, dataset=dataset).first()) is None:
+    return found.filter(pk=claim_id, dataset=dataset)
+
+
+def find(dataset: Dataset, user: User, claim_id: int) -> Claim:
+    if (claim := next(iter(_with_key(dataset, claim_id)), None)) is None:
         raise Http404("There is no such task. Its record may have been erased.")
     if claim.user_id != user.pk:
         raise Conflict("This task was given to someone else. Ask for your own with review/next.")
-    if claim.scheme_version != dataset.scheme_version:
+    if getattr(claim, "scheme_version", None) != dataset.scheme_version:
         # It changed while this request waited for its lock.
         versions.refresh(dataset)
     claim.dataset = claim.record.dataset = dataset
@@ -36,16 +44,26 @@ def find(dataset: Dataset, user: User, claim_id: int) -> Claim:
 def find_locked(dataset: Dataset, user: User, claim_id: int) -> Claim:
     """The claim as it is once every earlier writer of its record has finished."""
     if connection.features.has_select_for_update:
-        records = Record.objects.select_for_update(no_key=True, of=["self"])
-        list(records.filter(claims=claim_id).values("pk"))
+        _lock_record(claim_id)
     return find(dataset, user, claim_id)
+
+
+@prepared.select
+def _lock_record(claim_id: int) -> QuerySet[Record, Any]:
+    records = Record.objects.select_for_update(no_key=True, of=["self"])
+    return records.filter(claims=claim_id).values("pk")
 
 
 def lock_reviewer(dataset: Dataset, user: User) -> None:
     """Make one person's requests take turns, so that two tabs are given the same task."""
     if connection.features.has_select_for_update:
-        members = Membership.objects.select_for_update(no_key=True)
-        list(members.filter(dataset=dataset, user=user).values("pk"))
+        _lock_member(dataset, user)
+
+
+@prepared.select
+def _lock_member(dataset: Dataset, user: User) -> QuerySet[Membership, Any]:
+    members = Membership.objects.select_for_update(no_key=True)
+    return members.filter(dataset=dataset, user=user).values("pk")
 
 
 def review_of(record: Record) -> Review | None:

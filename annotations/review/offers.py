@@ -139,8 +139,10 @@ def _save(claim: Claim, fields: dict[str, Any]) -> None:
     changed = {name: value for name, value in fields.items() if getattr(claim, name) != value}
     for name, value in changed.items():
         setattr(claim, name, value)
-    if changed:
-        claim.save(update_fields=list(changed) if claim.pk else None)
+    if claim.pk is None:
+        claim.save()
+    elif changed:
+        prepared.change(claim, **changed)
 
 
 def is_hidden(record_id: int, share: float) -> bool:

@@ -17,6 +17,7 @@ from annotations.review import checks, claims, flags, holds
 from annotations.review.feedback import rules_stamp
 from annotations.rules import Checked
 from curation.models import Dataset
+from pairveil.core import prepared
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict
 
@@ -125,7 +126,7 @@ def _end(
         claims.require_current(claim, user)
         seconds = (timezone.now() - claim.started_at).total_seconds()
         fields = {"outcome": outcome, "digest": digest, "seconds": seconds} | ending(claim)
-        Claim.objects.filter(pk=claim.pk).update(**fields)
+        prepared.change(claim, **fields)
     claim.outcome = outcome
     return claim
 

@@ -1,5 +1,7 @@
 """Hand out the records that wait for review, one to each reviewer at a time."""
 
+from collections.abc import Callable, Iterator
+
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
@@ -12,7 +14,13 @@ from annotations.quality import planting
 from annotations.review import checks, claims, holds, offers
 from curation.access import LABELLERS
 from curation.models import Dataset, Source
+from pairveil.core import prepared
 from pairveil.core.accounts.models import User
+
+# Picks the tasks that a person may take.
+Pool = Callable[[Dataset, User], Q]
+# All that `_candidates` reads of a dataset. It is compiled once for each of their values.
+QUEUE_SETTINGS = ("reviews_per_record", "has_assignments", "uses_practice")
 
 
 def waiting_for(dataset: Dataset, user: User, source: Source | None = None) -> int:
@@ -93,20 +101,26 @@ def preload(dataset: Dataset, user: User, source: Source | None = None) -> Claim
     return fresh
 
 
-def _pending_outcomes(dataset: Dataset, user: User) -> set[str]:
+@prepared.select
+def _pending_outcomes(dataset: Dataset, user: User) -> QuerySet[Claim, str]:
     """Whether this person has open or skipped claims. Mostly not, which spares larger queries."""
     outcomes = (Claim.Outcome.OPEN, Claim.Outcome.SKIPPED)
-    mine = Claim.objects.filter(dataset_id=dataset.pk, user_id=user.pk, outcome__in=outcomes)
-    return set(mine.values_list("outcome", flat=True).distinct())
+    mine = Claim.objects.filter(dataset=dataset, user=user, outcome__in=outcomes)
+    return mine.values_list("outcome", flat=True).distinct()
+
+
+@prepared.select
+def _in_hand(dataset: Dataset, user: User) -> QuerySet[Claim]:
+    rows = Claim.objects.select_related("task", "record__review", "record__image", "record__source")
+    return rows.filter(
+        dataset=dataset, user=user, outcome=Claim.Outcome.OPEN, kind__in=Claim.FROM_QUEUE
+    )
 
 
 def _open_claims(dataset: Dataset, user: User, source: Source | None) -> list[Claim]:
     """This person's claims that still stand, begun ones first. The others are dropped."""
     standing = []
-    rows = Claim.objects.select_related("task", "record__review", "record__image", "record__source")
-    for claim in rows.filter(
-        dataset=dataset, user=user, outcome=Claim.Outcome.OPEN, kind__in=Claim.FROM_QUEUE
-    ):
+    for claim in _in_hand(dataset, user):
         claim.dataset = claim.record.dataset = dataset
         is_outside = (source and claim.record.source_id != source.pk) or (
             claim.task and not limits.is_assigned(claim.task, dataset, user)
@@ -132,15 +146,8 @@ def _claim(
         if check := dropped.first():
             return checks.renewed(check)
     # Another person's preloaded task is taken only to work on, and only when nothing else is left.
-    free = holds.unheld(user) & seats.has_room(dataset, user)
-    if preloaded:
-        pools = [free & ~Q(holder=user) & seats.has_none(dataset, user)]
-    else:
-        pools = [free, _within_reach(dataset, user)]
-    waiting = _waiting(dataset, user, source) if has_skipped else _open_to(dataset, user, source)
-    earlier = Claim.objects.filter(record=OuterRef("record"), user=user)
-    for pool in pools:
-        while task := _first(waiting.filter(pool).annotate(is_known=Exists(earlier)), dataset):
+    for pool in (_free_to_preload,) if preloaded else (_free, _within_reach):
+        for task in _in_turn(dataset, user, source, pool, has_skipped):
             task.record.dataset = dataset
             if check := planting.plant_instead_of(task, dataset, user, source):
                 return check
@@ -148,8 +155,15 @@ def _claim(
                 claim = claim_of(task, dataset, user)
                 claim.is_first_sight = not claim.version and not getattr(task, "is_known", True)
                 return claim
-            waiting = waiting.exclude(pk=task.pk)
     return None
+
+
+def _free(dataset: Dataset, user: User) -> Q:
+    return holds.unheld(user) & seats.has_room(dataset, user)
+
+
+def _free_to_preload(dataset: Dataset, user: User) -> Q:
+    return _free(dataset, user) & ~Q(holder=user) & seats.has_none(dataset, user)
 
 
 def _within_reach(dataset: Dataset, user: User) -> Q:
@@ -181,12 +195,45 @@ def _open_to(dataset: Dataset, user: User, source: Source | None) -> QuerySet[Ta
     return Task.objects.filter(scope, ~Exists(barred), state=Task.State.OPEN)
 
 
-def _first(tasks: QuerySet[Task], dataset: Dataset) -> Task | None:
+def _in_turn(
+    dataset: Dataset, user: User, source: Source | None, pool: Pool, has_skipped: bool
+) -> Iterator[Task]:
+    """The pool's first task. The next is needed only if someone else was quicker."""
+    settings = tuple(getattr(dataset, name) for name in QUEUE_SETTINGS)
+    found = _first(
+        user, source, dataset=dataset, settings=settings, pool=pool, has_skipped=has_skipped
+    )
+    passed = []
+    while found:
+        yield found[0]
+        passed.append(found[0].pk)
+        others = _candidates(dataset, user, source, pool, has_skipped).exclude(pk__in=passed)
+        found = list(others[:1])
+
+
+@prepared.select
+def _first(
+    user: User,
+    source: Source | None,
+    *,
+    dataset: Dataset,
+    settings: tuple[object, ...],
+    pool: Pool,
+    has_skipped: bool,
+) -> QuerySet[Task]:
+    return _candidates(dataset, user, source, pool, has_skipped)[:1]
+
+
+def _candidates(
+    dataset: Dataset, user: User, source: Source | None, pool: Pool, has_skipped: bool
+) -> QuerySet[Task]:
     """On PostgreSQL, a row that another request has locked is skipped, unless it has seats."""
+    tasks = _waiting(dataset, user, source) if has_skipped else _open_to(dataset, user, source)
     if dataset.reviews_per_record == 1:
         tasks = tasks.select_for_update(skip_locked=True, no_key=True, of=["self"])
     return (
-        tasks.select_related("record__review", "record__image", "record__source")
+        tasks.filter(pool(dataset, user))
+        .annotate(is_known=Exists(Claim.objects.filter(record=OuterRef("record"), user=user)))
+        .select_related("record__review", "record__image", "record__source")
         .order_by("priority", "-proposed", "pk")
-        .first()
     )

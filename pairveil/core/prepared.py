@@ -9,15 +9,15 @@ it. That matters only for the queries of every request and of every review.
     tasks = _mine(user, is_open=True)
 
 The function runs once for each choice of its keyword arguments. In place of its positional ones it
-is given slots, which it may only put into filters and changes. Each call fills them, a model
-instance as its key. None stays None, and so makes another query. For the time, use `now`.
+is given slots, which it may only put into filters and changes. Each call fills them with a text,
+number, time or model instance. None stays None, and so makes another query. The time is `now()`.
 """
 
 from collections.abc import Callable
 from contextvars import ContextVar
 from datetime import datetime
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import Expression, Field, Model, QuerySet
@@ -41,6 +41,16 @@ def select(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
 def update(build: Callable[P, Changes]) -> Callable[P, int]:
     """A call returns how many rows met the condition."""
     return _prepared(build, _Update)
+
+
+def change(row: Model, **fields: Any) -> None:
+    """Store these fields of a row by its key. Like `QuerySet.update`, it leaves `row` as it is."""
+    connection, meta = connections[DEFAULT_DB_ALIAS], row._meta
+    values = (
+        cast("Field[Any, Any]", meta.get_field(name)).get_db_prep_save(value, connection)
+        for name, value in fields.items()
+    )
+    _change(row.pk, *values, model=type(row), names=tuple(fields))
 
 
 def now() -> Any:
@@ -91,12 +101,11 @@ class _Statement:
         self._compiler.as_sql = lambda: (self._sql, filled)
 
     def _stored(self, value: Any) -> Any:
-        operations = self._compiler.connection.ops
         if isinstance(value, Model):
             return value.pk
         if isinstance(value, datetime):
-            return operations.adapt_datetimefield_value(value)
-        return operations.adapt_json_value(value, None) if isinstance(value, dict) else value
+            return self._compiler.connection.ops.adapt_datetimefield_value(value)
+        return value
 
 
 class _Select(_Statement):
@@ -123,3 +132,8 @@ class _Update(_Statement):
         self._fill(values)
         with transaction.mark_for_rollback_on_error():
             return int(self._compiler.execute_sql(ROW_COUNT))
+
+
+@update
+def _change(pk: object, *values: object, model: type[Model], names: tuple[str, ...]) -> Changes:
+    return model._base_manager.filter(pk=pk), dict(zip(names, values, strict=True))

@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotations.labelling import send_back
 from annotations.models import Change, Claim, Proposal, Review, Task
+from annotations.review import queue
 from annotations.review.queue import waiting_for
 from tests import factories
 from tests.annotations.review.client import API, ReviewClient, expire_leases, propose
@@ -165,3 +166,15 @@ def test_next_and_submit_take_at_most_25_queries(request, client_kind, cast, dat
             assert client.post(f"{API}review/{task}", body, **json).status_code == 200
     assert len(queries) <= 25
     assert not Task.objects.filter(state="open").exists()
+
+
+def test_the_prepared_query_of_the_queue_depends_on_no_other_setting(
+    dataset, cast, django_assert_num_queries
+):
+    """Any other would be loaded here, and would keep its first value in the server."""
+    datasets = type(dataset).objects.filter(pk=dataset.pk)
+    datasets.update(reviews_per_record=2, has_assignments=True, uses_practice=True)
+    bare = datasets.only(*queue.QUEUE_SETTINGS).get()
+    with django_assert_num_queries(0):
+        for pool in (queue._free_to_preload, queue._within_reach):
+            queue._candidates(bare, cast.annotator, None, pool, has_skipped=True)

@@ -16,8 +16,8 @@ def lost(title, user, *, newest_first=False):
 
 
 @prepared.update
-def extend(job_id, until, result):
-    return Job.objects.filter(leases.expired(), pk=job_id), {"lease_until": until, "result": result}
+def extend(job_id, until):
+    return Job.objects.filter(leases.expired(), pk=job_id), {"lease_until": until}
 
 
 def job(title, **fields):
@@ -47,6 +47,8 @@ def test_an_update_keeps_its_condition_and_stores_values_as_the_fields_do(db):
     mine, other = job("a"), job("a")
     until = timezone.now() + timedelta(hours=1)
 
-    assert [extend(mine.pk, until, {"é": [n]}) for n in (1, 2)] == [1, 0]
-    assert list(Job.objects.filter(lease_until=until, result={"é": [1]})) == [mine]
-    assert extend(other.pk, until, {}) == 1
+    assert [extend(each.pk, until) for each in (mine, mine, other)] == [1, 0, 1]
+    for result, finished in [({"é": [1]}, until), (["x"], None), ("text", until)]:
+        prepared.change(mine, result=result, finished_at=finished)
+        stored = Job.objects.filter(lease_until=until, finished_at=finished, result=result)
+        assert list(stored) == [mine]
