@@ -8,6 +8,8 @@ from pairveil.site.overview.views import home, site
 
 # A namespace, and the package whose `urls` module lists its `pages` and its `api` calls.
 AREAS = {
+    # Addresses are tried in this order, and these are asked for most.
+    "review": "annotations.review",
     "overview": "pairveil.site.overview",
     "frames": "pairveil.site.frames",
     "people": "curation.people",
@@ -16,7 +18,6 @@ AREAS = {
     "erasure": "curation.erasure",
     "browse": "annotations.browse",
     "proposals": "annotations.llm",
-    "review": "annotations.review",
     "recall": "annotations.recall",
     "cases": "annotations.cases",
     "schemes": "annotations.schemes",

@@ -34,6 +34,7 @@ def supervise(context: Any, work: Mapping[str, Work]) -> None:
     """Run each piece of work in a process of that multiprocessing context, until told to stop."""
     running: dict[str, BaseProcess] = {}
     connections.close_all()
+    gc.collect()
     # What is loaded by now stays for good. A scan would pause requests and copy shared pages.
     gc.freeze()
     signal.signal(signal.SIGTERM, _leave)

@@ -1,8 +1,6 @@
 """A web process: waitress, on sockets that all such processes accept from."""
 
 import socket
-from functools import cache
-from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
@@ -30,18 +28,13 @@ def listen(host: str, port: int) -> list[socket.socket]:
     return sockets
 
 
-@cache
-def application() -> Any:
-    """With every view imported, so that processes forked afterwards share them."""
-    reverse("health")
-    return get_wsgi_application()
-
-
 def serve(sockets: list[socket.socket], threads: int, wake: dispatch.Wake) -> None:
     """Finishes the requests in hand when it meets SystemExit."""
     from waitress import create_server
 
     dispatch.wake.update(wake)
+    # This imports every view before a caller waits for it. The other processes need none.
+    reverse("health")
     # Production mode stands behind a proxy that ends TLS, and that knows who is calling.
     proxy = {
         "url_scheme": "https",
@@ -49,7 +42,7 @@ def serve(sockets: list[socket.socket], threads: int, wake: dispatch.Wake) -> No
         "trusted_proxy_headers": "x-forwarded-for",
     }
     create_server(
-        application(),
+        get_wsgi_application(),
         sockets=sockets,
         backlog=BACKLOG,
         threads=threads,

@@ -52,7 +52,6 @@ class Command(command.Command):
             accounts = first_account(open_dataset(options.dataset))
         if settings.REDIS_URL and (unserved := unserved_queues()):
             self.progress.say(f"Warning: {no_worker_advice(unserved)}")
-        web.application()
         return {"url": site_address(), "data": str(settings.PAIRVEIL_HOME), **accounts}
 
     def describe(self, result: command.Result, options: argparse.Namespace) -> str:
