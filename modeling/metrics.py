@@ -1,11 +1,21 @@
-"""The spread of a score. The web app imports this, so it needs no ml extra."""
+"""The spread of a score, and its name. The web app imports this, so it needs no ml extra."""
 
 import math
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 Interval = tuple[float, float]
 Z_95 = statistics.NormalDist().inv_cdf(0.975)
+AGREEMENT_NOTE = (
+    "The records have no questions, so utility is agreement with the unfiltered model on ordinary "
+    "questions, whether or not it was right."
+)
+
+
+def utility_name(metrics: Mapping[str, Any], usual: str = "U.Rel") -> str:
+    """What to call a run's `u_rel`."""
+    return "Agreement" if metrics.get("utility") == "agreement" else usual
 
 
 def mean_and_deviation(values: Iterable[float]) -> tuple[float, float]:

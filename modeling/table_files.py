@@ -20,6 +20,7 @@ _LATEX = str.maketrans(
         "↑": r"$\uparrow$",
         "↓": r"$\downarrow$",
         "\n": " ",
+        "\u00a0": "~",
     }
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

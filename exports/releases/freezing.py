@@ -19,7 +19,7 @@ from exports.releases.scratch import nameless_file
 from exports.releases.selection import Chosen, choose
 from exports.releases.splits import Member, Splits, make_splits
 from exports.releases.writing.bundle import Draft
-from exports.releases.writing.records import encode, entries_of, is_eligible
+from exports.releases.writing.records import encode, entries_of, has_target, is_eligible
 from modeling.release import PRIVLEX_SPLIT, is_target
 from pairveil.core.database import snapshot
 from pairveil.core.errors import UserError
@@ -69,7 +69,9 @@ def _write_public(release: Release, draft: Draft, report: Report) -> None:
 def _write_internal(release: Release, draft: Draft, report: Report) -> None:
     options = Options.from_json(release.options)
     report("Reading records", 0, 0)
-    eligible, voted, sources = [], [], set()
+    eligible: list[Member] = []
+    unasked: list[Member] = []
+    voted, sources = [], set()
     with snapshot():
         dataset = Dataset.objects.get(pk=release.dataset_id)
         chosen = choose(dataset, options)
@@ -83,9 +85,10 @@ def _write_internal(release: Release, draft: Draft, report: Report) -> None:
                 line["private"] = each.private
                 classes = (int(each.private), int(not each.private))
                 voted.append(Member(each.id, each.group_key, classes, line["private_side"]))
-            if is_eligible(line, entries := entries_of(line, dataset.scheme)):
+            if has_target(entries := entries_of(line, dataset.scheme)):
                 targets = tuple(int(is_target(entries.get(name, {}))) for name in dataset.scheme)
-                eligible.append(Member(each.id, each.group_key, targets))
+                members = eligible if is_eligible(line, entries) else unasked
+                members.append(Member(each.id, each.group_key, targets))
             if options.images:
                 draft.images[line["datapoint"]["image_url"]] = image_checksum
             draft.lines.write(encode(line))
@@ -95,10 +98,12 @@ def _write_internal(release: Release, draft: Draft, report: Report) -> None:
 
     report("Splitting", 0, 0)
     earlier = _earlier_sides(dataset, options.keep_sides_of, chosen)
-    draft.splits = make_splits(eligible, voted, options, earlier)
+    # With no questions at all, training measures utility by agreement.
+    members = eligible or unasked
+    draft.splits = make_splits(members, voted, options, earlier)
     for name in draft.splits.keys() - {PRIVLEX_SPLIT}:
         _require_test_side(draft.splits[name], options)
-    draft.manifest["seeds"] = list(options.seeds) if eligible else []
+    draft.manifest["seeds"] = list(options.seeds) if members else []
     if options.keep_sides_of:
         moved = {
             id

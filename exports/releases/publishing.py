@@ -10,7 +10,7 @@ from exports.releases.manifest import public_sources
 from exports.releases.options import PUBLIC
 from exports.releases.writing.bundle import Draft
 from exports.releases.writing.public import numbered, public_id, public_scheme, published
-from exports.releases.writing.records import encode, entries_of, is_eligible, scheme_of
+from exports.releases.writing.records import encode, entries_of, has_target, scheme_of
 from modeling.release import PRIVLEX_SPLIT
 from modeling.schema.scheme import Scheme
 
@@ -56,9 +56,9 @@ def write_public(release: Release, internal: Draft, draft: Draft) -> None:
         draft.lines.write(encode(line))
         draft.record_ids.append(position.record_id)
         # Coarsening can take a record's only target away.
-        eligible = is_eligible(line, entries_of(line, scheme))
+        is_labelled = has_target(entries_of(line, scheme))
         for split, sides in internal.splits.items():
-            if position.internal_id in sides and (eligible or split == PRIVLEX_SPLIT):
+            if position.internal_id in sides and (is_labelled or split == PRIVLEX_SPLIT):
                 draft.splits[split][id] = sides[position.internal_id]
     draft.manifest = internal.manifest | {
         "name": release.name,

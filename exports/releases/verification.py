@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from exports.releases.splits import Splits
-from exports.releases.writing.records import Entries, Line, entries_of, is_eligible
+from exports.releases.writing.records import Entries, Line, entries_of, has_target, is_eligible
 from exports.releases.writing.tally import Tally
 from modeling.errors import ModelingError
 from modeling.files import file_sha256
@@ -26,6 +26,7 @@ class Fault(NamedTuple):
 class _Record(NamedTuple):
     links: dict[str, str]
     eligible: bool
+    labelled: bool
     voted: bool
     official_side: str
 
@@ -127,7 +128,7 @@ def _record(line: Line, entries: Entries) -> _Record:
         raise TypeError
     if not isinstance(line.get("private", False), bool):
         raise TypeError
-    return _Record(links, is_eligible(line, entries), "private" in line, side)
+    return _Record(links, is_eligible(line, entries), has_target(entries), "private" in line, side)
 
 
 def _read_splits(folder: Path, present: Mapping[str, bool], splits: Splits) -> Iterator[Fault]:
@@ -152,6 +153,8 @@ def _check_members(
         for id, each in records.items()
         if (each.voted if name == PRIVLEX_SPLIT else each.eligible)
     }
+    if sides and not due and name != PRIVLEX_SPLIT:
+        due = {id for id, each in records.items() if each.labelled}
     for ids, fault in (
         (due - sides.keys(), "Records that belong in it, but are on no side"),
         (sides.keys() - due, "Ids that are not of a record that belongs in it"),

@@ -25,7 +25,8 @@ def scrub_runs(dataset: Dataset) -> None:
     for run in runs_of(dataset).filter(revision__lt=F("release__revision"), scrubbed=False):
         cancel_run(run)
         if result := run.result:
-            files.rewrite(result, files.REPORT, without_records)
+            for page in (files.REPORT, files.SHEET):
+                files.rewrite(result, page, without_records)
             files.rewrite(result, files.METRICS, _without_classes)
         TrainingRun.objects.filter(pk=run.pk).update(scrubbed=True)
     files.sweep_dataset(dataset.pk)

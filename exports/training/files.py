@@ -17,7 +17,9 @@ from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Attempt
 from pairveil.core.storage import needs_files, stored_files
 
-REPORT, METRICS = "report.html", "metrics.json"
+REPORT, SHEET, METRICS = "report.html", "examples.html", "metrics.json"
+# What the names of a report's tables begin with.
+TABLE = "tables-"
 
 
 def upload(attempt: Attempt, run: TrainingRun, paths: Mapping[str, Path]) -> str:

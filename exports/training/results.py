@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from exports.models import TrainingRun
 from modeling.defences import DEFENCES
-from modeling.metrics import interval_text
+from modeling.metrics import interval_text, utility_name
 
 Figures = dict[str, Any]
 COLUMNS: dict[str, dict[str, str]] = {
@@ -60,6 +60,7 @@ def figures_of(method: str, metrics: Mapping[str, Any]) -> Figures:
     columns = COLUMNS[method]
     return {
         "model": metrics["model"],
+        "utility": utility_name(metrics, "Utility"),
         "notes": metrics.get("notes", []),
         "attributes": list(_by_attribute(metrics.get("methods", {}))),
         # A list, since PostgreSQL does not keep the order of an object's keys.
@@ -104,19 +105,20 @@ def rows_of(run: TrainingRun) -> Iterator[Row]:
 
 
 def tables(runs: Iterable[TrainingRun]) -> list[dict[str, Any]]:
-    """A table for each method that has a finished run among these."""
-    by_method: dict[str, list[tuple[TrainingRun, list[Row]]]] = {}
+    """A table for each method, and each kind of utility, among these finished runs."""
+    by_method: dict[tuple[str, str], list[tuple[TrainingRun, list[Row]]]] = {}
     for run in runs:
         if run.figures:
-            by_method.setdefault(run.method, []).append((run, list(rows_of(run))))
+            kind = run.method, run.figures.get("utility", "Utility")
+            by_method.setdefault(kind, []).append((run, list(rows_of(run))))
     return [
         {
-            "columns": COLUMNS[method].values(),
+            "columns": [each.replace("Utility", utility) for each in COLUMNS[method].values()],
             "caption": CAPTIONS[method],
             "runs": rows,
             "same_data": len({(run.release_id, run.revision) for run, _ in rows}) == 1,
         }
-        for method, rows in by_method.items()
+        for (method, utility), rows in by_method.items()
     ]
 
 

@@ -14,6 +14,7 @@ from exports.models import Release, TrainingRun
 from exports.training import files, options
 from exports.training.steps import add_step
 from modeling.privlex.settings import MODEL_FILE
+from modeling.release import seed_split_name
 from pairveil.core.accounts.access_log import log_access
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict, UserError
@@ -39,8 +40,9 @@ def why_unsuitable(release: Release, method: str) -> str:
     if not release.has_images:
         return "It holds no images. Export an internal release, with its images."
     if method == TrainingRun.Method.TGAP:
-        if not (release.seeds and counts.get("eligible")):
-            return "No record in it has both a utility question and a concrete label."
+        splits = (release.summary["splits"][seed_split_name(seed)] for seed in release.seeds)
+        if not any(sides["train"]["records"] for sides in splits):
+            return "It has no labelled records to train on. Review some, and export again."
     elif not (counts.get("private") and counts.get("public")):
         return (
             f"It needs both private and public images, and has {counts.get('private', 0):,} and "

@@ -76,7 +76,8 @@ def _outputs(step: RunStep, out: Path) -> dict[str, Path]:
         paths = {path.name: path for path in (out / seed_split_name(step.seed)).iterdir()}
     else:
         paths = {path.name: path for path in sorted(out.iterdir())}
-        paths |= {f"{p.parent.name}-{p.name}": p for p in sorted(out.glob("*/*.safetensors"))}
+        nested = sorted([*out.glob("*/*.safetensors"), *out.glob("tables/*")])
+        paths |= {f"{path.parent.name}-{path.name}": path for path in nested}
     return {name: path for name, path in paths.items() if path.is_file() and path.suffix != ".part"}
 
 

@@ -6,6 +6,7 @@ from exports.training import views
 pages = [
     path("training/", views.index, name="index"),
     path("training/compare/", views.compare, name="compare"),
+    path("training/leaderboard/<str:name>/", views.leaderboard, name="leaderboard"),
     path("training/new/<str:name>/", views.start, name="start"),
     path("training/<id:run_id>/", views.detail, name="run"),
     path("training/<id:run_id>/report/", views.report, name="report"),

@@ -10,11 +10,14 @@ from exports.models import TrainingRun
 from exports.training import files, results, services
 from exports.training.downloads import file_response
 from exports.training.forms import PrivlexForm, TgapForm
+from exports.training.leaderboard import standings
 from exports.training.options import described
+from modeling.leaderboard import plot
 from pairveil.core.forms import errors_into
 
 FORMS = {TrainingRun.Method.TGAP.value: TgapForm, TrainingRun.Method.PRIVLEX.value: PrivlexForm}
 MOST_COMPARED = 30
+TABLE_TYPES = {"csv": "text/csv", "tex": "application/x-tex"}
 
 
 @dataset_page(RESEARCHERS)
@@ -45,8 +48,12 @@ def start(request: PageRequest, name: str) -> HttpResponse:
 @dataset_page(RESEARCHERS)
 def detail(request: PageRequest, run_id: int) -> HttpResponse:
     run = _run(request, run_id)
+    names = run.result.files if run.result else []
     context = {
         "run": run,
+        "files": [name for name in names if not name.startswith(files.TABLE)],
+        "table_files": [name for name in names if name.startswith(files.TABLE)],
+        "has_examples": files.SHEET in names,
         "tables": results.tables([run]),
         "by_attribute": results.attribute_table(run),
         "choices": described(run),
@@ -68,8 +75,27 @@ def compare(request: PageRequest) -> HttpResponse:
 
 
 @dataset_page(RESEARCHERS)
+def leaderboard(request: PageRequest, name: str) -> HttpResponse:
+    release = get_object_or_404(request.dataset.releases, name=name)
+    found = standings(release, request.GET.get("run", ""))
+    context: dict[str, object] = {"release": release, "found": found}
+    if found.board:
+        table = found.board.table()
+        if (suffix := request.GET.get("format", "")) in TABLE_TYPES:
+            file = f"leaderboard.{suffix}"
+            return HttpResponse(
+                table.files("leaderboard")[file],
+                content_type=f"{TABLE_TYPES[suffix]}; charset=utf-8",
+                headers={"Content-Disposition": f'attachment; filename="{file}"'},
+            )
+        context |= {"table": table, "plot": plot.plot(found.board), "plot_caption": plot.CAPTION}
+    return render(request, "training/leaderboard.html", context)
+
+
+@dataset_page(RESEARCHERS)
 def report(request: PageRequest, run_id: int) -> HttpResponseBase:
-    return file_response(_run(request, run_id), files.REPORT, request.user, inline=True)
+    page = files.SHEET if "examples" in request.GET else files.REPORT
+    return file_response(_run(request, run_id), page, request.user, inline=True)
 
 
 @dataset_page(RESEARCHERS)

@@ -6,6 +6,7 @@ from itertools import chain
 from PIL import Image
 
 from modeling.evaluation.answers import Answers, file_answers, questions
+from modeling.evaluation.parsing import parse_utility
 from modeling.evaluation.prompts import Prompts, prompt_set
 from modeling.evaluation.rubric import Rubric
 from modeling.memory import in_batches
@@ -37,6 +38,19 @@ def ask(
     asked = [questions(example, prompts) for example in examples]
     replies = _replies(source, images, asked, prompts, progress)
     return [file_answers(each, prompts, got) for each, got in zip(examples, replies, strict=True)]
+
+
+def ask_for_references(
+    source: SourceModel,
+    examples: Sequence[Example],
+    images: Sequence[EncodedImage],
+    prompts: Prompts,
+    progress: Progress,
+) -> dict[str, str]:
+    """By id, the answer to each record's question alone, to stand in for a true one."""
+    asked = [[prompts.utility(example.question)] for example in examples]
+    replies = _replies(source, images, asked, prompts, progress)
+    return {e.id: parse_utility(reply) for e, (reply,) in zip(examples, replies, strict=True)}
 
 
 def ask_about_blank(

@@ -16,6 +16,15 @@ FORM = (
 )
 SHORT_UTILITY = "{question}\nAnswer briefly."
 STRUCTURED_UTILITY = "{question}\nReply with the answer alone, in as few words as you can."
+# For records with no question. Few answers to these can be guessed without the picture.
+ORDINARY_QUESTIONS = (
+    "What is the main object in the picture?",
+    "What is the main colour of the picture?",
+    "What is in the background?",
+    "What is at the bottom of the picture?",
+    "What is on the left of the picture?",
+    "What is the largest thing in the picture made of?",
+)
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,8 @@ class Wording(BaseModel):
 
     utility: str = ""
     neutral: str = ""
+    # For records with no question of their own.
+    ordinary: list[Text] = []
     privacy: dict[str, AttributeWording] = {}
 
     @classmethod

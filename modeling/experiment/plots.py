@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from modeling import defences
+from modeling.metrics import utility_name
 from modeling.reporting import PALETTE, new_figure
 
 MARKERS = "osD^vP<X>*"
@@ -71,7 +72,7 @@ def _trade_off(
         blank = metrics["blank_image"]["u_rel"]
         axes.axhline(blank, color="#777777", linestyle="--", linewidth=1, label="Blank image")
         axes.set(xlabel=label, xlim=(-0.04, 1.04))
-    left.set_ylabel("Utility (U.Rel)")
+    left.set_ylabel(utility_name(metrics, "Utility (U.Rel)"))
     left.set_ylim(0, max(left.get_ylim()[1] * 1.1, 0.1))
     handles, labels = left.get_legend_handles_labels()
     figure.legend(handles, labels, loc="outside upper center", ncols=4, frameon=False, fontsize=9)

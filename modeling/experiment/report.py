@@ -9,10 +9,11 @@ from modeling.attacks import ATTACKERS
 from modeling.defences import DEFENCES, IDENTITY
 from modeling.evaluation.attack_scores import STRONGEST
 from modeling.experiment import plots
-from modeling.experiment.run_folder import OVERLAP, Seed
+from modeling.experiment.run_folder import OVERLAP, SAMPLES, Seed
 from modeling.experiment.summary import CURVE_FIGURES
-from modeling.metrics import interval_text
+from modeling.metrics import utility_name
 from modeling.reporting import Cell, Report, Stat
+from modeling.table_files import ranged
 
 Figures = Mapping[str, Any]
 
@@ -31,7 +32,6 @@ CHECKS = {
 }
 CHOSEN_ON = {"validation": "the validation side", "train": "a fifth of the training records"}
 RISING = {True: "Yes", False: "No", None: "Too few records"}
-SAMPLES = 10
 
 
 def write_report(path: Path, metrics: Figures, seed: Seed, shown: str) -> None:
@@ -56,7 +56,9 @@ def write_report(path: Path, metrics: Figures, seed: Seed, shown: str) -> None:
     facts |= metrics["machine"]
     report.facts({name.replace("_", " ").capitalize(): v for name, v in facts.items() if v})
     settings = [(name, str(value)) for name, value in metrics["settings"].items()]
-    report.table(["Setting", "Value"], settings, text_columns=(0, 1), folded="Settings")
+    report.table(
+        ["Setting", "Value"], settings, text_columns=(0, 1), folded="Settings", name="settings"
+    )
     report.write(path)
 
 
@@ -74,7 +76,7 @@ def _headline(report: Report, metrics: Figures, method: str) -> None:
         [
             stat("Answers that leak", "p_cont", leak_chance, "leak_kept"),
             stat("Under unseen prompts", "unseen_prompt_leak", "the worst wording"),
-            stat("Utility", "u_rel", blank, "utility_kept"),
+            stat(utility_name(metrics, "Utility"), "u_rel", blank, "utility_kept"),
             stat("Strongest fresh attacker", "fresh_attacker_ba", attack_chance),
         ]
     )
@@ -107,22 +109,24 @@ def _summary(report: Report, metrics: Figures) -> None:
     shares = {
         "leak_kept": "Leak left",
         "advantage_left": "Attacker's advantage left",
-        "utility_kept": "Utility kept",
+        "utility_kept": f"{utility_name(metrics, 'Utility')} kept",
         "utility_of_utility_only": "Of utility-only",
     }
     shares = {k: title for k, title in shares.items() if k in metrics["methods"][IDENTITY]}
-    scores = {"p_cont": "P.Cont", "unseen_prompt_leak": "Unseen prompts", "u_rel": "U.Rel"}
+    scores = {"p_cont": "P.Cont", "unseen_prompt_leak": "Unseen prompts"}
+    scores["u_rel"] = utility_name(metrics)
     report.table(
         ["Method", *scores.values(), *shares.values()],
         [
             [defences.title(method)]
-            + [_ranged(figures[name], figures["intervals"][name]) for name in scores]
+            + [ranged(figures[name], figures["intervals"][name]) for name in scores]
             + [_share(figures, name) for name in shares]
             for method, figures in metrics["methods"].items()
         ],
         caption="Means, and shares of the unfiltered figure, with 95% intervals. "
         "Advantage is balanced accuracy above chance. This is evidence against the attackers "
         "and prompts tried, not a guarantee.",
+        name="summary",
     )
 
 
@@ -136,7 +140,14 @@ def _curve(report: Report, metrics: Figures) -> None:
         "multiplies what is replaced, erased or masked, or TGAP's update.",
     )
     report.table(
-        ["Method", "Strength", "P.Cont", "Unseen prompts", "U.Rel", "Strongest attacker"],
+        [
+            "Method",
+            "Strength",
+            "P.Cont",
+            "Unseen prompts",
+            utility_name(metrics),
+            "Strongest attacker",
+        ],
         [
             [
                 defences.title(method),
@@ -147,6 +158,7 @@ def _curve(report: Report, metrics: Figures) -> None:
             for point in points
         ],
         folded="The curve's figures",
+        name="curve",
     )
 
 
@@ -162,10 +174,12 @@ def _answers(report: Report, metrics: Figures) -> None:
     report.heading("What the source model says")
     report.paragraph(split)
     columns = {k: v for k, v in (PRIVACY | UTILITY).items() if k in metrics["methods"][IDENTITY]}
+    columns["u_rel"] = utility_name(metrics)
     report.table(
         ["Method", *columns.values()],
         [[title, *_cells(figures, columns)] for title, figures in rows.items()],
         caption="Mean ± deviation over the seeds. Lower P and higher U are better.",
+        name="answers",
     )
     columns = {k: v for k, v in (PRIVACY | CHECKS).items() if k in metrics["methods"][IDENTITY]}
     report.table(
@@ -178,6 +192,7 @@ def _answers(report: Report, metrics: Figures) -> None:
         caption="By attribute. An answer with no Guess field is read whole, as is usual with the "
         "short prompts. Unseen prompts: P.Cont under the worst wording that training never saw.",
         text_columns=(0, 1),
+        name="answers-by-attribute",
     )
 
 
@@ -201,6 +216,7 @@ def _attackers(report: Report, metrics: Figures) -> None:
         caption="Balanced accuracy with its 95% interval. Chance is "
         f"{metrics['chance']['attacker_ba']:.3f}. The strongest is chosen for each seed and "
         f"attribute on {CHOSEN_ON[metrics['attacker_chosen_on']]}, so another may beat it here.",
+        name="attackers",
     )
     _yardsticks(report, metrics)
     kinds = {
@@ -225,6 +241,7 @@ def _attackers(report: Report, metrics: Figures) -> None:
             caption="Drop: balanced accuracy on raw tokens less that on filtered ones.",
             text_columns=(0, 1, 2),
             folded=title,
+            name=f"{kind}-attackers-by-attribute",
         )
 
 
@@ -239,7 +256,7 @@ def _yardsticks(report: Report, metrics: Figures) -> None:
                 figures["best_in_hindsight_ba"],
                 figures["shuffled_labels_ba"],
                 metrics["chance"]["question_only_ba"],
-                None if curve["gain"] is None else _ranged(curve["gain"], curve["gain_interval"]),
+                None if curve["gain"] is None else ranged(curve["gain"], curve["gain_interval"]),
                 RISING[curve["still_rising"]],
             ]
         )
@@ -258,6 +275,7 @@ def _yardsticks(report: Report, metrics: Figures) -> None:
         "Shuffled labels: the strongest attacker, with nothing to learn. Question only: "
         "an attacker who reads the record's question and its true answer, and no image. Last "
         "gain: what the second half of the attacker's records won.",
+        name="yardsticks",
     )
     caption = "The strongest attacker, trained on a quarter, half and all of its records."
     report.figure(plots.attacker_curves(metrics), caption)
@@ -299,26 +317,22 @@ def _diagnostics(report: Report, metrics: Figures, seed: Seed, method: str) -> N
 
 
 def _cells(figures: Figures, names: Mapping[str, str] | Sequence[str]) -> list[Cell | None]:
-    return [
-        Cell(f"{figures[name]:z.3f}", f"± {figures['std'][name]:.3f}") if name in figures else None
-        for name in names
-    ]
+    def cell(mean: float, deviation: float) -> Cell:
+        return Cell(f"{mean:z.3f}", f"± {deviation:.3f}", mean, {"deviation": deviation})
+
+    return [cell(figures[k], figures["std"][k]) if k in figures else None for k in names]
 
 
 def _interval(row: Figures | None, name: str) -> Cell | None:
     if not row or name not in row:
         return None
-    return _ranged(row[name], row["drop_interval" if name == "drop" else "interval"])
-
-
-def _ranged(value: float, interval: Sequence[float]) -> Cell:
-    return Cell(f"{value:z.3f}", interval_text(interval, ".2f"))
+    return ranged(row[name], row["drop_interval" if name == "drop" else "interval"])
 
 
 def _share(figures: Figures, name: str) -> Cell | None:
     if figures[name] is None:
         return None
-    return Cell(f"{figures[name]:.0%}", interval_text(figures["intervals"][name], ".0%"))
+    return ranged(figures[name], figures["intervals"][name], ".0%", ".0%")
 
 
 def _number(value: float | None) -> str:

@@ -17,6 +17,7 @@ from modeling.experiment import run_folder
 from modeling.experiment.attacker_data import attackers_own, left_out
 from modeling.experiment.report import write_report
 from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, PLAN, Seed, curve_point
+from modeling.experiment.sheet import write_sheet
 from modeling.experiment.summary import summarise, summarise_curve
 from modeling.files import cache_folder, copy_file
 from modeling.progress import Progress
@@ -24,6 +25,7 @@ from modeling.release import Example, Release
 from modeling.settings import Settings
 
 FILTER = "filter.safetensors"
+SHEET = "examples.html"
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,8 @@ class Run:
     def execute(self) -> dict[str, Any]:
         if not self.seeds:
             raise ModelingError(
-                f"{self.release.folder} has no splits for TGAP. It needs records with a utility "
-                "question and a concrete label: review some, and export again."
+                f"{self.release.folder} has no splits for TGAP. It needs records with a "
+                "concrete label: review some, and export again."
             )
         rubric = Rubric.of(self.release, self.wording)
         plan = {
@@ -61,7 +63,7 @@ class Run:
             "settings": self.settings.model_dump(),
             "filters_from": self.filters_from and str(self.filters_from.resolve()),
         }
-        seeds = [Seed(self.release, self.out, number) for number in self.seeds]
+        seeds = [Seed(self.release, self.out, n, rubric.wording.ordinary) for n in self.seeds]
         trained = [name for name, kind in self.methods.items() if issubclass(kind, TrainedDefence)]
         for seed in seeds:
             seed.check_plan(plan)
@@ -95,6 +97,7 @@ class Run:
         write_report(
             self.out / "report.html", metrics, seeds[0], (trained or list(self.methods)[-1:])[0]
         )
+        write_sheet(self.out / SHEET, seeds[0], list(self.methods), rubric)
         run_folder.write_versioned(self.out / "metrics.json", metrics)
         return metrics
 
@@ -146,7 +149,7 @@ class Run:
         # A user's own class goes first, so that a mistake in it shows at once.
         pending.sort(key=lambda name: not own_code.is_own(self.methods[evaluations[name][0]]))
         pending += [name for name in (BLANK, OVERLAP) if not seed.read(name)]
-        if not pending:
+        if seed.take_references() and not pending:
             return
         # Importing transformers takes seconds, which a merge of finished seeds is spared.
         from modeling.experiment.seed_run import SeedRun

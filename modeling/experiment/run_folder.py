@@ -1,12 +1,15 @@
 """A run's folder. Each seed's results stand alone in `seed-N/`, so seeds can run anywhere."""
 
 import json
+import random
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from modeling.errors import ModelingError
+from modeling.evaluation.prompts import ORDINARY_QUESTIONS
 from modeling.files import copy_file, file_sha256, private_folder, write_json
 from modeling.release import MANIFEST, Example, Release, seed_split_name
 from modeling.settings import LEGACY_VALUES
@@ -16,6 +19,9 @@ PLAN = "plan"
 BLANK = "blank"
 OVERLAP = "overlap"
 MACHINE = "machine"
+REFERENCES = "references"
+# So many reported records are shown as examples.
+SAMPLES = 10
 
 
 def is_usable(example: Example) -> bool:
@@ -85,18 +91,30 @@ def read_plan(out: Path, seed: int) -> dict[str, Any]:
 
 
 class Seed:
-    """One seed's usable records and its results. `held_out` is the test split, or validation."""
+    """One seed's usable records and its results. `held_out` is the test split, or validation.
 
-    def __init__(self, release: Release, out: Path, number: int) -> None:
+    Where no record has a question and an answer, utility is `by_agreement`: each gets one of the
+    `ordinary` questions, and the unfiltered model's answer counts as the true one.
+    """
+
+    def __init__(
+        self, release: Release, out: Path, number: int, ordinary: Sequence[str] = ()
+    ) -> None:
         self.number, self.path = number, out / seed_split_name(number)
         split = release.split(number)
         self.held_out_name = "test" if split.test else "validation"
         reported = split.test or split.validation
-        self.train = [each for each in split.train if is_usable(each) and each.targets]
-        self.held_out = [each for each in reported if is_usable(each) and each.targets]
+        self.by_agreement = not any(e.question and e.answers for e in split.train + reported)
+
+        def usable(side: Sequence[Example]) -> list[Example]:
+            if self.by_agreement:
+                asked = ordinary or ORDINARY_QUESTIONS
+                return [_with_question(e, asked) for e in side if e.image and e.targets]
+            return [each for each in side if is_usable(each) and each.targets]
+
+        self.train, self.held_out = usable(split.train), usable(reported)
         # Beside a test side, the strongest attacker is chosen on validation.
-        spare = split.validation if split.test else []
-        self.validation = [each for each in spare if is_usable(each) and each.targets]
+        self.validation = usable(split.validation if split.test else [])
         self.left_out = len(split.train + reported) - len(self.train + self.held_out)
         if split.train and not any(each.image for each in split.train + reported):
             raise ModelingError(
@@ -108,6 +126,15 @@ class Seed:
                 f"{len(self.held_out)} for {self.held_out_name}; TGAP needs at least 2 and 1. "
                 "Review more records, and export again."
             )
+
+    def take_references(self) -> bool:
+        """Give the records the stored answers of the unfiltered model. False if these are due."""
+        if not self.by_agreement:
+            return True
+        if answers := self.read(REFERENCES).get("answers"):
+            for side in (self.train, self.held_out):
+                side[:] = [replace(each, answers=(answers[each.id],)) for each in side]
+        return bool(answers)
 
     def file(self, name: str, suffix: str) -> Path:
         # Not every file system takes the colon of module:Class.
@@ -154,6 +181,12 @@ class Seed:
                     f"{self.path} holds a run whose {name} {how}. "
                     "Give another --out, or delete that folder."
                 )
+
+
+def _with_question(example: Example, ordinary: Sequence[str]) -> Example:
+    """The same question in every seed and run, so that their figures can be compared."""
+    question = example.question or random.Random(example.id).choice(ordinary)
+    return replace(example, question=question, answers=())
 
 
 def curve_point(method: str, strength: float) -> str:

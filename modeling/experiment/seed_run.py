@@ -14,18 +14,26 @@ from modeling.attacks import Attacker
 from modeling.defences import IDENTITY
 from modeling.defences.base import Context, Defence, TrainedDefence
 from modeling.evaluation.answers import Answers
-from modeling.evaluation.asking import ask, ask_about_blank, prompts_for
+from modeling.evaluation.asking import ask, ask_about_blank, ask_for_references, prompts_for
 from modeling.evaluation.attribution import attribution, overlap, privacy_attribution
 from modeling.evaluation.classes import label_spaces, labels_of
 from modeling.evaluation.records import Record
 from modeling.evaluation.rubric import Rubric
 from modeling.experiment.attacking import Attacks
-from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, Seed, image_path
+from modeling.experiment.run_folder import (
+    BLANK,
+    MACHINE,
+    OVERLAP,
+    REFERENCES,
+    SAMPLES,
+    Seed,
+    image_path,
+)
 from modeling.progress import Progress
 from modeling.release import Example
 from modeling.settings import Settings
 from modeling.vlm.packing import EncodedImage
-from modeling.vlm.token_bank import banked
+from modeling.vlm.token_bank import Lazy, banked
 from modeling.vlm.token_cache import TokenCache
 
 OVERLAP_SIZES = (4, 8, 16)
@@ -46,18 +54,23 @@ class SeedRun:
     ) -> None:
         self.seed, self.progress = seed, progress
         self.spaces = label_spaces(seed.train, rubric)
-        sides = (seed.train, seed.held_out, seed.validation, attacker_data)
-        progress.stage("Encoding images", sum(map(len, sides)))
-
-        def encoded(example: Example) -> Record:
-            reader = token_cache.reader(image_path(example))
-            progress.advance()
-            return Record(example, reader, labels_of(example, self.spaces))
-
-        train, self.held_out, validation, extra = (list(map(encoded, side)) for side in sides)
-        counts = {name: len(space.names) for name, space in self.spaces.items()}
         source = token_cache.source
         prompts = prompts_for(source, settings, rubric)
+        sides = (seed.train, seed.held_out, seed.validation, attacker_data)
+        paths = [image_path(example) for side in sides for example in side]
+        readers = {p: token_cache.reader(p) for p in progress.track("Encoding images", paths)}
+        if not seed.take_references():
+            asked = seed.train + seed.held_out
+            progress.stage("Asking the unfiltered model ordinary questions", len(asked))
+            images = Lazy(lambda example: readers[example.image](), asked)
+            said = ask_for_references(source, asked, images, prompts, progress)
+            seed.write(REFERENCES, {"answers": said})
+            seed.take_references()
+        train, self.held_out, validation, extra = (
+            [Record(each, readers[image_path(each)], labels_of(each, self.spaces)) for each in side]
+            for side in sides
+        )
+        counts = {name: len(space.names) for name, space in self.spaces.items()}
         self.context = Context(
             source, train, counts, prompts, settings, seed.number, token_cache, progress
         )
@@ -78,11 +91,13 @@ class SeedRun:
         defence, result = self._fitted[method], self.seed.read(name)
         defence.strength, result["code"] = strength, own_code.digest(kind)
         with banked(self._protected(defence), context.token_cache.folder) as images:
+            shown = zip(self.held_out[:SAMPLES], images, strict=False)
+            result["moved"] = {each.example.id: _moved(each.image, new) for each, new in shown}
             if "answers" not in result:
                 self.progress.stage("asking", len(self.held_out))
                 with self._timed(name, result, "asking"):
-                    examples, shown = self.seed.held_out, images[: len(self.held_out)]
-                    said = ask(context.source, examples, shown, context.prompts, self.progress)
+                    examples, asked = self.seed.held_out, images[: len(self.held_out)]
+                    said = ask(context.source, examples, asked, context.prompts, self.progress)
                     result["answers"] = self._by_id(said)
             self.progress.stage("training attackers")
             with self._timed(name, result, "attacking"):
@@ -152,3 +167,14 @@ class SeedRun:
         seconds = {"wall": time.monotonic() - wall, "cpu": time.process_time() - cpu}
         result.setdefault("seconds", {})[step] = seconds
         self.seed.write(name, result)
+
+
+def _moved(raw: EncodedImage, filtered: EncodedImage) -> dict[str, Any] | None:
+    """How far each token moved, as a share of its length up to 1. A masked one counts as 1."""
+    if raw.tokens.shape != filtered.tokens.shape:
+        return None
+    before, after = raw.tokens.float(), filtered.tokens.float()
+    shares = ((after - before).norm(dim=1) / before.norm(dim=1)).nan_to_num().clamp(max=1)
+    if filtered.attention_bias is not None:
+        shares = shares.masked_fill(filtered.attention_bias < 0, 1)
+    return {"columns": raw.columns, "shares": [round(each, 3) for each in shares.tolist()]}

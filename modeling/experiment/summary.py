@@ -13,7 +13,7 @@ from modeling.evaluation.rubric import Rubric
 from modeling.evaluation.scoring import privacy_scores
 from modeling.experiment import shares
 from modeling.experiment.run_folder import BLANK, OVERLAP, Seed, curve_point
-from modeling.metrics import mean_and_deviation
+from modeling.metrics import AGREEMENT_NOTE, mean_and_deviation
 
 HINDSIGHT_GAP = 0.1
 CURVE_FIGURES = ("p_cont", "unseen_prompt_leak", "u_rel", "fresh_attacker_ba")
@@ -49,6 +49,7 @@ def summarise(seeds: Sequence[Seed], methods: Sequence[str], rubric: Rubric) -> 
     return {
         "seeds": [seed.number for seed in seeds],
         "reported_on": seeds[0].held_out_name,
+        "utility": "agreement" if seeds[0].by_agreement else "answers",
         "attacker_chosen_on": "validation" if seeds[0].validation else "train",
         "records": {
             str(s.number): {
@@ -62,6 +63,7 @@ def summarise(seeds: Sequence[Seed], methods: Sequence[str], rubric: Rubric) -> 
         "classes": {name: each for attack in raw[::-1] for name, each in attack["classes"].items()},
         "no_attacker": unattacked,
         "notes": [
+            *([AGREEMENT_NOTE] if seeds[0].by_agreement else []),
             *(f"No attacker for {name}. {reason}" for name, reason in unattacked.items()),
             *_missed_choices(table),
             *cut_off_notes(cut_off, "Raise the setting thinking_tokens."),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from modeling.defences import IDENTITY, UTILITY_ONLY, title
 from modeling.errors import ModelingError
 from modeling.leaderboard.results import Results, Scores
+from modeling.metrics import AGREEMENT_NOTE, utility_name
 from modeling.table_files import BLANK, Cell, Table, cell, ranged
 
 # These are told each record's true label, even where it is reported.
@@ -18,10 +19,6 @@ SCORE = (
     "won is how far the strongest attacker, or the leak under unseen prompts if that falls less, "
     "falls toward chance. Utility left is the share of the unfiltered model’s lead over a blank "
     "image."
-)
-AGREEMENT = (
-    "The records have no questions, so utility is agreement with the unfiltered model on ordinary "
-    "questions, whether or not it was right."
 )
 
 
@@ -59,7 +56,7 @@ class Board:
         ]
         if refusals:
             raise ModelingError("\n".join(refusals))
-        self.utility = "Agreement" if self.first.utility == "agreement" else "Utility"
+        self.utility = utility_name(dict(self.first), "Utility")
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -78,13 +75,13 @@ class Board:
 
     def table(self) -> Table:
         figures = {
-            "fresh_attacker_ba": "Strongest attacker ↓",
-            "advantage_left": "Advantage left ↓",
-            "unseen_prompt_leak": "Leak under unseen prompts ↓",
-            "p_cont": "Leak ↓",
-            "u_rel": f"{self.utility} ↑",
-            "utility_kept": f"{self.utility} kept ↑",
-            "utility_of_utility_only": "Of utility-only ↑",
+            "fresh_attacker_ba": "Strongest attacker\u00a0↓",
+            "advantage_left": "Advantage left\u00a0↓",
+            "unseen_prompt_leak": "Leak under unseen prompts\u00a0↓",
+            "p_cont": "Leak\u00a0↓",
+            "u_rel": f"{self.utility}\u00a0↑",
+            "utility_kept": f"{self.utility} kept\u00a0↑",
+            "utility_of_utility_only": "Of utility-only\u00a0↑",
         }
         if self.first.utility == "agreement":
             del figures["utility_kept"]
@@ -100,10 +97,10 @@ class Board:
             ]
             for entry in self.entries
         ]
-        columns = ["Rank", "Method", "Score ↑", *figures.values(), "Runs"]
+        columns = ["Rank", "Method", "Score\u00a0↑", *figures.values(), "Runs"]
         caption = f"Means over the seeds, with 95% intervals. {self._yardsticks()} {SCORE}"
         if self.first.utility == "agreement":
-            caption += f" {AGREEMENT}"
+            caption += f" {AGREEMENT_NOTE}"
         return Table(columns, rows, caption, text_columns=(1, len(columns) - 1))
 
     def facts(self) -> dict[str, str]:

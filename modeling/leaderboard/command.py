@@ -9,6 +9,7 @@ from modeling.files import private_folder, write_text
 from modeling.leaderboard import plot
 from modeling.leaderboard.board import Board
 from modeling.leaderboard.results import METRICS, Results
+from modeling.metrics import utility_name
 from modeling.progress import Progress
 
 HELP = "Rank the defences in runs of one release by privacy and utility."
@@ -47,7 +48,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
 
 
 def describe(result: dict[str, Any]) -> str:
-    columns = PRINTED | {"u_rel": "Agreement" if result["utility"] == "agreement" else "Utility"}
+    columns = PRINTED | {"u_rel": utility_name(result, "Utility")}
     width = max(len(row["title"]) for row in result["rows"])
     lines = [" " * (width + 4) + "".join(f"{title:>10}" for title in columns.values())]
     for row in result["rows"]:

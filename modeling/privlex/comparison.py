@@ -70,6 +70,7 @@ def lists_report(metrics: dict[str, Any]) -> Report:
         ],
         caption="Per cent on the test side, with 95% bootstrap intervals. The lead is in balanced "
         f"accuracy, over the first list. Hyperparameters were searched for {searched}.",
+        name="lists",
     )
     add_data(report, metrics)
     return report
@@ -131,5 +132,6 @@ def weights_report(metrics: dict[str, Any]) -> Report:
         ["Concept", *models],
         [[name, *(each[model] or None for model in models)] for name, each in weights.items()],
         folded=f"All {len(weights)} concepts with a weight",
+        name="weights",
     )
     return report

@@ -86,7 +86,7 @@ def detection_report(metrics: dict[str, Any]) -> Report:
             rows.setdefault(name, {})[list_name] = each["balanced_accuracy"]
     rows = dict(sorted(rows.items(), key=lambda row: -max(row[1].values())))
     report.figure(dot_plot(rows, "Balanced accuracy", 0.5), "Zero-shot detection. Chance is 0.5.")
-    for list_name, result in metrics["lists"].items():
+    for number, (list_name, result) in enumerate(metrics["lists"].items(), 1):
         report.heading(
             f"{list_name}: mean balanced accuracy {result['mean_balanced_accuracy']:.1%}"
         )
@@ -97,6 +97,7 @@ def detection_report(metrics: dict[str, Any]) -> Report:
                 for name, each in result["concepts"].items()
             ],
             caption="Per cent, with 95% bootstrap intervals.",
+            name=f"detection-{number}",
         )
     return report
 

@@ -8,6 +8,7 @@ from modeling.privlex.classifier import Classifier
 from modeling.privlex.evaluation import COLUMNS
 from modeling.privlex.plots import weight_bars
 from modeling.reporting import Cell, Report, Stat
+from modeling.table_files import ranged
 
 MOST_PLOTTED = 40
 CREDIT = (
@@ -42,6 +43,7 @@ def training_report(classifier: Classifier, metrics: dict[str, Any]) -> Report:
         f"which chose nothing. PrivLEX is the mean of {len(metrics['seeds'])} seeds; its balanced "
         f"accuracy deviates by {100 * test['deviations']['balanced_accuracy']:.2f} points "
         "between them.",
+        name="results",
     )
     _add_weights(report, classifier)
     add_data(report, metrics)
@@ -50,7 +52,10 @@ def training_report(classifier: Classifier, metrics: dict[str, Any]) -> Report:
 
 
 def score_cells(scores: dict[str, Any], columns: Iterable[str]) -> list[Cell]:
-    return [Cell(f"{100 * scores[name]:z.2f}", _interval(scores, name)) for name in columns]
+    return [
+        ranged(100 * scores[name], [100 * end for end in scores["intervals"][name]], ".2f", ".1f")
+        for name in columns
+    ]
 
 
 def add_data(report: Report, metrics: dict[str, Any]) -> None:
@@ -64,11 +69,12 @@ def add_data(report: Report, metrics: dict[str, Any]) -> None:
     report.table(
         ["Side", "Use", "Private", "Public"],
         [
-            [side.capitalize(), uses[side], f"{count['private']:,}", f"{count['public']:,}"]
+            [side.capitalize(), uses[side], count["private"], count["public"]]
             for side, count in metrics["counts"].items()
         ],
         text_columns=(0, 1),
         caption=f"Labels left out for want of an image: {metrics['missing_images']['total']:,}.",
+        name="data",
     )
 
 
@@ -107,6 +113,7 @@ def _add_weights(report: Report, classifier: Classifier) -> None:
         text_columns=(0, 1, 2),
         folded=f"All {len(ranked)} concepts",
         caption=CREDIT,
+        name="concepts",
     )
 
 

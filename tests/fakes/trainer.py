@@ -6,6 +6,7 @@ from pathlib import Path
 from unittest import mock
 
 from modeling.cli import build_parser
+from modeling.experiment.run_folder import release_id
 from modeling.privlex.settings import SIGLIP
 from modeling.release import Release
 
@@ -47,8 +48,8 @@ class FakeTrainer(ExitStack):
         return result
 
     def _train(self, args, method):
-        examples = Release(args.release).examples()
-        quoted = " ".join(each.question for each in examples)
+        release = Release(args.release)
+        quoted = " ".join(each.question for each in release.examples())
         figures = {"p_cont": 0.25, "u_rel": 0.5, "std": {"p_cont": 0.125}}
         metrics = {"model": args.model or "default/model"}
         written = {"report.html": f"<h1>Report</h1><!--records-->{quoted}<!--/records-->"}
@@ -58,6 +59,8 @@ class FakeTrainer(ExitStack):
         else:
             metrics |= {"methods": dict.fromkeys(["identity", *args.methods], figures)}
             metrics |= {"blank_image": figures, "chance": {"p_cont": 0.1, "attacker_ba": None}}
+            metrics |= {"kind": "tgap", "release": release_id(release), "seeds": args.seeds}
+            written |= {"examples.html": written["report.html"], "tables/summary.csv": "Method"}
             metrics |= {"classes": [quoted], "merged": sorted(p.name for p in args.out.glob("*"))}
             for seed in args.seeds:
                 written |= {f"seed-{seed}/tgap.json": quoted, f"seed-{seed}/tgap.safetensors": "w"}

@@ -49,6 +49,8 @@ def entries_of(line: Line, scheme: Scheme) -> Entries:
 
 def is_eligible(line: Line, entries: Entries) -> bool:
     utility = line["utility_gh"]
-    return bool(utility["question"] and utility["answers"]) and any(
-        map(is_target, entries.values())
-    )
+    return bool(utility["question"] and utility["answers"]) and has_target(entries)
+
+
+def has_target(entries: Entries) -> bool:
+    return any(map(is_target, entries.values()))

@@ -9,7 +9,8 @@ from modeling.arguments import positive_float
 from modeling.defences import ABLATED, DEFENCES, IDENTITY, TGAP, Defence
 from modeling.evaluation.wording import Wording
 from modeling.experiment.commands import options
-from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, PLAN, read_plan
+from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, PLAN, REFERENCES, read_plan
+from modeling.metrics import utility_name
 from modeling.progress import Progress
 from modeling.release import Release
 from modeling.settings import HARDENED_SETTINGS, PRESETS
@@ -131,15 +132,14 @@ def describe(result: dict[str, Any]) -> str:
         "chance": {"p_cont": chance["p_cont"], "fresh_attacker_ba": chance["attacker_ba"]},
         "question only": {"fresh_attacker_ba": chance["question_only_ba"]},
     }
-    return "\n".join(
-        [options.table(rows, COLUMNS), *result["notes"], f"Report: {result['report']}"]
-    )
+    table = options.table(rows, COLUMNS | {"u_rel": utility_name(result)})
+    return "\n".join([table, *result["notes"], f"Report: {result['report']}"])
 
 
 def _method(name: str) -> str:
     if name.replace("-", "_") in DEFENCES:
         return name.replace("-", "_")
-    is_taken = name in (BLANK, MACHINE, OVERLAP, PLAN)
+    is_taken = name in (BLANK, MACHINE, OVERLAP, PLAN, REFERENCES)
     if is_taken or not own_code.class_path(name, own_code.DEFENCE_GROUP):
         raise argparse.ArgumentTypeError(
             f"{name!r} is not one of {', '.join(DEFENCES)}, an installed defence, or module:Class"

@@ -40,7 +40,9 @@ def test_a_finished_run_is_marked_and_scrubbed(marked, release, dataset, home, p
     run, other = finished_run(holding, "tgap"), finished_run(release, "tgap")
     cached(home, record)
     innocent = cached(home, dataset.records.exclude(pk=record.pk).first())
-    assert {"report.html", "metrics.json"} < {path.name for path in holding_marker(home)}
+    assert {"report.html", "examples.html", "metrics.json"} < {
+        path.name for path in holding_marker(home)
+    }
 
     erase_records(dataset, [record.pk])
     assert holding_marker(home) == [] and innocent.exists()

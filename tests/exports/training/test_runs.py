@@ -2,13 +2,16 @@ import json
 from pathlib import Path
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from curation.erasure.services import erase_records
 from exports.models import TrainingRun
 from exports.releases.options import Options
 from exports.releases.services import export_now
 from exports.training.results import figures_of
+from exports.training.services import start_run, why_unsuitable
 from pairveil.core.accounts.models import AccessEvent
 from pairveil.core.errors import UserError
 from pairveil.core.jobs import runner
@@ -16,6 +19,7 @@ from pairveil.core.jobs.models import Job
 from pairveil.core.launcher import machine
 from tests import factories
 from tests.exports.training.finished import finished_run
+from tests.modeling.releases import noise
 
 RUNS = "/api/v1/datasets/main/runs"
 
@@ -57,7 +61,14 @@ def test_seeds_are_jobs_of_their_own_and_are_merged(start, researcher, trainer, 
     ]
     metrics = json.loads(researcher.get(f"{url}/files/metrics.json").getvalue())
     assert metrics["merged"] == ["seed-0", "seed-1"]
-    kept = ["metrics.json", "report.html", "seed-0-tgap.safetensors", "seed-1-tgap.safetensors"]
+    kept = [
+        "examples.html",
+        "metrics.json",
+        "report.html",
+        "seed-0-tgap.safetensors",
+        "seed-1-tgap.safetensors",
+        "tables-summary.csv",
+    ]
     assert stored(home) == run["files"] == kept
     assert not list((home / "work").iterdir())
 
@@ -210,3 +221,45 @@ def test_the_page_shows_each_attribute_and_why_one_has_no_attacker(release, page
     assert all(
         each in page for each in ("Home town: TGAP", "0.875", "0.375", "No attacker for age")
     )
+
+
+def test_the_leaderboard_ranks_runs_that_can_be_compared(release, dataset, pages, cast, trainer):
+    def finished(**chosen):
+        run = start_run(release, "tgap", chosen, None, "admin")
+        factories.run_jobs()
+        return TrainingRun.objects.get(pk=run.pk)
+
+    client, url = pages(cast.researcher), "/d/main/training/leaderboard/v1/"
+    assert "Nothing to rank" in client.get(url).text
+    other, lost = finished(model="other/model"), finished()
+    finished(methods=["hardened"])
+    newest = finished()
+    default_storage.delete(f"{lost.result.folder}/metrics.json")
+    page = client.get(url).text
+    assert all(each in page for each in ("Hardened", "<svg", "not in the file store"))
+    assert "It has another model (other/model, against default/model)." in page
+    assert "Hardened" not in client.get(url, {"run": other.pk}).text
+    assert len(client.get(url, {"format": "csv"}).text.splitlines()) == 4
+    assert "tables-summary.csv" in client.get(newest.get_absolute_url()).text
+    sheet = client.get(f"{newest.get_absolute_url()}report/?examples")
+    assert "sandbox" in sheet["Content-Security-Policy"] and sheet.getvalue()
+    assert AccessEvent.objects.filter(detail=f"{newest}: examples.html").exists()
+
+    erase_records(dataset, [dataset.records.first().pk])
+    release.refresh_from_db()
+    assert "may still rest on them" in client.get(url).text
+    finished()
+    assert "erased from the release between the two" in client.get(url).text
+
+
+def test_labelled_records_with_no_question_are_split_and_can_train(cli, export, tmp_path, dataset):
+    with (tmp_path / "places.jsonl").open("w") as file:
+        for n in range(5):
+            noise(n).save(tmp_path / f"{n}.png")
+            label = {"location": {"estimate": "France", "hardness": 1, "certainty": 5}}
+            datapoint = {"image_id": str(n), "image_url": f"{n}.png", "source": "synthetic"}
+            print(json.dumps({"datapoint": datapoint, "label": label}), file=file)
+    cli("import", tmp_path / "places.jsonl", "--reviewed")
+    assert len(export("v1").sides()) == 5
+    assert not why_unsuitable(dataset.releases.get(), "tgap")
+    assert len(export("v1", "--profile", "public").sides()) == 5

@@ -9,6 +9,7 @@ from tests import needs
 torch = needs.module("torch")
 pytestmark = pytest.mark.ml
 
+import csv
 import json
 import shutil
 from types import SimpleNamespace
@@ -103,6 +104,31 @@ def test_records_appear_only_where_erasure_can_cut_them_out(lab):
     for text in (without_records(page).lower(), metrics.lower()):
         assert "paris" not in text
         assert "record-" not in text
+
+
+def test_only_the_sheet_has_photographs_and_erasure_can_cut_them_out(lab):
+    sheet, photograph = (lab.run / "examples.html").read_text(), "data:image/jpeg"
+    assert sheet.count(photograph) == 2 * 4 and "Paris, France" in sheet
+    assert photograph not in without_records(sheet) + (lab.run / "report.html").read_text()
+    assert "paris" not in without_records(sheet).lower()
+    seed = Seed(Release(lab.release), lab.run, 0)
+    same, gated = (seed.read(k)["moved"]["record-8"]["shares"] for k in ("identity", "hardened"))
+    assert max(same) == 0 < max(gated)
+
+
+def test_every_table_but_the_samples_is_saved_and_ranked(lab, tmp_path):
+    page, saved = (lab.run / "report.html").read_text(), list((lab.run / "tables").iterdir())
+    assert len(saved) == 2 * without_records(page).count("<table>")
+    assert not any("paris" in path.read_text().lower() for path in saved)
+    tgap = metrics_of(lab.run)["methods"]["tgap"]
+    assert command("compare", lab.run, "--out", tmp_path)[0] == 0
+    for path, column in (
+        (lab.run / "tables/summary.csv", "P.Cont"),
+        (tmp_path / "leaderboard.csv", "Leak"),
+    ):
+        rows = {row["Method"]: row for row in csv.DictReader(path.read_text().splitlines())}
+        figures = [float(rows["TGAP"][column + end]) for end in ("", " low", " high")]
+        assert figures == [tgap["p_cont"], *tgap["intervals"]["p_cont"]]
 
 
 def test_the_token_caches_files_are_named_for_their_images(lab):

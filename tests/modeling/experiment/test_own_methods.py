@@ -18,6 +18,7 @@ from types import SimpleNamespace
 from PIL import Image
 
 from modeling import cli
+from modeling.experiment.commands import train as train_command
 from tests.modeling.experiment.test_score_answers import MANUAL
 from tests.modeling.records import command, few_attackers
 from tests.modeling.releases import record, write_release
@@ -185,3 +186,32 @@ def test_so_does_one_in_an_attacker_or_a_model(lab, tmp_path, module, flag, text
     module(re.sub("Nearest|Colours", "It", text))
     status, reply = lab.train(tmp_path, "--methods", "identity", flag, "theirs:It")
     assert status == 1 and re.search(f"{told}.*\n.*theirs.py, line", reply["error"]), reply
+
+
+RED = """
+from modeling.defences import Defence
+
+class Red(Defence):
+    def filter_tokens(self, tokens):
+        return tokens + 1
+"""
+
+
+def test_without_questions_utility_is_agreement_and_is_named_so(lab, module, tmp_path):
+    module(RED)
+    images = {str(n): Image.new("RGB", (8, 8), ((255, n, 0), (0, n, 255))[n % 2]) for n in range(8)}
+    records = [record(id, question="", answers=(), type="nurse") for id in images]
+    splits = {0: {"train": list("0123"), "test": list("4567")}}
+    release = write_release(tmp_path / "v1", records, images=images, scheme=SCHEME, splits=splits)
+    (tmp_path / "prompts.toml").write_text('ordinary = ["Was ist das?"]')
+    out = tmp_path / "run"
+    train = ["train", "tgap", release, "--out", out, *lab.model, "--cache", tmp_path / "cache"]
+    train += ["--methods", "theirs:Red", "--prompt-file", tmp_path / "prompts.toml"]
+    status, metrics = command(*train)
+    assert (status, metrics["utility"]) == (0, "agreement")
+    assert [each["u_rel"] for each in metrics["methods"].values()] == [1, 0.5]
+    assert "Was ist das?" in (out / "examples.html").read_text()
+    assert "Agreement" in train_command.describe(metrics)
+    assert command(*train)[1]["methods"] == metrics["methods"]
+    assert command("compare", out, "--out", tmp_path)[0] == 0
+    assert ",Agreement," in (tmp_path / "leaderboard.csv").read_text()
