@@ -27,7 +27,7 @@ _TABLE = {
         audits-api:report
         releases:index,detail,download,splits,compare,publish,delete
         releases-api:releases,release,download,splits,compare
-        training:index,compare,start,run,report,file,cancel,retry,delete,score
+        training:index,compare,leaderboard,start,run,report,file,cancel,retry,delete,score
         training-api:runs,run,cancel,retry,file  scoring-api:scoring
     """,
     "admin": """
