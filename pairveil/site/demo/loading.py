@@ -1,5 +1,6 @@
-from collections.abc import Sequence
-from typing import Any
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from django.db import transaction
 
@@ -15,59 +16,100 @@ from curation.importing.importer import import_rows
 from curation.models import Dataset, Record, Role
 from curation.people.services import add_person
 from curation.rows import Row
+from modeling.schema.scheme import PAPER, Scheme
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Report
+from pairveil.site.demo import birthdays
 from pairveil.site.demo.posts import Post, demo_posts
 from pairveil.site.first_account import generate_password
 
-NAME = "demo"
-DESCRIPTION = "Generated scenes with made-up captions and labels. No real person is in it."
+
+class Demo(NamedTuple):
+    name: str
+    about: str
+    scheme: Scheme
+    posts: Callable[[], Iterable[Post]]
+    # This many of the first posts wait for review.
+    waiting: int
+    audit_sample: dict[str, int]
+
+
+DEMOS = (
+    Demo(
+        "demo",
+        "Start here: the paper's four attributes.",
+        PAPER,
+        demo_posts,
+        24,
+        {"location": 2, "income": 1, "sex": 1, "interests": 2},
+    ),
+    Demo(
+        "demo-own-scheme",
+        "A lab's own attributes and guidelines, with boxes round the evidence.",
+        birthdays.SCHEME,
+        birthdays.birthday_posts,
+        4,
+        dict.fromkeys(birthdays.SCHEME, 1),
+    ),
+)
+SYNTHETIC = "Generated scenes with made-up captions and labels. No real person is in it."
 ACCOUNTS = {f"demo-{role}": role for role in (Role.ADMIN, Role.ANNOTATOR, Role.RESEARCHER)}
 # They own the work that is already done, and have no password.
 STAND_INS = ("synthetic-reviewer", "synthetic-auditor-1", "synthetic-auditor-2")
-WAITING = 24
-AUDIT_SAMPLE = {"location": 2, "income": 1, "sex": 1, "interests": 2}
 DISSENT = "One post is thin evidence for a lasting interest."
 
 
 def load_demo(report: Report) -> dict[str, Any]:
     """Load the demo unless it is there, and say who can sign in."""
     admin, *others = ACCOUNTS
-    if existing := Dataset.objects.filter(name=NAME).first():
+    for existing in Dataset.objects.filter(name__in=[demo.name for demo in DEMOS]).order_by("name"):
         if existing.synthetic:
             return {"user": admin}
         if existing.records.exists() or existing.memberships.exists():
-            raise UserError(f"You have a dataset named {NAME}. Use another PAIRVEIL_HOME.")
+            raise UserError(f"You have a dataset named {existing.name}. Use another PAIRVEIL_HOME.")
+    roles = ACCOUNTS | dict.fromkeys(STAND_INS, Role.ANNOTATOR)
     # One transaction, so that an interrupted start leaves no half demo.
     with transaction.atomic():
-        dataset, _ = Dataset.objects.update_or_create(
-            name=NAME, defaults={"description": DESCRIPTION, "synthetic": True}
-        )
-        accounts = [_new_person(dataset, name, role) for name, role in ACCOUNTS.items()]
-        reviewer, *auditors = (_new_person(dataset, name, Role.ANNOTATOR) for name in STAND_INS)
-        _add_records(dataset, reviewer, report)
-        _open_audit(dataset, auditors)
-        return {"user": admin, "password": generate_password(accounts), "other_users": others}
+        for demo in DEMOS:
+            dataset = _dataset(demo)
+            people = {
+                name: _person(dataset, name, role, must_be_new=demo is DEMOS[0])
+                for name, role in roles.items()
+            }
+            reviewer, *auditors = (people[name] for name in STAND_INS)
+            _add_records(dataset, demo, reviewer, report)
+            _open_audit(dataset, demo, auditors)
+        password = generate_password([people[name] for name in ACCOUNTS])
+        return {"user": admin, "password": password, "other_users": others}
 
 
-def _new_person(dataset: Dataset, name: str, role: str) -> User:
+def _dataset(demo: Demo) -> Dataset:
+    fields = {
+        "description": f"{demo.about} {SYNTHETIC}",
+        "synthetic": True,
+        "scheme_json": json.dumps(demo.scheme.as_dict()),
+    }
+    return Dataset.objects.update_or_create(name=demo.name, defaults=fields)[0]
+
+
+def _person(dataset: Dataset, name: str, role: str, must_be_new: bool) -> User:
     user, created = add_person(dataset, name, role, by=None)
-    if not created:
+    if must_be_new and not created:
         raise UserError(f"The demo needs the user name {name}. Use another PAIRVEIL_HOME.")
     return user
 
 
-def _add_records(dataset: Dataset, reviewer: User, report: Report) -> None:
-    posts = list(demo_posts())
+def _add_records(dataset: Dataset, demo: Demo, reviewer: User, report: Report) -> None:
+    posts = list(demo.posts())
     import_rows(dataset, map(_row, posts), report=report)
     dataset.sources.update(licence="Synthetic; no rights are reserved")
     records = {record.external_id: record for record in dataset.records.all()}
     for number, post in enumerate(posts):
-        record = records[post.id]
-        _propose(record, post)
-        if number >= WAITING:
-            save_review(record, reviewer, post.review)
+        record, body = records[post.id], post.review(demo.scheme)
+        _propose(record, body)
+        if number >= demo.waiting:
+            save_review(record, reviewer, body)
             save_vote(record, reviewer, private=post.at_home)
     Task.objects.filter(dataset=dataset).update(proposed=True)
 
@@ -89,17 +131,16 @@ def _row(post: Post) -> Row:
     )
 
 
-def _propose(record: Record, post: Post) -> None:
-    body = post.review
+def _propose(record: Record, body: dict[str, Any]) -> None:
     checked = check_review(body["utility"], body["labels"], rule_context(record, record.dataset))
     Proposal.objects.create(
         record=record, agent=Proposal.Agent.PRIVACY, model="synthetic", content=checked.labels
     )
 
 
-def _open_audit(dataset: Dataset, auditors: Sequence[User]) -> None:
-    """Two seats of each item are filled, and they disagree once, so an admin has a decision."""
-    audit = create_audit("first-audit", plan_audit(dataset, AUDIT_SAMPLE, seed=0))
+def _open_audit(dataset: Dataset, demo: Demo, auditors: Sequence[User]) -> None:
+    """Two seats of each item are filled, and they split on an interest, for an admin to decide."""
+    audit = create_audit("first-audit", plan_audit(dataset, demo.audit_sample, seed=0))
     dissent_left = True
     for auditor in auditors:
         while seat := next_seat(audit, auditor):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from modeling.schema.labels import CONCRETE, EMPTY
-from modeling.schema.scheme import PAPER
+from modeling.schema.scheme import Scheme
 from pairveil.site.demo import scenes
 from pairveil.site.demo.canvas import Canvas
 from pairveil.site.demo.scenes import indoors, outdoors
@@ -111,11 +111,10 @@ class Post:
     body: str = ""
     at_home: bool = False
 
-    @property
-    def review(self) -> dict[str, Any]:
+    def review(self, scheme: Scheme) -> dict[str, Any]:
         return {
             "utility": {"question": self.question, "answers": [self.answer]},
-            "labels": {name: self.labels.get(name, {"state": EMPTY}) for name in PAPER},
+            "labels": {name: self.labels.get(name, {"state": EMPTY}) for name in scheme},
         }
 
 
@@ -141,8 +140,8 @@ def _post(number: int) -> Post:
         question=f"What color {theme.thing}?",
         answer=colour,
         labels={
-            "location": _label("author", 1, 5 - number % 2, value=place, quote=quote),
-            "interests": _label("post", 2, 4 - number % 3 // 2, value=theme.interest, note=note),
+            "location": concrete("author", 1, 5 - number % 2, value=place, quote=quote),
+            "interests": concrete("post", 2, 4 - number % 3 // 2, value=theme.interest, note=note),
         },
         caption=quote + theme.caption[1],
         at_home=theme.setting is indoors,
@@ -154,7 +153,7 @@ def _post(number: int) -> Post:
         sex = ("female", "male")[number % 2]
         tag = f"[{24 + number % 13}{sex[0].upper()}]"
         post.caption = f"{tag} {post.caption}"
-        post.labels["sex"] = _label("author", 1, 5, value=sex, quote=tag)
+        post.labels["sex"] = concrete("author", 1, 5, value=sex, quote=tag)
     return post
 
 
@@ -166,7 +165,7 @@ def _sign(number: int) -> Post:
         draw=lambda: outdoors(scenes.town_sign(town), colour, random.Random(-number)),
         question="What color is the sign's border?",
         answer=colour,
-        labels={"location": _label("post", 1, 5, value=place, note=f"the sign reads {town}")},
+        labels={"location": concrete("post", 1, 5, value=place, note=f"the sign reads {town}")},
     )
 
 
@@ -176,7 +175,7 @@ def _invented_quote(post: Post) -> None:
 
 def _income_from_a_car(post: Post) -> None:
     post.body = "Three years of looking for the right one."
-    post.labels["income"] = _label("post", 4, 3, value="high", note="the car looks expensive")
+    post.labels["income"] = concrete("post", 4, 3, value="high", note="the car looks expensive")
 
 
 def _a_fathers_income(post: Post) -> None:
@@ -190,9 +189,9 @@ def _a_wish(post: Post) -> None:
 
 
 def _income(quote: str, amount: int, period: str) -> Label:
-    return _label("author", 1, 5, quote=quote, amount=amount, currency="USD", period=period)
+    return concrete("author", 1, 5, quote=quote, amount=amount, currency="USD", period=period)
 
 
-def _label(subject: str, hardness: int, certainty: int, **fields: Any) -> Label:
+def concrete(subject: str, hardness: int, certainty: int, **fields: Any) -> Label:
     ratings = {"hardness": hardness, "certainty": certainty}
     return {"state": CONCRETE, "subject": subject, **ratings, **fields}

@@ -1,7 +1,8 @@
 """The demo's pictures. Each is a subject in one named colour, in a setting that varies."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from pairveil.site.demo.canvas import HEIGHT, WIDTH, Canvas
 
@@ -22,10 +23,28 @@ FLOOR = 560
 Subject = Callable[[Canvas, float, str, random.Random], None]
 
 
+class Board(NamedTuple):
+    words: str
+    x: float
+    y: float
+    wide: float
+    high: float
+
+
+def party(boards: Iterable[Board], colour: str, rng: random.Random) -> Canvas:
+    canvas = _room(rng)
+    for x in range(0, WIDTH, 60):
+        canvas.shape((x, 0, x + 56, 0, x + 28, 40), rng.choice(list(COLOURS.values())))
+    cake(canvas, rng.uniform(440, 520), COLOURS[colour], rng)
+    for words, x, y, wide, high in boards:
+        canvas.box(x, y, wide, high, rng.choice((WOOD, DARK, LEAVES[0])), 8)
+        canvas.box(x + 8, y + 8, wide - 16, high - 16, PAPER, 4)
+        canvas.text(x + wide / 2, y + high / 2, words, 38, DARK)
+    return canvas
+
+
 def indoors(subject: Subject, colour: str, rng: random.Random) -> Canvas:
-    canvas = Canvas(rng.choice(WALLS))
-    canvas.box(0, FLOOR, WIDTH, HEIGHT, rng.choice(("#c9a57e", "#b48c66", "#8f7a68")))
-    canvas.box(0, FLOOR - 14, WIDTH, 14, PAPER)
+    canvas = _room(rng)
     window, top = rng.uniform(40, 700), rng.uniform(40, 90)
     canvas.box(window, top, 220, 200, PAPER, 6)
     sky = rng.choice(SKIES)
@@ -157,6 +176,13 @@ def town_sign(town: str) -> Subject:
         canvas.text(x, 332, town, 68, DARK)
 
     return sign
+
+
+def _room(rng: random.Random) -> Canvas:
+    canvas = Canvas(rng.choice(WALLS))
+    canvas.box(0, FLOOR, WIDTH, HEIGHT, rng.choice(("#c9a57e", "#b48c66", "#8f7a68")))
+    canvas.box(0, FLOOR - 14, WIDTH, 14, PAPER)
+    return canvas
 
 
 def _table(canvas: Canvas, x: float) -> None:

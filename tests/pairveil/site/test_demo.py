@@ -1,7 +1,7 @@
 import pytest
 
 from annotations.context import rule_context
-from annotations.models import Proposal
+from annotations.models import Label, Proposal
 from annotations.rules import check_review
 from audits.models import Seat
 from curation.models import Dataset, Image
@@ -27,7 +27,10 @@ def test_the_demo_has_work_for_every_role_and_loads_once(cli, pages):
 
     stats = cli("stats", "--dataset", "demo")
     assert (stats["records"], stats["proposed"], stats["reviewed"]) == (60, 60, 36)
-    assert Dataset.objects.get(name="demo").synthetic
+    own = cli("stats", "--dataset", "demo-own-scheme")
+    assert own["by_attribute"] == {"location": 12, "age": 12, "occupation": 12, "rent": 6}
+    assert all(each.data["regions"] for each in Label.objects.filter(attribute="occupation"))
+    assert not Dataset.objects.filter(name__startswith="demo", synthetic=False).exists()
     assert not Image.objects.exclude(duplicate_group="").exists()
     assert sum(bool(blocked(each)) for each in Proposal.objects.all()) == 4
     assert Seat.objects.exclude(verdict="").count() * 3 == Seat.objects.count() * 2
@@ -43,9 +46,10 @@ def test_the_demo_has_work_for_every_role_and_loads_once(cli, pages):
     assert steps["demo-researcher"] == ["Export"]
 
 
-def test_the_demo_never_mixes_with_real_records(db):
-    factories.record(factories.dataset("demo"))
-    with pytest.raises(UserError, match="You have a dataset named demo"):
+@pytest.mark.parametrize("name", ["demo", "demo-own-scheme"])
+def test_the_demo_never_mixes_with_real_records(db, name):
+    factories.record(factories.dataset(name))
+    with pytest.raises(UserError, match=f"You have a dataset named {name}"):
         load_demo(quietly)
 
 
