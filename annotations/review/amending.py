@@ -152,6 +152,9 @@ def _take(task: Task, dataset: Dataset, user: User, role: str) -> None:
     is_blind = marks.not_shown_to(dataset, user)
     if is_blind and not Task.objects.filter(is_blind, pk=task.pk).exists():
         raise Conflict("Practice showed you this record's labels, so someone else reviews it.")
+    may_overrule = role == Role.ADMIN and not task.opinions.exists()
+    if task.kind == Task.Kind.FIRST and not may_overrule and task.barred.contains(user):
+        raise Conflict("This record waits for a review by someone else.")
     if role != Role.ADMIN:
         limits.require_allowed(task, dataset, user)
     if not holds.take(task, dataset, user):
