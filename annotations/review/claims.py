@@ -79,6 +79,8 @@ def why_stale(claim: Claim, user: User) -> str:
     """Why this claim can no longer change its record; blank while it can."""
     if claim.kind == Claim.Kind.PRACTICE and (reason := practice.why_withdrawn(claim)):
         return reason
+    if claim.outcome == Claim.Outcome.RECALLED:
+        return CHANGED
     if claim.outcome not in (Claim.Outcome.OPEN, Claim.Outcome.DROPPED):
         return f"You have already {claim.outcome} this record, perhaps in another tab."
     if claim.kind == Claim.Kind.CHECK:

@@ -164,7 +164,7 @@ def _revise_verdicts(claim: Claim, checked: Checked) -> None:
     """A proposal is judged by the last word of the person to whom it was put."""
     ended = (Claim.Outcome.SUBMITTED, Claim.Outcome.EXCLUDED)
     firsts = claim.record.claims.filter(user=claim.user_id, version=0, outcome__in=ended)
-    if first := firsts.exclude(kind__in=(Claim.Kind.CHECK, Claim.Kind.SETTLEMENT)).first():
+    if first := firsts.exclude(kind__in=(Claim.Kind.CHECK, Claim.Kind.SETTLEMENT)).last():
         first.dataset = claim.dataset
         first.verdicts = verdicts(first, checked)
         first.save(update_fields=["verdicts"])
