@@ -2,8 +2,9 @@
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotations.cases import threads
 from annotations.labelling import save_review, save_vote
-from annotations.models import Proposal, ProposalRun, RunItem
+from annotations.models import Example, Proposal, ProposalRun, RunItem
 from annotations.review import outcomes, queue
 from annotations.schemes.changing import set_scheme
 from audits.lifecycle import create_audit
@@ -33,6 +34,11 @@ def populate(dataset, cast, text="plain words"):
         body["utility"] = {"question": f"What color is {text}?", "answers": [text], "confirm": text}
         save_review(record, cast.annotator, body)
         save_vote(record, cast.annotator, private=number % 2 == 0)
+    for record in records[:6]:
+        threads.write(record, cast.annotator, "annotator", text)
+        threads.write(record, cast.admin, "admin", text, settles=True)
+        labels = dict(record.labels.values_list("attribute", "data"))
+        Example.objects.create(record=record, labels=labels, explanation=text, added_in=2)
     dataset.sources.update(licence=text, basis=text)
     flagged = queue.next_offer(dataset, cast.annotator).claim
     outcomes.flag(dataset, cast.annotator, flagged.pk, text)
