@@ -15,7 +15,8 @@ from annotations.models import Change, Label, Review, Task, Vote
 from annotations.rules import Checked, check_review
 from annotations.schemes import versions
 from curation.models import Record
-from modeling.schema.labels import EMPTY
+from modeling.schema.fields import Fields
+from modeling.schema.labels import CONCRETE, EMPTY
 from modeling.schema.language.text import plain
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Invalid, Problem, UserError
@@ -39,12 +40,12 @@ def _check(
     checked = check_review(utility, labels, rule_context(record, record.dataset))
     returned = review if review and review.unassessed and not review.excluded_for else None
     kept = {
-        attribute: label.data
+        attribute: same
         for attribute, label in stored.items()
         if (label.inherited or returned)
         and not (label.awaits_correction or label.retired)
         and isinstance(labels, Mapping)
-        and labels.get(attribute) == label.data
+        and (same := _with_new_boxes(label.data, labels.get(attribute)))
     }
     spared, task = set(kept), checked.utility
     if returned and _is_utility_settled(record, returned, utility):
@@ -56,6 +57,21 @@ def _check(
         if finding.field.removeprefix("labels.").partition(".")[0] not in spared
     )
     return Checked(task, checked.labels | kept, findings)
+
+
+def _with_new_boxes(stored: dict[str, Any], given: object) -> dict[str, Any] | None:
+    """The stored label, if the given one differs from it in nothing but sound boxes."""
+    if given == stored:
+        return stored
+    if not isinstance(given, Mapping) or _unboxed(given) != _unboxed(stored):
+        return None
+    fields = Fields("", given)
+    boxes = fields.regions() if stored["state"] == CONCRETE else []
+    return None if fields.findings else _unboxed(stored) | ({"regions": boxes} if boxes else {})
+
+
+def _unboxed(label: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in label.items() if key != "regions"}
 
 
 def _is_utility_settled(record: Record, review: Review, given: object) -> bool:
@@ -289,6 +305,14 @@ def _write_labels(
         for attribute, label in stored.items()
         if label.data == labels[attribute] and not (label.awaits_correction or label.retired)
     }
+    # Boxes alone do not give an inherited label the evidence that it lacks.
+    still_inherited = {
+        attribute: {"inherited": True, "breaks": label.breaks}
+        for attribute, label in stored.items()
+        if label.inherited
+        and not (label.awaits_correction or label.retired)
+        and _unboxed(label.data) == _unboxed(labels[attribute])
+    }
     if replaced := stored.keys() - untouched:
         record.labels.filter(attribute__in=replaced).delete()
     Label.objects.bulk_create(
@@ -299,6 +323,7 @@ def _write_labels(
             written_by=user,
             kept=attribute in kept,
             awaits_correction=user.pk in kept.get(attribute, ()),
+            **still_inherited.get(attribute, {}),
         )
         for attribute, data in labels.items()
         if attribute not in untouched and data["state"] != EMPTY

@@ -177,6 +177,25 @@ def test_an_inherited_label_left_alone_needs_no_evidence(me, record):
     }
 
 
+def test_boxes_alone_leave_a_label_inherited_and_ask_for_no_evidence(me, record):
+    record.tasks.all().delete()
+    Review.objects.create(record=record, question="What?", answers=["That"])
+    bare, boxes = {"state": "concrete", "value": "male"}, {"regions": [[0.1, 0.2, 0.3, 0.4]]}
+    Label.build(record, "sex", bare, inherited=True, breaks=["Rate it."]).save()
+    for given, status, stored in (
+        (bare | {"regions": [[10, 20, 30, 40]]}, 400, bare),
+        (bare | boxes | {"value": "female"}, 400, bare),
+        (bare | boxes, 200, bare | boxes),
+        (bare | {"regions": []}, 200, bare),
+    ):
+        opened = me.post("open", {"record": record.pk})
+        opened["form"]["labels"]["sex"] = given
+        me.post(opened["task"], opened["form"], status=status)
+        label = record.labels.get()
+        assert (label.data, label.inherited, label.breaks) == (stored, True, ["Rate it."])
+    assert record.changes.filter(action="amended").count() == 2
+
+
 def test_a_correction_shows_why_and_goes_stale_if_more_is_sent_back(me, cast, dataset):
     record = factories.reviewed(dataset, cast.admin, FULL["labels"])
     Proposal.objects.create(record=record, agent="privacy", model="m", content={})
