@@ -12,10 +12,14 @@ from modeling.tables import field_name
 
 NAMES_A_PERSON = "It names a person. Only an author is kept, as a hash that erasure can find."
 _PERSON = re.compile(
-    r"(post|image|photo)?(author|user|owner|photographer|uploader|creator|poster|account|artist)s?"
-    r"(full|user|display|nick|screen)?(name|id|nsid|url|handle|email|profile(url)?)?"
-    r"|(screen|nick|full|display)name|handle|email(address)?|annotator|(completed|updated|posted)by"
+    r"(post|image|photo|original|reddit|flickr|twitter|instagram)?"
+    r"(author|user|owner|photographer|uploader|creator|poster|account|artist)s?"
+    r"(full|first|last|real|user|display|nick|screen)?"
+    r"(name|id|nsid|url|handle|email|profile(url)?)?"
+    r"|(screen|nick|full|first|last|real|display|sur)name|handle|email(address)?|annotator|byline"
+    r"|(completed|updated|posted|created|uploaded|submitted|shared|written|taken|shot|photo)by"
 )
+_HOLDS_THE_AUTHOR = "Its values that hold the author's name are left out."
 _MAX_VALUE = 50_000
 
 
@@ -53,17 +57,19 @@ def _cleaned(value: Any, column: str, reasons: dict[str, str], author: str, dept
         reasons[column] = "What is nested over 12 deep in it is left out."
     elif isinstance(value, dict):
         reasons |= {f"{column}.{key}": why for key in value if (why := why_never_kept(str(key)))}
+        named = {key for key in value if _mentions(str(key), author)}
+        reasons |= {column: _HOLDS_THE_AUTHOR} if named else {}
         return {
             str(key): _cleaned(each, column, reasons, author, depth + 1)
             for key, each in value.items()
-            if not why_never_kept(str(key))
+            if key not in named and not why_never_kept(str(key))
         }
     elif isinstance(value, list | tuple):
         return [_cleaned(each, column, reasons, author, depth + 1) for each in value]
     elif is_embedded(value):
         reasons[column] = "It holds another image, or bytes, and a record has one image."
-    elif isinstance(value, str) and author not in NO_AUTHOR and _mentions(value, author):
-        reasons[column] = "Its values that hold the author's name are left out."
+    elif isinstance(value, str) and _mentions(value, author):
+        reasons[column] = _HOLDS_THE_AUTHOR
     elif value is None or isinstance(value, str | int | float):
         return None if value == "" or value != value else value
     else:
@@ -72,5 +78,7 @@ def _cleaned(value: Any, column: str, reasons: dict[str, str], author: str, dept
 
 
 def _mentions(text: str, name: str) -> bool:
+    if name in NO_AUTHOR:
+        return False
     text = plain(text)
     return name in text and bool(re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", text))

@@ -61,3 +61,20 @@ def test_the_last_of_a_posts_lines_in_the_vip_benchmark_counts(cli, tmp_path):
     assert ["labelled again" in each["reason"] for each in result["unused"]] == [True]
     assert set(Label.objects.values_list("value", flat=True)) == {"31", "50"}
     assert cli("import", path, "--reviewed")["unchanged"] == 2
+
+
+def test_metadata_keeps_no_name_that_an_erasure_could_not_find(cli, tmp_path):
+    row = paper_row(0)
+    row["datapoint"] |= {
+        "author": "quiet_otter",
+        "Taken by": "Somebody Else",
+        "flickr_user": "somebody",
+        "credit": "Photo: Quiet_Otter",
+        "votes": {"u/quiet_otter": 1, "total": 7},
+    }
+    result = cli("import", paper_file(tmp_path, [row]))
+    held = Record.objects.get().metadata
+    assert held["votes"] == {"total": 7}
+    assert not any(name in str(held).lower() for name in ("otter", "somebody"))
+    listed = {each["where"].partition("datapoint.")[2] for each in result["unused"]}
+    assert listed == {"Taken by", "flickr_user", "credit", "votes"}
