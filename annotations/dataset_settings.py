@@ -6,7 +6,7 @@ from typing import Any
 import pycountry
 from django.db import transaction
 
-from annotations.independent import opinions
+from annotations.independent import opinions, seats
 from annotations.models import Label, Opinion
 from annotations.schemes.versions import known_attributes
 from curation.models import Dataset
@@ -17,10 +17,17 @@ from pairveil.core.errors import UserError
 
 HOURS_IN_A_YEAR = 366 * 24
 MAX_RATE = 1_000_000
+SEATING = {"reviews_per_record", "independent_share"}
+
+
+def change_settings(dataset: Dataset, values: Mapping[str, Any], by: User) -> None:
+    _store(dataset, values, by)
+    if values.keys() & SEATING:
+        opinions.settle_sufficient(dataset)
 
 
 @transaction.atomic
-def change_settings(dataset: Dataset, values: Mapping[str, Any], by: User) -> None:
+def _store(dataset: Dataset, values: Mapping[str, Any], by: User) -> None:
     changed = {name: value for name, value in values.items() if getattr(dataset, name) != value}
     if is_scale_fixed(dataset, changed.get("income_scale", dataset.income_scale)):
         raise UserError(
@@ -37,8 +44,8 @@ def change_settings(dataset: Dataset, values: Mapping[str, Any], by: User) -> No
     if changed:
         dataset.save(update_fields=list(changed))
         log_access(by, dataset.pk, "changed settings", ", ".join(changed))
-    if changed.keys() & {"reviews_per_record", "independent_share"}:
-        opinions.follow_settings(dataset)
+    if changed.keys() & SEATING:
+        seats.reseat(dataset)
 
 
 def is_scale_fixed(dataset: Dataset, scale: str) -> bool:

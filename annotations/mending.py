@@ -7,7 +7,18 @@ from django.db.models import F
 
 from annotations import intake
 from annotations.browse import search
-from annotations.models import Change, Claim, Label, Proposal, Reply, Review, RunItem, Task, Vote
+from annotations.models import (
+    Change,
+    Claim,
+    Label,
+    Opinion,
+    Proposal,
+    Reply,
+    Review,
+    RunItem,
+    Task,
+    Vote,
+)
 from annotations.rejections import misses
 from annotations.schemes import versions
 from annotations.schemes.changing import mend_queue
@@ -27,9 +38,14 @@ _PRIVACY = Proposal.Agent.PRIVACY
 
 @before_mend
 def compare_labels(dataset: Dataset, mends: Sequence[Mend]) -> None:
-    found = Review.objects.filter(record__in=[each.stored["pk"] for each in mends])
+    pks = [each.stored["pk"] for each in mends]
+    found = Review.objects.filter(record__in=pks)
     rows = found.values("record", "question", "answers", "unassessed")
     reviews: dict[int, Any] = {each["record"]: each for each in rows}
+    # An independent review rests on the record as it is, just as a settled one does.
+    given = Opinion.objects.filter(record__in=pks, state=Opinion.State.GIVEN, record__review=None)
+    begun = set(given.values_list("record", flat=True))
+    reviews |= {pk: {"unassessed": []} for pk in begun}
     labelled = [each.stored["pk"] for each in mends if each.new.labels]
     proposed = _imported_proposals(labelled)
     labels = Label.objects.filter(record__in=[pk for pk in labelled if pk in reviews])
@@ -48,6 +64,8 @@ def compare_labels(dataset: Dataset, mends: Sequence[Mend]) -> None:
             # A miss that an audit found is for a reviewer to settle, not for a file.
             unassessed = [name for name in mend.review["unassessed"] if name not in missed[pk]]
             _compare_with_review(mend, unassessed, before, settled)
+            if pk in begun and mend.new.reviewed:
+                mend.kept["state to reviewed"] = "is being reviewed by several people"
             continue
         mend.labels = {
             name: label

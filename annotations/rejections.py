@@ -108,6 +108,8 @@ def resubmitted(
 
 def _writers(history: list[Change], attribute: str, data: Data, last: int | None) -> set[int]:
     wrote = [each.user_id for each in history if says_the_same(data, each.new.get(attribute))]
+    # Reviews can agree in other words, so each of several reviewers stands behind the label.
+    wrote += [each.user_id for each in history if each.action == Change.Action.INDEPENDENT]
     return {user for user in (*wrote, last) if user}
 
 

@@ -183,14 +183,14 @@ def _size_warning(
 
 
 def _annotations(dataset: Dataset, attributes: list[str]) -> dict[sampling.Unit, Annotation]:
-    earlier = _earlier_writers(dataset)
+    earlier, reviewed_by = _earlier_writers(dataset), _independent_reviewers(dataset)
     labels = Label.objects.annotations(dataset.pk).filter(attribute__in=attributes)
     columns = ("record__source__name", "record__external_id", "record", "attribute", "data")
     found = {}
     for source, source_id, record, attribute, data, inherited, writer in labels.values_list(
         *columns, "inherited", "written_by"
     ):
-        writers = earlier.get((record, attribute, *_answer(data)), set())
+        writers = earlier.get((record, attribute, *_answer(data)), set()) | reviewed_by[record]
         found[sampling.Unit(attribute, source, source_id)] = Annotation(
             record,
             attribute,
@@ -213,6 +213,15 @@ def _earlier_writers(dataset: Dataset) -> dict[tuple[Any, ...], set[int]]:
             if attribute in dataset.scheme:
                 writers[record, attribute, *_answer(label)].add(user)
     return writers
+
+
+def _independent_reviewers(dataset: Dataset) -> dict[int, set[int]]:
+    """Each has judged the record's labels already, whether in other words or overruled."""
+    people = defaultdict(set)
+    given = Change.objects.filter(record__dataset=dataset, action=Change.Action.INDEPENDENT)
+    for record, user in given.values_list("record", "user"):
+        people[record].add(user)
+    return people
 
 
 def _answer(label: dict[str, Any]) -> tuple[str, str]:

@@ -44,7 +44,7 @@ def details(dataset: Dataset, record: Record, user: User, role: str) -> dict[str
                 key: getattr(change, key)
                 for key in ("at", "action", "old", "new", "reason", "link", "scheme_version")
             }
-            for change in record.changes.select_related("user").order_by("-pk")
+            for change in record.changes.select_related("user").order_by("-at", "-pk")
         ],
         "related": summaries(dataset, _related_ids(dataset, record)),
         "explanation": explanation(record, user, role),

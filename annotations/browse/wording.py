@@ -55,7 +55,7 @@ def proposal_rows(proposal: Mapping[str, Any], scheme: Scheme) -> list[tuple[str
     if not content:
         return []
     if proposal["agent"] == Proposal.Agent.UTILITY:
-        return [(_TITLES["utility"], _phrase("utility", content))]
+        return [(_TITLES["utility"], phrase("utility", content))]
     return [
         (title(attribute), label_phrase(content[attribute]))
         for attribute in _in_order(content, scheme)
@@ -69,7 +69,7 @@ def change_in_words(change: Mapping[str, Any], scheme: Scheme) -> dict[str, Any]
         rows = _mended_rows(old, new)
     else:
         keys = _in_order(old | new, scheme)
-        rows = [(title(x), _phrase(x, old.get(x)), _phrase(x, new.get(x))) for x in keys]
+        rows = [(title(x), phrase(x, old.get(x)), phrase(x, new.get(x))) for x in keys]
     return {**change, "verb": Change.Action(change["action"]).label, "rows": rows}
 
 
@@ -88,7 +88,7 @@ def _mended_rows(
 
 def _as_imported(key: str, value: Any) -> Phrase:
     if key == "privacy" or value is None:
-        return _phrase("private", value)
+        return phrase("private", value)
     return Phrase("; ".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
@@ -98,7 +98,7 @@ def _in_order(keys: Iterable[str], scheme: Scheme) -> list[str]:
     return sorted(keys, key=lambda key: (places.get(key, len(places)), key))
 
 
-def _phrase(key: str, value: Any) -> Phrase:
+def phrase(key: str, value: Any) -> Phrase:
     if value is None:
         return Phrase()
     if key == "utility":

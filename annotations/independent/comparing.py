@@ -16,6 +16,8 @@ from modeling.schema.labels import CONCRETE, EMPTY
 UTILITY, EXCLUSION = "utility", "excluded_for"
 
 Part = dict[str, Any]
+# A state, and the category of a concrete label.
+Answer = tuple[str, str]
 
 
 class Reading(NamedTuple):
@@ -61,9 +63,14 @@ class Reader:
         }
 
 
-def answer(attribute: Attribute, label: Part) -> tuple[str, str]:
-    """Two labels agree if this is the same. Evidence, ratings and boxes are no part of it."""
-    return label["state"], attribute.category(label) if label["state"] == CONCRETE else ""
+def answers(attribute: Attribute, labels: Sequence[Part]) -> list[Answer]:
+    """A record's labels agree where these are the same. Evidence and ratings are no part of it."""
+    concrete = iter(attribute.categories([each for each in labels if each["state"] == CONCRETE]))
+    return [(each["state"], next(concrete) if each["state"] == CONCRETE else "") for each in labels]
+
+
+def agree(attribute: Attribute, one: Part, other: Part) -> bool:
+    return len(set(answers(attribute, [one, other]))) == 1
 
 
 def differences(dataset: Dataset, readings: Sequence[Reading]) -> list[str]:
@@ -72,16 +79,17 @@ def differences(dataset: Dataset, readings: Sequence[Reading]) -> list[str]:
     if not reviews:
         return []
     found = [EXCLUSION] if len(reviews) < len(readings) else []
-    answers: dict[str, list[set[str]]] = {}
+    by_question: dict[str, list[set[str]]] = {}
     for utility in (each.utility for each in reviews):
         given = {fold(each).strip(" .") for each in utility["answers"]}
-        answers.setdefault(fold(utility["question"]), []).append(given)
+        by_question.setdefault(fold(utility["question"]), []).append(given)
     if any(
-        len(given) > 1 and any(given) and not set.intersection(*given) for given in answers.values()
+        len(given) > 1 and any(given) and not set.intersection(*given)
+        for given in by_question.values()
     ):
         found.append(UTILITY)
     for name, attribute in dataset.scheme.items():
-        said = {answer(attribute, each.labels[name]) for each in reviews if name in each.labels}
+        said = set(answers(attribute, _labels(reviews, name)))
         if len(said) != 1 or any(name in each.outdated for each in reviews):
             found.append(name)
     return found
@@ -96,9 +104,12 @@ def merged(record: Record, readings: Sequence[Reading]) -> Part:
     mended = [each for each in tasks if each["question"] != record.question]
     labels = {}
     for name, attribute in record.dataset.scheme.items():
-        given = [each.labels[name] for each in reviews if name in each.labels]
-        label = given[0] if given else {"state": EMPTY}
-        alike = (each for each in given if answer(attribute, each) == answer(attribute, label))
-        boxes = next((each["regions"] for each in alike if each.get("regions")), None)
-        labels[name] = label | {"regions": boxes} if boxes else label
+        first, *others = _labels(reviews, name) or [{"state": EMPTY}]
+        drawn = (each for each in others if each.get("regions") and not first.get("regions"))
+        alike = next((each for each in drawn if agree(attribute, first, each)), None)
+        labels[name] = first | {"regions": alike["regions"]} if alike else first
     return {UTILITY: (*mended, *tasks, imported)[0], "labels": labels}
+
+
+def _labels(readings: Sequence[Reading], name: str) -> list[Part]:
+    return [each.labels[name] for each in readings if name in each.labels]

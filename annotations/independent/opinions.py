@@ -1,10 +1,11 @@
 """From independent reviews to a label: at once where they agree, and else through an admin."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
@@ -13,21 +14,14 @@ from annotations.independent import seats
 from annotations.independent.comparing import Reader, Reading, differences, merged
 from annotations.independent.seats import GIVEN, HELD, WITHDRAWN
 from annotations.models import Change, Opinion, Review, Task
-from curation.models import Dataset, Record, Role
+from curation.models import Dataset, Record
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict, Invalid
 
 # Nobody else should have to look at such a record.
 EXCLUDED_AT_ONCE = (Review.Exclusion.MINOR, Review.Exclusion.UNSUITABLE_CONTENT)
+SETTLED_AT_ONCE = 100
 FULL = "Enough other people are reviewing this record now."
-
-
-def may_see_others(record: Record, role: str) -> bool:
-    """Not while opinions on it can be given or amended. An admin may once they are in dispute."""
-    task = record.tasks.exclude(state=Task.State.DONE).first()
-    if task is None or not seats.is_shared(task, record.dataset):
-        return True
-    return task.compared and role == Role.ADMIN
 
 
 def amendable(dataset: Dataset, user: User) -> QuerySet[Opinion]:
@@ -47,10 +41,10 @@ def may_amend(record: Record, user: User) -> Task | None:
 
 def standing(task: Task, dataset: Dataset) -> list[Reading]:
     given = task.opinions.filter(state=GIVEN).select_related("user")
-    return _read(dataset, list(given))
+    return read(dataset, list(given))
 
 
-def _read(dataset: Dataset, given: Sequence[Opinion]) -> list[Reading]:
+def read(dataset: Dataset, given: Iterable[Opinion]) -> list[Reading]:
     return list(map(Reader(dataset), sorted(given, key=lambda each: (not each.is_first, each.pk))))
 
 
@@ -106,7 +100,7 @@ def _conclude(
         Opinion.objects.filter(pk__in=fresh).update(counts=True)
     if any(each.state == HELD for each in rows):
         task.opinions.filter(state=HELD).delete()
-    readings, settled = _read(dataset, given), None
+    readings, settled = read(dataset, given), None
     since = review.updated_at if review else None
     # Only an admin restores an excluded record.
     is_agreed = not (review and review.excluded_for) and not differences(dataset, readings)
@@ -151,15 +145,20 @@ def overrule(task: Task, record: Record) -> None:
     task.opinions.filter(state=HELD).delete()
 
 
-def follow_settings(dataset: Dataset) -> None:
-    """Settle the records that need no more reviews than they have, now that fewer are asked."""
-    begun = dataset.tasks.filter(state=Task.State.OPEN, opinions__state=GIVEN)
-    rows = begun.annotate(given=Count("opinions")).order_by("record")
-    for pk, record_id, given in rows.values_list("pk", "record", "given"):
-        if given >= seats.wanted(dataset, record_id):
-            labelling.lock(Record(pk=record_id))
-            still = Task.objects.select_related("record__review").filter(state=Task.State.OPEN)
-            if task := still.filter(pk=pk).first():
+def settle_sufficient(dataset: Dataset) -> None:
+    """Compare the records that have all the reviews that are asked for now.
+
+    In short transactions, so that reviewers can go on. Calling it again finishes the work.
+    """
+    waiting = dataset.tasks.filter(state=Task.State.OPEN)
+    begun = waiting.filter(opinions__state=GIVEN).annotate(given=Count("opinions"))
+    counts = begun.order_by("record").values_list("record", "given")
+    ready = [pk for pk, given in counts if given >= seats.wanted(dataset, pk)]
+    for start in range(0, len(ready), SETTLED_AT_ONCE):
+        batch = ready[start : start + SETTLED_AT_ONCE]
+        with transaction.atomic():
+            records = Record.objects.select_for_update(no_key=True).filter(pk__in=batch)
+            list(records.order_by("pk").values("pk"))
+            for task in waiting.filter(record__in=batch).select_related("record__review"):
                 task.record.dataset = dataset
                 conclude(task, task.record)
-    seats.reseat(dataset)

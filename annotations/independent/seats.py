@@ -101,7 +101,7 @@ def take(task: Task, dataset: Dataset, user: User, lease: timedelta, *, preloade
         transaction.set_rollback(True)
         return False
     now = timezone.now()
-    if seat.preloaded != preloaded or (seat.lease_until or now) < now + lease / 2:
+    if seat.preloaded != preloaded or not seat.lease_until or seat.lease_until < now + lease / 2:
         seat.lease_until, seat.preloaded = now + lease, preloaded
         seat.save()
     task.withholds_proposal = not (seat.is_first or dataset.proposal_for_all)
@@ -114,13 +114,14 @@ def release(task_id: int, user: User) -> None:
 
 def reseat(dataset: Dataset) -> None:
     """After a change of the settings, whoever has a record in hand keeps it, if there is room."""
-    for seat in Opinion.objects.filter(task__dataset=dataset, state=HELD).order_by("-pk"):
+    waiting = dataset.tasks.filter(state=Task.State.OPEN)
+    for seat in Opinion.objects.filter(task__in=waiting, state=HELD).order_by("-pk"):
         if wanted(dataset, seat.record_id) == 1:
             hold = {"lease_until": seat.lease_until, "preloaded": seat.preloaded}
             Task.objects.filter(pk=seat.task_id).update(holder=seat.user_id, **hold)
             seat.delete()
-    for task in dataset.tasks.filter(state=Task.State.OPEN, holder__isnull=False):
-        if is_shared(task, dataset):
-            hold = {"lease_until": task.lease_until, "preloaded": task.preloaded}
-            task.opinions.create(record_id=task.record_id, user=task.holder, is_first=True, **hold)
+    for task in waiting.filter(holder__isnull=False):
+        if is_shared(task, dataset) and task.holder and task.lease_until:
+            left = task.lease_until - timezone.now()
+            take(task, dataset, task.holder, left, preloaded=task.preloaded)
             leases.end(Task.objects.filter(pk=task.pk), holder=None, preloaded=False)

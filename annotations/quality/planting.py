@@ -37,6 +37,7 @@ def plantable(dataset: Dataset) -> QuerySet[Record]:
         .exclude(labels__inherited=True)
         .exclude(labels__awaits_correction=True)
         .exclude(flags__resolved=False)
+        .exclude(tasks__state=Task.State.DISPUTED)
         .distinct()
     )
 

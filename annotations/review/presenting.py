@@ -13,7 +13,7 @@ from annotations.rejections import history_today, open_misses
 from annotations.review import checks, claims, flags
 from annotations.review.feedback import feedback, visible_labels, visible_review
 from annotations.review.offers import Body, Offer, blank_form
-from curation.models import Dataset, Image
+from curation.models import Dataset, Image, Record
 
 Reply = dict[str, Any]
 
@@ -30,20 +30,7 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
         "task": claim.pk,
         "kind": Claim.Kind.FIRST if is_check else claim.kind,
         "version": claim.version,
-        "record": {
-            "id": record.pk,
-            "source_id": record.external_id,
-            "source": record.source.name,
-            "caption": record.caption,
-            "body": record.body,
-            "comments": record.comments,
-            "has_author": record.has_author,
-            "image": image_url(request, claim.dataset, record.image),
-            "width": record.image.width,
-            "height": record.image.height,
-            "high_risk": record.image.high_risk,
-            "metadata": record.metadata,
-        },
+        "record": record_shown(request, claim.dataset, record),
         "proposal": offer.proposal,
         "proposed_by": offer.proposed_by,
         "unassessed": _unassessed(claim),
@@ -51,6 +38,23 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
         "feedback": feedback(record, form, stored),
         "notes": _notes(offer, stored),
         "vote": checks.details(checks.original(claim)).get("vote") if claim.planted else vote,
+    }
+
+
+def record_shown(request: HttpRequest, dataset: Dataset, record: Record) -> Reply:
+    return {
+        "id": record.pk,
+        "source_id": record.external_id,
+        "source": record.source.name,
+        "caption": record.caption,
+        "body": record.body,
+        "comments": record.comments,
+        "has_author": record.has_author,
+        "image": image_url(request, dataset, record.image),
+        "width": record.image.width,
+        "height": record.image.height,
+        "high_risk": record.image.high_risk,
+        "metadata": record.metadata,
     }
 
 

@@ -102,7 +102,8 @@ class ReviewProposerSerializer(Shape):
 
 class ReviewNoteSerializer(Shape):
     kind = s.CharField(
-        help_text="failure, flag, answer, excluded, correction, kept, added, outdated or inherited."
+        help_text="failure, flag, answer, excluded, correction, missed, kept, added, outdated, "
+        "inherited or differs."
     )
     text = s.CharField(allow_blank=True)
     attribute = s.CharField(allow_blank=True)
@@ -110,7 +111,7 @@ class ReviewNoteSerializer(Shape):
 
 class ReviewTaskSerializer(Shape):
     task = s.IntegerField()
-    kind = s.CharField(help_text="first, correction, addition, amendment or flag.")
+    kind = s.CharField(help_text="first, correction, addition, amendment, flag or settlement.")
     version = s.IntegerField()
     record = ReviewRecordSerializer()
     proposal = ReviewBodySerializer(allow_null=True)

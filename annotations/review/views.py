@@ -26,6 +26,8 @@ def amend(request: PageRequest, record_id: int) -> HttpResponse:
     name = request.dataset.name
     if request.GET.get("then") == "flags":
         leave_to = reverse("review:flags", args=[name])
+    elif request.GET.get("then") == "disagreements":
+        leave_to = reverse("independent:disagreements", args=[name])
     elif request.role in RESEARCHERS:
         leave_to = reverse("browse:record", args=[name, record.pk])
     else:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from annotations.independent import measuring
 from annotations.rules import RULES_VERSION
 from audits.report import audit_report
 from curation.models import Dataset, Source
@@ -55,6 +56,7 @@ def describe(release: Release, dataset: Dataset, source_names: set[str]) -> dict
         ],
         "remote_llm_sources": [each.name for each in sources if each.allow_remote_llm],
         "audits": [audit_report(each) | {"auditors": []} for each in dataset.audits.order_by("pk")],
+        "agreement": measuring.without_names(measuring.agreement(dataset)),
         "counts": {
             "erased": 0,
             "private_missing_images": sum(each.private_missing_images for each in sources),

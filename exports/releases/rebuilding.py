@@ -123,6 +123,7 @@ def _write(release: Release, draft: Draft, public: reader.Release) -> None:
         "income_scale": public.manifest["income_scale"],
         "synthetic": bool(public.manifest.get("synthetic")),
         "audits": [],
+        "agreement": None,
         "rebuilt_from": {"name": _name(public), "missing": len(missing)},
     }
 

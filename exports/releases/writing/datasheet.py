@@ -42,6 +42,7 @@ def write(summary: Summary, scheme: Scheme) -> str:
         *_composition(summary),
         *_splits(summary),
         *_protocol(summary, scheme),
+        *_agreement(summary),
         *_audits(summary),
         "## Licences",
         "Images and source text stay under their sources' terms. Reddit content belongs to its "
@@ -147,6 +148,31 @@ def _protocol(summary: Summary, scheme: Scheme) -> Iterator[str]:
     for attribute in scheme.values():
         rules = f"{attribute.guidance.for_auditors} {attribute.class_rule(scale)}"
         yield f"**{attribute.title}.** {_plain(rules)}"
+
+
+def _agreement(summary: Summary) -> Iterator[str]:
+    yield "## Agreement"
+    if summary.get("rebuilt_from"):
+        yield "See the datasheet of the public release."
+        return
+    if not (found := summary.get("agreement")):
+        yield "No record was reviewed twice independently, so agreement is unknown."
+        return
+    yield (
+        "Records that several people reviewed, none seeing another's review: {records:,}. People: "
+        "{people:,}. Records on which more than one of them started from a model's proposal, "
+        "which raises agreement: {shared_proposal:,}. Reviews that agreed became the label, and an "
+        "admin settled the others. The figures cover the whole dataset, without this release's "
+        "filters, and the reviews as they were first compared."
+    ).format(**found)
+    yield markdown_table(tables.agreement(found, tables.attribute_names(summary)))
+    if len(shares := found["pairs"]) > 1:
+        lowest, highest = (tables.share_agreed(each) for each in (shares[0], shares[-1]))
+        yield (
+            f"Pairs of people: {len(shares):,}. The share of records on which a pair agreed in "
+            f"every attribute runs from {lowest} to {highest}. `manifest.json` has each pair's "
+            "figures, under `agreement`."
+        )
 
 
 def _audits(summary: Summary) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from audits.tables import Row, Table
+from audits.tables import UNDEFINED, Row, Table
 from exports.releases.writing.tally import CLASSES, LABEL_FIGURES
 from modeling.release import PRIVLEX_SPLIT, SIDES, seed_split_name
 from modeling.schema.labels import heading
@@ -100,3 +100,24 @@ def _sides(summary: Summary, split: str, traits: Iterable[str]) -> list[Row]:
 
 def _share(count: int, total: int) -> str:
     return f"{count:,} ({count / total:.1%})" if total else "–"
+
+
+def agreement(found: Mapping[str, Any], names: Iterable[str]) -> Table:
+    def cells(row: Mapping[str, Any]) -> Row:
+        alpha = [UNDEFINED, UNDEFINED]
+        if row["alpha"] is not None:
+            alpha = [f"{row['alpha']:z.3f}", "{:z.3f} to {:z.3f}".format(*row["interval"])]
+        return [f"{row['records']:,}", share_agreed(row), *alpha]
+
+    return Table(
+        "Agreement",
+        "Each answer is a category, and so are empty and uncertain. Alpha is undefined where "
+        "every answer is the same. Intervals are 95%.",
+        ["Attribute", "Records", "Agreed", "Krippendorff's alpha", "Interval"],
+        [[heading(name), *cells(found["attributes"][name])] for name in names],
+    )
+
+
+def share_agreed(row: Mapping[str, Any]) -> str:
+    rate = row["agreed"]
+    return "{value:.1%} ({low:.1%} to {high:.1%})".format(**rate) if rate else UNDEFINED

@@ -1,7 +1,7 @@
 """What every attribute has. A kind is a subclass that overrides what differs for its values."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -196,9 +196,9 @@ class Attribute:
         """Two concrete labels agree if they share one of these."""
         return {fold(label.get("value", ""))}
 
-    def category(self, label: Mapping[str, Any]) -> str:
-        """Independent reviews agree if their concrete labels have the same one."""
-        return "; ".join(sorted(self.answers(label)))
+    def categories(self, labels: Sequence[Mapping[str, Any]]) -> list[str]:
+        """For one record's concrete labels. Independent reviews agree where theirs are the same."""
+        return ["; ".join(sorted(self.answers(label))) for label in labels]
 
     def confirms(self, truth: Mapping[str, Any], given: Mapping[str, Any]) -> bool:
         """Whether a label that agrees with `truth` is exact enough to pass a planted check."""

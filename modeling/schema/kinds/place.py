@@ -1,7 +1,9 @@
 """A place, written from specific to general, that resolves to one country."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from itertools import combinations
 from typing import Any
 
 from modeling.schema.fields import MAX_VALUE, Fields, shown
@@ -59,12 +61,18 @@ class Place(Attribute):
         value = fold(label.get("value", ""))
         return {value, label.get("country") or value}
 
-    def category(self, label: Mapping[str, Any]) -> str:
-        """The most specific part and the country, whatever stands between them."""
-        first, country = label.get("value", "").partition(",")[0].strip(), label.get("country", "")
-        return (
-            country if country and country_code(first) == country else f"{fold(first)}, {country}"
-        )
+    def categories(self, labels: Sequence[Mapping[str, Any]]) -> list[str]:
+        """The most specific part and the country. The parts between count where they conflict."""
+        places = list(map(_place_and_regions, labels))
+        unclear = {
+            place
+            for (place, regions), (other, its_regions) in combinations(places, 2)
+            if place == other and regions - its_regions and its_regions - regions
+        }
+        return [
+            ", ".join([place, *sorted(regions)]) if place in unclear else place
+            for place, regions in places
+        ]
 
     def confirms(self, truth: Mapping[str, Any], given: Mapping[str, Any]) -> bool:
         """The same place, told more or less exactly. Another town in that country is not."""
@@ -122,3 +130,15 @@ def _read_country(fields: Fields, location: str) -> tuple[str, str]:
         return given or place.country, ""
     hint = f" It could be {names}." if names else ""
     return "", f"Which country is “{shown(location)}” in?{hint} Add it to the location."
+
+
+def _place_and_regions(label: Mapping[str, Any]) -> tuple[str, set[str]]:
+    country = label.get("country", "")
+    parts = (part.strip() for part in label.get("value", "").split(","))
+    first, *rest = [fold(each) for each in parts if not _is_country(each, country)] or [""]
+    return f"{first}, {country}", set(rest)
+
+
+@lru_cache(maxsize=4096)
+def _is_country(name: str, code: str) -> bool:
+    return bool(code) and country_code(name) == code

@@ -9,6 +9,7 @@ const NOTE_TITLES = {
   correction: "Failed its audit.",
   missed: "Probably missed.",
   kept: "Its writer kept it.",
+  differs: "The reviews differ.",
   added: "New since this record was reviewed.",
   outdated: "The scheme changed, and this label no longer fits it.",
   inherited: "Imported as reviewed. Any change to it needs evidence.",
@@ -56,8 +57,8 @@ export function focusFirst(feedback) {
 
 function worst(faults, notes) {
   if (faults.some((each) => each.severity === "error")) return "error";
-  const failedAudit = notes.some((note) => ["correction", "missed"].includes(note.kind));
-  return failedAudit || faults.some((each) => each.blocks) ? "warning" : "";
+  const isInDoubt = notes.some((note) => ["correction", "missed", "differs"].includes(note.kind));
+  return isInDoubt || faults.some((each) => each.blocks) ? "warning" : "";
 }
 
 const line = (className, ...content) => element("li", { className }, element("span", {}, ...content));

@@ -2,7 +2,7 @@
 import { Viewer, preload } from "../../pairveil/viewer.js";
 import { byId, count, element, screen } from "./dom.js";
 
-const KINDS = { correction: "Correction", addition: "New attribute", amendment: "Amending", flag: "Flagged" };
+const KINDS = { correction: "Correction", addition: "New attribute", amendment: "Amending", flag: "Flagged", settlement: "Disagreement" };
 const NOTES = {
   failure: "No proposal:",
   flag: "Flagged:",
@@ -23,7 +23,7 @@ export function showRecord({ record, kind, notes, vote, proposal, proposed_by: b
   byId("kind").className = `badge ${kind === "first" ? (proposal ? "accent" : "") : "warn"}`;
   const score = by?.score == null ? "" : `, score ${Number(by.score.toPrecision(3))}`;
   byId("proposed-by").textContent = by && by.model !== "imported" ? `· proposed by ${by.model}${score}` : "";
-  byId("skip-label").textContent = kind === "amendment" || kind === "flag" ? "Cancel" : "Skip";
+  byId("skip-label").textContent = ["amendment", "flag", "settlement"].includes(kind) ? "Cancel" : "Skip";
   const note = ({ kind, text }) => element("p", {}, element("strong", {}, NOTES[kind]), ` ${text}`);
   byId("notes").replaceChildren(...notes.filter((each) => !each.attribute).map(note));
   byId("form").scrollTop = 0;
