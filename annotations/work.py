@@ -15,7 +15,9 @@ _SETTLING: dict[str, str] = {
 
 
 def note(dataset_id: int, user_id: int, kind: str, began: datetime | None = None) -> None:
-    Work.objects.create(dataset_id=dataset_id, user_id=user_id, kind=kind, began=began)
+    Work.objects.create(
+        dataset_id=dataset_id, user_id=user_id, kind=kind, began=began, at=timezone.now()
+    )
 
 
 def note_ending(claim: Claim, outcome: str) -> None:
@@ -28,6 +30,7 @@ def note_ending(claim: Claim, outcome: str) -> None:
         record_id=claim.record_id if kind in _SETTLING.values() else None,
         planted=claim.kind == Claim.Kind.CHECK,
         began=claim.started_at,
+        at=timezone.now(),
     )
 
 

@@ -12,6 +12,7 @@ AREAS = {
     "review": "annotations.review",
     "overview": "pairveil.site.overview",
     "frames": "pairveil.site.frames",
+    "ledger": "pairveil.site.ledger",
     "people": "curation.people",
     "imports": "curation.importing",
     "reddit": "curation.reddit",

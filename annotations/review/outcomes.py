@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from annotations import labelling
+from annotations import labelling, work
 from annotations.independent import opinions, seats
 from annotations.models import Claim, Task
 from annotations.qualification import practice
@@ -127,6 +127,7 @@ def _end(
         seconds = (timezone.now() - claim.started_at).total_seconds()
         fields = {"outcome": outcome, "digest": digest, "seconds": seconds} | ending(claim)
         prepared.change(claim, **fields)
+        work.note_ending(claim, outcome)
     claim.outcome = outcome
     return claim
 

@@ -20,6 +20,7 @@ MAIN = {
 # The tabs under one entry. It leads to the first that the role may see.
 CAMPAIGN = {
     "Review quality": "quality:index",
+    "Work": "ledger:index",
     "Hard cases": "cases:index",
 }
 MANAGE = {

@@ -16,6 +16,7 @@ _TABLE = {
         review:screen,amend
         review-api:next,preload,open,queue,unskip,recent,submit,check,skip,exclude,flag,vote
         audits:judge,step  audits-api:next,verdict,skip
+        ledger:index  ledger-api:work
     """,
     "researcher admin": """
         overview:statistics,jobs,job,cancel-job,retry-job
