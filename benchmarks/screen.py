@@ -14,6 +14,8 @@ LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--
 # The press is kept in the tab's storage, since the next image may come with a new page.
 STOPWATCH = """selector => {
     const image = () => document.querySelector(selector);
+    // A page may silence the console.
+    const say = console.log;
     const clock = (moment) => performance.timeOrigin + moment;
     function watch() {
         const pressed = JSON.parse(sessionStorage.getItem("pressed"));
@@ -22,7 +24,7 @@ STOPWATCH = """selector => {
         const isShown = next?.naturalWidth && next.complete && next.checkVisibility();
         if (!isShown || next.src === pressed.src) return requestAnimationFrame(watch);
         sessionStorage.removeItem("pressed");
-        setTimeout(() => console.log("painted", clock(performance.now()) - pressed.at));
+        setTimeout(() => say("painted", clock(performance.now()) - pressed.at));
     }
     addEventListener("keydown", (event) => {
         if (event.key === "Control") return;
@@ -61,6 +63,8 @@ def review_page(started: dict[str, str]) -> Iterator[Page]:
 def time_to_next_image(page: Page, presses: int, key: str = "Control+Enter") -> dict[str, float]:
     times = []
     for _ in range(presses):
+        # A page that is still loading may ignore keys.
+        page.wait_for_load_state("networkidle")
         page.wait_for_timeout(READING_MS)
         with page.expect_console_message(lambda said: said.text.startswith("painted ")) as painted:
             page.keyboard.press(key)

@@ -57,6 +57,16 @@ def supervise(context: Any, work: Mapping[str, Work]) -> None:
         _stop(list(running.values()))
 
 
+def run_to_end(context: Any, work: Work) -> None:
+    connections.close_all()
+    process = context.Process(target=_run, args=work)
+    process.start()
+    try:
+        process.join()
+    finally:
+        _stop([process])
+
+
 def _stop(processes: list[BaseProcess]) -> None:
     for process in processes:
         process.terminate()

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
+from django.db import connection
 
 from curation.datasets import open_dataset
 from pairveil.core import command
@@ -14,7 +15,7 @@ from pairveil.core.jobs.dispatch import no_worker_advice, unserved_queues
 from pairveil.core.jobs.models import QUEUES
 from pairveil.site.first_account import first_account
 from pairveil.site.serving import web
-from pairveil.site.serving.supervisor import Work, supervise
+from pairveil.site.serving.supervisor import Work, run_to_end, supervise
 
 LOOPBACK = "127.0.0.1"
 # Each thread keeps a connection, and PostgreSQL allows 100 unless told otherwise.
@@ -69,8 +70,10 @@ class Command(command.Command):
         return "\n".join([*lines, f"  Data        {result['data']}", "", "Ctrl+C stops it."])
 
     def handle(self, *args: Any, **values: Any) -> None:
-        super().handle(*args, **values)
         context = multiprocessing.get_context(_start_method())
+        if connection.vendor == "sqlite":
+            run_to_end(context, ("pairveil.site.serving.migrating.try_to_get_ready", ()))
+        super().handle(*args, **values)
         # Unlike an Event, a semaphore is not left locked by a process that is killed.
         wake = {} if settings.REDIS_URL else {queue: context.Semaphore(0) for queue in QUEUES}
         serve = ("pairveil.site.serving.web.serve", (self._sockets, values["threads"], wake))
