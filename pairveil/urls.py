@@ -23,6 +23,7 @@ AREAS = {
     "cases": "annotations.cases",
     "schemes": "annotations.schemes",
     "quality": "annotations.quality",
+    "independent": "annotations.independent",
     "scoring": "annotations.scoring",
     "audits": "audits",
     "releases": "exports.releases",

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotations.cases import threads
 from annotations.labelling import save_review, save_vote
 from annotations.models import Example, Proposal, ProposalRun, RunItem
-from annotations.review import outcomes, queue
+from annotations.review import amending, outcomes, queue
 from annotations.schemes.changing import set_scheme
 from audits.lifecycle import create_audit
 from audits.planning import plan_audit
@@ -13,7 +13,7 @@ from audits.seats import next_seat
 from audits.verdicts import give_verdict
 from curation.importing.services import Options as ImportOptions
 from curation.importing.uploads import start_upload
-from curation.models import Crawl, CrawledSubreddit
+from curation.models import Crawl, CrawledSubreddit, Dataset
 from exports.releases.options import Options
 from exports.releases.services import export_now
 from modeling.schema.scheme import Scheme
@@ -63,6 +63,7 @@ def populate(dataset, cast, text="plain words"):
         "run_id": _proposal_run(records[-1], run.pk, text).pk,
         "agent": "privacy",
         "file": "model.json",
+        "disagreement": dispute(_record(dataset, text, 8), cast.auditors[:2], text),
         **_audit(dataset, cast, text),
     }
 
@@ -77,6 +78,17 @@ def _record(dataset, text, number):
         record=record, agent="privacy", model=text, raw_reply=text, content=labels
     )
     return record
+
+
+def dispute(record, people, text="plain words"):
+    """Two independent reviews that differ, in a dataset that otherwise asks for one."""
+    dataset = Dataset.objects.get(pk=record.dataset_id)
+    dataset.reviews_per_record = 2
+    for person, value in zip(people, (text, "Knitting"), strict=True):
+        claim = amending.open_record(dataset, person, "annotator", record.pk).claim
+        label = factories.INTERESTS | {"value": value, "note": text}
+        outcomes.submit(dataset, person, claim.pk, factories.review_body(interests=label))
+    return claim.task_id
 
 
 def _audit(dataset, cast, text):

@@ -130,7 +130,7 @@ def side_by_side(request: PageRequest, disagreement: int) -> HttpResponse:
 def _settle(request: PageRequest, found: Disagreement) -> None:
     body: dict[str, Any] = {"exclude_for": request.POST.get("exclude_for")}
     if not body["exclude_for"]:
-        choices = {name: request.POST.get(f"choice.{name}", "") for name in found.differs}
+        choices = {name: request.POST.get(f"choice-{name}", "") for name in found.differs}
         body = disagreements.chosen_body(found, choices) | {"rules": request.POST.get("rules")}
     claim = disagreements.settle(request.dataset, request.user, found.task.pk, body)
     word = "excluded" if "exclude_for" in body else "settled"
@@ -156,7 +156,7 @@ def _rows(
     for name in (*[EXCLUSION] * excludes, UTILITY, *found.task.dataset.scheme):
         differs = name in found.differs
         cells = [_cell(each, name, differs) for each in found.readings]
-        chosen = posted.get(f"choice.{name}", "")
+        chosen = posted.get(f"choice-{name}", "")
         yield Row(name, wording.title(name), differs, cells, chosen, problems.get(name, []))
 
 

@@ -20,6 +20,8 @@ MAIN = {
 # The tabs under one entry. It leads to the first that the role may see.
 CAMPAIGN = {
     "Review quality": "quality:index",
+    "Agreement": "independent:agreement",
+    "Disagreements": "independent:disagreements",
     "Work": "ledger:index",
     "Hard cases": "cases:index",
 }

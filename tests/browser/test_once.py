@@ -19,7 +19,7 @@ from django.urls import resolve
 from django.utils.html import format_html
 from playwright.sync_api import expect
 
-from annotations.models import Claim, Flag
+from annotations.models import Claim, Flag, Opinion
 from annotations.review import flags
 from audits.models import Seat
 from curation.models import Crawl
@@ -32,7 +32,7 @@ from tests.annotations.llm.conftest import llm  # noqa: F401
 from tests.audits import auditing
 from tests.browser.reviewing import SCREEN, Screen, proposed
 from tests.curation.reddit.conftest import reddit  # noqa: F401
-from tests.populated import populate
+from tests.populated import dispute, populate
 
 pytestmark = pytest.mark.browser
 TEMPLATES = Path(site_settings.TEMPLATES[0]["DIRS"][0])
@@ -177,7 +177,7 @@ def fill(field, value):
     elif kind == "select-one":
         field.select_option(value)
     elif kind in ("radio", "checkbox"):
-        field.and_(field.page.locator(f"[value={value}]")).check()
+        field.and_(field.page.locator(f'[value="{value}"]')).check()
     else:
         field.fill(value)
 
@@ -254,6 +254,12 @@ def every_form(press, dataset, cast, ids):
     press("releases/", "Make release", {"name": "second"})
     press("releases/first/", "Get the public version")
     press("releases/second/", "Delete", sees="second is deleted")
+
+    press("agreement/", "Save", {"reviews_per_record": "2"}, sees="no label yet")
+    second = dispute(factories.record(dataset), [cast.annotator, cast.admin])
+    choice = {"choice-interests": str(Opinion.objects.filter(task=second).first().pk)}
+    press(f"disagreements/{second}/", "Save the label", choice, sees="is settled")
+    press(None, "Exclude", {"exclude_for": "corrupt_image"}, sees="No disagreements")
 
     press("erase/", "Preview", {"values": "plain words 1"}, changes=False)
     press(f"records/{ids['record_id']}/", "Erase", changes=False)

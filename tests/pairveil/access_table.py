@@ -25,7 +25,7 @@ _TABLE = {
         proposals:index,estimate,run,pause,resume,cancel
         proposals-api:proposals,estimate,runs,run,failures,pause,resume,cancel
         proposals:upload  proposals-api:batch  frames-api:labels,history,verdicts,progress
-        audits-api:report
+        audits-api:report  independent:agreement  independent-api:agreement
         releases:index,detail,download,splits,compare,publish,delete
         releases-api:releases,release,download,splits,compare
         training:index,compare,leaderboard,start,run,report,file,cancel,retry,delete,score
@@ -41,6 +41,7 @@ _TABLE = {
         proposals:prompt  proposals-api:prompt
         review:flags,resolve  review-api:flags,resolve
         quality:index  quality-api:figures,shares
+        independent:settings,disagreements,disagreement  independent-api:disagreements,disagreement
         audits:new,change,decide,decision  audits-api:decision
         recall:confirm  recall-api:recall  cases:example  cases-api:example
         scoring:index,queue-order,remove

@@ -95,6 +95,7 @@ def progress(dataset: Dataset) -> Page:
         "excluded": Q(review__excluded_for__gt=""),
         "waiting": Q(Exists(tasks.filter(state=Task.State.OPEN))),
         "flagged": Q(Exists(tasks.filter(state=Task.State.FLAGGED))),
+        "disputed": Q(Exists(tasks.filter(state=Task.State.DISPUTED))),
     }
     rows: Any = dataset.records.values_list("source__name").order_by("source__name")
     counts = {f"{name}_count": Count("pk", filter=which) for name, which in counted.items()}

@@ -40,7 +40,8 @@ def test_labels_are_those_that_count_and_each_page_is_logged(read, dataset, cast
     assert (interests["value"], interests["reviewer"]) == ("Houseplants", "annotator")
     assert AccessEvent.objects.filter(action="downloaded labels", user=cast.researcher).count() == 2
     assert len(read("labels", empty=True)) == 4 + 3 + 4
-    counts = {"records": 5, "proposed": 0, "reviewed": 4, "excluded": 1, "waiting": 1, "flagged": 0}
+    counts = {"records": 5, "proposed": 0, "reviewed": 4, "excluded": 1, "waiting": 1}
+    counts |= {"flagged": 0, "disputed": 0}
     assert read("progress") == [{"source": "Reddit", **counts}]
 
 

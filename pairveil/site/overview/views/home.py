@@ -9,6 +9,7 @@ from django.template.defaultfilters import pluralize
 
 from annotations.assignments import workload
 from annotations.assignments.forecast import forecast
+from annotations.independent import disagreements
 from annotations.qualification import standing
 from annotations.review import flags, queue
 from audits.progress import audited_records, waiting_for
@@ -122,6 +123,9 @@ class _Overview:
         if flagged := self._flagged_records(minor=False):
             title = f"Look at {_count(flagged, 'flagged record')}"
             yield Step(title, "Someone asked for an admin.", "Open", self._url("review:flags"))
+        if disputed := disagreements.waiting(self.dataset).count():
+            title, detail = f"Settle {_count(disputed, 'disagreement')}", "Their reviews differ."
+            yield Step(title, detail, "Settle", self._url("independent:disagreements"))
         if held_up := standing.held_up(self.dataset):
             yield Step(
                 f"Decide on {_count(len(held_up), 'newcomer')}",
@@ -136,8 +140,8 @@ class _Overview:
         if stuck := queue.left_to_nobody(self.dataset).count():
             yield Step(
                 f"Find a second reviewer for {_count(stuck, 'record')}",
-                "A label that an audit rejected was kept, and only its writers are left here. It "
-                "is no target until someone else keeps it too, or it is changed.",
+                "Everyone here has had their turn. It needs more independent reviews, or someone "
+                "else's word on a label that was kept after an audit rejected it.",
                 "Add people",
                 self._url("people:index"),
             )
