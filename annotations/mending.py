@@ -56,6 +56,8 @@ def compare_labels(dataset: Dataset, mends: Sequence[Mend]) -> None:
     to_settle = [each.stored["pk"] for each in mends if each.new.reviewed]
     waiting = Task.objects.filter(record__in=to_settle, state=Task.State.FLAGGED)
     flagged = set(waiting.values_list("record", flat=True))
+    recalls = Change.objects.filter(record__in=to_settle, action=Change.Action.RECALLED)
+    recalled = set(recalls.values_list("record", flat=True))
     missed = misses(dataset, [pk for pk, each in reviews.items() if each["unassessed"]])
     for mend in mends:
         pk = mend.stored["pk"]
@@ -74,6 +76,8 @@ def compare_labels(dataset: Dataset, mends: Sequence[Mend]) -> None:
         }
         if pk in flagged:
             mend.kept["state to reviewed"] = "is flagged, and waits for an admin"
+        elif pk in recalled:
+            mend.kept["state to reviewed"] = "was recalled, and waits for a reviewer"
         else:
             mend.settles = mend.new.reviewed
 

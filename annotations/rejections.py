@@ -21,7 +21,6 @@ from modeling.schema.labels import EMPTY
 Data = Mapping[str, Any]
 
 _STATED = {"state", "country", "subject", *Money.extra_fields}
-_REVIEWING = ("reviewed", "amended", "corrected", "assessed", "kept")
 
 
 def says_the_same(earlier: Data, later: Data | None) -> bool:
@@ -69,7 +68,7 @@ def open_misses(
 def reviewers(records: QuerySet[Record], before: datetime | None = None) -> dict[int, set[int]]:
     """By record: everyone who has submitted it, and so stands behind what it leaves empty."""
     before = before or timezone.now()
-    changes = Change.objects.filter(action__in=_REVIEWING, at__lte=before, user__isnull=False)
+    changes = Change.objects.filter(action__in=Change.REVIEWING, at__lte=before, user__isnull=False)
     claims = Claim.objects.filter(
         outcome=Claim.Outcome.SUBMITTED, planted__isnull=True, started_at__lte=before
     )

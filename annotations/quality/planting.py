@@ -37,6 +37,8 @@ def plantable(dataset: Dataset) -> QuerySet[Record]:
         .exclude(labels__inherited=True)
         .exclude(labels__awaits_correction=True)
         .exclude(flags__resolved=False)
+        # A hard case is no fair check, and its thread or example would give the answer away.
+        .filter(messages=None)
         .exclude(tasks__state=Task.State.DISPUTED)
         .distinct()
     )
