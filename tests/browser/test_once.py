@@ -261,6 +261,11 @@ def every_form(press, dataset, cast, ids):
     press(f"disagreements/{second}/", "Save the label", choice, sees="is settled")
     press(None, "Exclude", {"exclude_for": "corrupt_image"}, sees="No disagreements")
 
+    case = factories.reviewed(dataset, cast.annotator)
+    press(f"cases/{case.pk}/", "Send and settle", {"text": "A fern counts."}, sees="settles it")
+    press(None, "Add to the guidelines", sees="It is an example")
+    press(f"records/recall/?source_id={case.external_id}", "Recall", sees="1 record went back")
+
     press("erase/", "Preview", {"values": "plain words 1"}, changes=False)
     press(f"records/{ids['record_id']}/", "Erase", changes=False)
     press(None, "Erase for good", sees="Erased 1 record.")
