@@ -51,7 +51,13 @@ class Mend:
 
     @property
     def does_anything(self) -> bool:
-        return any((self.changes, self.has_new_image, self.marks_source, self.labels, self.settles))
+        return bool(self.changes) or self.is_update
+
+    @property
+    def is_update(self) -> bool:
+        """Whether anyone can see the change."""
+        shown = self.changes.keys() - {"other_ids"}
+        return any((shown, self.has_new_image, self.marks_source, self.labels, self.settles))
 
 
 @dataclass(frozen=True)

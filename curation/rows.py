@@ -40,6 +40,14 @@ class Row:
     source_guessed: bool = False
     # The id is a hash of the image and the words, so it changes when they are corrected.
     id_from_content: bool = False
+    # The id ends in a hash of the question, which is one of several about its image.
+    id_from_question: bool = False
+    # What else it may be known by, such as its image's path where a column gives the id.
+    other_ids: list[str] = field(default_factory=list)
+    # The source in which the first release put such a row, if that was another.
+    earlier_source: str = ""
+    # Its image's path, where the id is from a column that was only taken for one by its name.
+    spare_id: str = ""
     # How much of the image is already in memory, so that batches of such rows stay small.
     held_bytes: int = 0
     is_reddit: bool = False

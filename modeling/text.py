@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -16,6 +17,11 @@ ROW_TOO_LONG = f"The row is over {MAX_ROW:,} characters long. Shorten or remove 
 
 # Given more code pages to choose from, chardet misreads short files in Windows-1252.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# So it gets these only for text that is garbled in Windows-1252: £odzi, ju¿, or Ìîñêâà.
+_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "gb18030", "cp932", "cp949")
+_NOT_WESTERN = re.compile(
+    rb"[\xa3\xa5\xaf\xb3\xb9][a-z]|[a-z]\xbf|[\xa1-\xff]{4}|[\x81\x8d\x8f\x9d]"
+)
 ASSUMED = "Windows-1252"
 _SEARCHED_BYTES = 100_000_000
 
@@ -26,10 +32,12 @@ codecs.register_error(BROKEN, lambda error: ("\0", error.end))  # type: ignore[a
 
 def open_text(raw: IO[bytes], legacy: str = "") -> io.TextIOWrapper:
     """`legacy` is its encoding unless it is in Unicode. Every line end reads as a line feed."""
-    encoding = chardet.detect(_sample(raw), include_encodings=_ENCODINGS)["encoding"]
-    raw.seek(0)
+    encoding = chardet.detect(sample := _sample(raw), include_encodings=_ENCODINGS)["encoding"]
     if legacy and encoding in ("ascii", ASSUMED, None):
         encoding = legacy
+    elif encoding in (ASSUMED, None) and _NOT_WESTERN.search(sample := sample + raw.read(20_000)):
+        encoding = chardet.detect(sample, include_encodings=_CODE_PAGES)["encoding"] or encoding
+    raw.seek(0)
     return io.TextIOWrapper(raw, "utf-8" if encoding in ("ascii", None) else encoding, BROKEN)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -93,13 +94,23 @@ class _Adder:
         self._write(accepted)
 
     def _records(self, ids: set[str]) -> dict[str, list[Record]]:
-        found = Record.objects.filter(
-            source__in=self._dataset.sources.all(), external_id__in=map(printable, ids)
-        ).annotate(excluded_for=F("review__excluded_for"))
+        found = Record.objects.filter(source__in=self._dataset.sources.all())
+        found = found.annotate(excluded_for=F("review__excluded_for")).select_related("source")
         records: dict[str, list[Record]] = defaultdict(list)
-        for record in found.select_related("source"):
+        for record in found.filter(external_id__in=map(printable, ids)):
             records[record.external_id].append(record)
+        others = {pk: x for x in ids - records.keys() if (pk := self._by_other_id.get(x))}
+        for record in found.filter(pk__in=others):
+            records[others[record.pk]].append(record)
         return records
+
+    @cached_property
+    def _by_other_id(self) -> dict[str, int | None]:
+        """None where several records have it."""
+        found: dict[str, int | None] = {}
+        for pk, ids in self._dataset.records.exclude(other_ids=[]).values_list("pk", "other_ids"):
+            found |= {each: None if each in found else pk for each in ids}
+        return found
 
     def _is_first(self, pk: int, row: Proposed) -> bool:
         parts = {hash((pk, row.model, name)): hash(repr(part)) for name, part in row.parts.items()}

@@ -119,8 +119,12 @@ class _Resolver:
         )
         self.records = list(map(_Record._make, rows.iterator()))
         self._authors = {each.author_hash for each in self.records}
+        other_ids = dict(dataset.records.exclude(other_ids=[]).values_list("pk", "other_ids"))
+        self._by_other_id: dict[str, list[_Record]] = defaultdict(list)
         for each in self.records:
             self._by_id[_composed(each.external_id)].append(each)
+            for other in other_ids.get(each.pk, ()):
+                self._by_other_id[_composed(other)].append(each)
             if each.post_id:
                 self._by_post[each.post_id].append(each)
 
@@ -203,19 +207,26 @@ class _Resolver:
             known = ", ".join(self._sources.values()) or "none"
             raise UserError(f"There is no source {target.source} (the sources: {known}).")
         post_id = _post_id(target.value)
-        named = self._by_id.get(_composed(target.value))
+        named = self._named(target.value)
         # A link to the post 123456 does not mean another dataset's record of that number.
         if not named and not post_id.isdigit():
-            named = self._by_id.get(post_id or _composed(links.visible(target.value)))
+            named = self._named(post_id or links.visible(target.value))
         whole_post = self._by_post.get(post_id or links.visible(target.value), [])
-        found = [
-            each for each in (named or []) + whole_post if source in ("", _folded(each.source))
-        ]
+        found = [each for each in named + whole_post if source in ("", _folded(each.source))]
         if len(sources := sorted({each.source for each in found})) > 1:
             raise _ambiguous(f"{post_id or target.value} is in {' and in '.join(sources)}.")
         # Two files whose names differ only in their Unicode form are two records.
         exact = [each for each in found if each.external_id == target.value]
         return exact if exact and not whole_post else found
+
+    def _named(self, value: str) -> list[_Record]:
+        """Where a record had this very id, a list that is run again takes no other in its place."""
+        others = [
+            each
+            for each in self._by_other_id.get(_composed(value), ())
+            if identity.record_tombstone(each.source, value) not in self._tombstones
+        ]
+        return self._by_id.get(_composed(value), []) + others
 
     def _absent_post(self, target: Target) -> str:
         post_id = _post_id(target.value) if target.kind == Kind.RECORD else ""

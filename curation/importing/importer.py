@@ -24,6 +24,7 @@ from pairveil.core.jobs.attempt import Report
 # Each batch is one transaction, short enough that reviewers do not notice it.
 BATCH_ROWS = 400
 BATCH_BYTES = 32_000_000
+_REPEATED = "An earlier row has the same id for another image, so the image's path is the id."
 
 
 def import_rows(
@@ -109,7 +110,7 @@ class _Importer:
         rows = [each for each in batch if isinstance(each, Row)]
         self.twins.rename_sources(rows, self._pictures.hash_of)
         stored = writing.find_records(self.dataset, rows)
-        self.twins.matched.update(each["pk"] for each in stored.values())
+        self.twins.take_stored_ids(rows, stored, self._pictures.hash_of)
         try:
             records = [each for row in batch if (each := self._consider(row, stored))]
             # Rows that change nothing are done with here, and never wait for the write lock.
@@ -132,8 +133,11 @@ class _Importer:
             return None
         if row.private is not None:
             self.missing_images.setdefault(row.source, 0)
-        key, new = key_of(row), None
         content = hash((row.image_key, row.caption, row.question, row.private, repr(row.labels)))
+        if row.spare_id and self._taken.get(hash(key_of(row)), content) != content:
+            self.outcome.leave_unused(f"{row.where.rpartition(', ')[0]}, repeated ids", _REPEATED)
+            row.external_id, row.other_ids = row.spare_id, []
+        key, new = key_of(row), None
         try:
             if self._taken.get(hash(key), content) != content:
                 raise UserError(
@@ -221,8 +225,8 @@ class _Importer:
 
     def _count(self, mend: Mend) -> None:
         row, stored, outcome = mend.new.row, mend.stored, self.outcome
-        outcome.updated += mend.does_anything
-        outcome.unchanged += not mend.does_anything
+        outcome.updated += mend.is_update
+        outcome.unchanged += not mend.is_update
         outcome.differing += bool(mend.kept)
         is_elsewhere = key_of(row) != (stored["source__name"].casefold(), stored["external_id"])
         outcome.renamed += is_elsewhere or row.source in self.twins.known_as.values()

@@ -62,6 +62,7 @@ def plan(mend: Mend) -> None:
     _plan_metadata(mend)
     _plan_image(mend)
     _plan_name(mend)
+    _plan_other_ids(mend)
     # A file that shows a record to be from Reddit is reason enough for the safeguards.
     mend.marks_source = row.is_reddit and not stored["source__is_reddit"]
 
@@ -127,6 +128,14 @@ def _plan_name(mend: Mend) -> None:
         mend.kept["id"] = "is among Reddit's posts"
     else:
         mend.changes["external_id"] = row.external_id
+
+
+def _plan_other_ids(mend: Mend) -> None:
+    row, stored = mend.new.row, mend.stored
+    ids = {stored["external_id"], row.external_id, *stored["other_ids"], *row.other_ids}
+    ids.remove(mend.changes.get("external_id", stored["external_id"]))
+    if ids != set(stored["other_ids"]):
+        mend.changes["other_ids"] = sorted(ids)
 
 
 def _why_fixed(mend: Mend) -> str:

@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from curation.hooks import Stored
 from curation.identity import author_hash, plain
-from curation.importing.writing import COLUMNS
+from curation.importing.writing import COLUMNS, Key, find_keys, key_of
 from curation.models import Dataset, Record
 from curation.rows import Row
 from curation.sources.image_finder import is_image_name
@@ -39,6 +39,36 @@ class Twins:
         """So that many rows of one image are not all compared with each other."""
         if pks:
             self._made = range(self._made.start or min(pks), max(pks) + 1)
+
+    def take_stored_ids(
+        self, rows: Sequence[Row], stored: dict[Key, Stored], hash_of: Callable[[Row], str]
+    ) -> None:
+        """A row whose record is here under one of its other ids takes that id, which people hold.
+
+        `stored` has the records of the rows' own ids, and gains these.
+        """
+        self.matched.update(each["pk"] for each in stored.values())
+        keys = [key for row in rows for key in self._other_keys(row)]
+        found = find_keys(self._dataset, keys) if keys else {}
+        pairs = [(row, found[x]) for row in rows for x in self._other_keys(row) if x in found]
+        moved: set[int] = set()
+        for row, record in sorted(pairs, key=lambda pair: not words_agree(*pair)):
+            if record["pk"] in self.matched or id(row) in moved or not _may_be_of(row, record):
+                continue
+            try:
+                sha256, own = hash_of(row), stored.get(key_of(row))
+            except UserError:
+                continue
+            if _has_image(record, sha256) and not (own and _has_image(own, sha256)):
+                row.other_ids = [*row.other_ids, *([] if own else [row.external_id])]
+                row.source, row.external_id = record["source__name"], record["external_id"]
+                stored[key_of(row)] = record
+                self.matched.add(record["pk"])
+                moved.add(id(row))
+
+    def _other_keys(self, row: Row) -> list[Key]:
+        sources = (row.source, row.earlier_source if self._across_sources else "")
+        return [(name.casefold(), each) for each in row.other_ids for name in sources if name]
 
     def find(self, rows: Sequence[tuple[Row, str]]) -> list[Stored | None]:
         """For each row and its image's hash, the record that fits best."""
@@ -93,8 +123,8 @@ class Twins:
             records = records.filter(external_id__contains=".")
         questions = {row.question for row, _ in rows}
         if "" not in questions:
-            places = Q(provenance__in=[row.where for row, _ in rows if row.id_from_content])
-            records = records.filter(Q(question__in=["", *questions]) | places)
+            places = [row.where for row, _ in rows if row.id_from_content or row.id_from_question]
+            records = records.filter(Q(question__in=["", *questions]) | Q(provenance__in=places))
         for record in records.order_by("pk").values(*COLUMNS):
             by_image[record["image__sha256"]].append(record)
         return by_image
@@ -106,9 +136,24 @@ def words_agree(row: Row, record: Stored) -> bool:
     return all(not new or not old or plain(new) == plain(old) for new, old in pairs)
 
 
+def _has_image(record: Stored, sha256: str) -> bool:
+    return sha256 in (record["image__sha256"], record["image__stored_sha256"])
+
+
+def _may_be_of(row: Row, record: Stored) -> bool:
+    """A photograph that landed bare is left out, as it takes its row's id instead."""
+    if row.external_id in record["other_ids"]:
+        return True
+    if is_image_name(record["external_id"]) and not record["caption"] and not record["question"]:
+        return False
+    return not record["other_ids"] and plain(record["question"]) in ("", plain(row.question))
+
+
 def is_corrected_in_place(row: Row, record: Stored) -> bool:
     """A row with no id of its own is known by its picture and its place in its file."""
     is_of_a_file = row.id_from_content and row.source_guessed
+    if row.id_from_question:
+        is_of_a_file = bool(row.answers) and row.answers == record["answers"]
     return is_of_a_file and row.where == record["provenance"] and _is_in_its_source(row, record)
 
 

@@ -39,6 +39,10 @@ def check_storable(row: Row) -> None:
             _check_text(text, called, limit)
     if "\n" in row.external_id or "\r" in row.external_id:
         raise UserError("The id holds a line break. Remove it.")
+    if row.other_ids:
+        row.other_ids = [each for each in row.other_ids if each == printable(each)]
+    if row.spare_id not in row.other_ids or len(row.spare_id) > 255 or "\n" in row.spare_id:
+        row.spare_id = ""
     for field, most, limit in _LIST_LIMITS:
         if len(texts := getattr(row, field)) > most:
             raise UserError(f"The row has over {most:,} {field}. Keep fewer.")
@@ -122,12 +126,15 @@ class Tombstones:
     def _earlier_ids(self, row: Row) -> set[str]:
         """The ids that its file had in other folders, as older tombstones hold only an id."""
         if not row.named_after_file:
-            return {row.external_id}
-        parts = row.external_id.split("/")
+            return {row.external_id, *row.other_ids}
+        return {x for each in (row.external_id, *row.other_ids) for x in self._paths(row, each)}
+
+    def _paths(self, row: Row, path: str) -> set[str]:
+        parts = path.split("/")
         ids = {
             *("/".join(parts[start:]) for start in range(len(parts))),
             *(f"{folder}/{parts[-1]}" for folder in self._folders),
-            *(f"{row.source}/{row.external_id}", posixpath.splitext(parts[-1])[0]),
+            *(f"{row.source}/{path}", posixpath.splitext(parts[-1])[0]),
         }
         return {spelling for each in ids for spelling in identity.spellings(each)}
 

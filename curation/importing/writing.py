@@ -19,7 +19,7 @@ COLUMNS = (
     *("pk", "external_id", "origin", "source_id", "source__name", "source__is_reddit"),
     *("image__sha256", "image__stored_sha256", "caption", "body", "comments", "has_author"),
     *("author_hash", "post_id", "subreddit", "permalink", "question", "answers", "private"),
-    *("private_side", "imported_group", "metadata", "provenance"),
+    *("private_side", "imported_group", "metadata", "provenance", "other_ids"),
 )
 _IMAGE_COLUMNS = (
     *("dataset_id", "sha256", "stored_sha256", "extension", "width", "height", "fingerprint"),
@@ -35,8 +35,14 @@ def find_records(
     dataset: Dataset, rows: Iterable[Row], columns: Sequence[str] = COLUMNS
 ) -> dict[Key, Stored]:
     """The records that the dataset already has for the rows."""
+    return find_keys(dataset, map(key_of, rows), columns)
+
+
+def find_keys(
+    dataset: Dataset, keys: Iterable[Key], columns: Sequence[str] = COLUMNS
+) -> dict[Key, Stored]:
     wanted: dict[str, list[str]] = {}
-    for source, external_id in map(key_of, rows):
+    for source, external_id in keys:
         wanted.setdefault(source, []).append(external_id)
     found = {}
     for pk, name in dataset.sources.values_list("pk", "name"):
@@ -104,6 +110,7 @@ def _columns(dataset: Dataset, new: NewRecord, image_id: int) -> dict[str, Any]:
         "dataset_id": dataset.pk,
         "source_id": new.source_id,
         "external_id": row.external_id,
+        "other_ids": row.other_ids,
         "image_id": image_id,
         "caption": row.caption,
         "body": row.body,

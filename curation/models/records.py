@@ -75,6 +75,8 @@ class Record(models.Model):
     source = models.ForeignKey(Source, models.PROTECT, related_name="records")
     # What commands and the API call its source id; here `source_id` is the foreign key above.
     external_id = models.CharField(max_length=255)
+    # The ids that it had before, or that its row has too. An erasure finds it by these as well.
+    other_ids = models.JSONField(default=list)
     image = models.ForeignKey(Image, models.PROTECT, related_name="records")
 
     caption = models.TextField(blank=True)

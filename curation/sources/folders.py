@@ -20,7 +20,7 @@ from typing import IO
 import chardet
 
 from curation.sources.limits import FREE_BYTES, MAX_ARCHIVE_BYTES, MAX_ARCHIVE_FILES, MAX_EXPANSION
-from modeling.text import ASSUMED, BROKEN, open_text
+from modeling.text import BROKEN, open_text
 from pairveil.core.errors import UserError
 
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
@@ -282,8 +282,8 @@ class File:
     def read_as_text(self, raw: IO[bytes]) -> IO[str]:
         """`raw` is this file, opened."""
         text = open_text(raw, self.folder.encoding)
-        if text.encoding == ASSUMED and not self.folder.encoding:
-            self.folder.assumed[self.name] = ASSUMED
+        if not text.encoding.lower().startswith("utf") and not self.folder.encoding:
+            self.folder.assumed[self.name] = text.encoding
         return text
 
     @property

@@ -77,6 +77,10 @@ def _records(rows: list[Row]) -> Iterator[Row | Refusal]:
         if len(by_question) > 1:
             # By its question, not its place, so that sorting the table changes no id.
             digest = hashlib.sha256(ascii(question).encode()).hexdigest()
+            record.other_ids, record.id_from_question = (
+                [record.external_id, *record.other_ids],
+                True,
+            )
             record.external_id, record.named_after_file = f"{record.external_id}#{digest[:8]}", True
         yield record
 

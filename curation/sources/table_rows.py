@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -9,6 +10,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain, groupby, islice
+from pathlib import PurePosixPath
 from typing import Any
 
 from curation.reddit.saved_posts import is_from_reddit
@@ -27,6 +29,8 @@ Entries = Iterable[Item | Refusal | Unused]
 # A row's cells that are not blank: by role, then by column.
 Cells = dict[str, dict[str, Any]]
 _ROWS_SEEN = 50
+# It would be taken for the file a in the folder n.
+_NOT_AVAILABLE = re.compile(r"\s*#?n/a\s*", re.IGNORECASE)
 _FROM_REDDIT = (
     "It is a Reddit post, and needs Reddit's safeguards. Import such posts in a file of their "
     "own, with the columns id, title, author and over_18."
@@ -140,7 +144,11 @@ class _Table:
         for question, answers in tasks_in(asked, list(cells["answers"].values())) or [("", [])]:
             rows.append(task := replace(row, question=question, answers=answers))
             task.id_from_content = not task.external_id
-            task.external_id = task.external_id or _content_id(task, fields)
+            task.external_id = task.external_id or _content_id(task, fields, task.question)
+            if row.held_bytes and not fields.get("question_id", "id"):
+                # The first release read no other column as an id or a question.
+                earlier = {_content_id(task, fields, "")} - {task.external_id}
+                task.other_ids = list(earlier)
             self._layout.finish(task, item)
         return rows
 
@@ -163,13 +171,20 @@ class _Table:
         # Each split's table may number its rows from the start.
         if given.isdecimal() and self._split:
             given = f"{self._split}/{given}"
-        row.external_id = given or context.taken.get(file.address) or row.external_id
+        path = row.external_id
+        row.external_id = given or context.taken.get(file.address) or path
+        if row.external_id != path:
+            row.other_ids = [path]
+            row.spare_id = "" if "id" in context.columns.values() else path
+        if item.fields.has("image") and item.fields.has("question"):
+            row.earlier_source = "VizWiz"
+            row.other_ids += {PurePosixPath(path).stem} - {row.external_id}
         context.taken[file.address] = context.taken.get(file.address) or row.external_id
         return row
 
     def _image(self, cells: Cells) -> bytes | str | File:
         images = [each for cell in cells["image"].values() for each in image_cells.listed(cell)]
-        if not images:
+        if not images or (isinstance(images[0], str) and _NOT_AVAILABLE.fullmatch(images[0])):
             raise UserError("The row names no image. Fill that in.")
         if images[1:]:
             raise UserError(f"The row has {len(images)} images, and a record has one. Split it.")
@@ -257,10 +272,10 @@ def _label(cell: Any, name: str) -> Mapping[str, Any]:
     return {"estimate": ", ".join(texts(cell, name))}
 
 
-def _content_id(row: Row, fields: Fields) -> str:
+def _content_id(row: Row, fields: Fields, question: str) -> str:
     """Unlike a row number, it is the same in whichever shard the row stands."""
     content = hashlib.sha256(row.read_image())
     written = fields.get("question")
-    asked = written if isinstance(written, str) else row.question
+    asked = written if isinstance(written, str) else question
     content.update(ascii((asked, " ".join(texts(fields.get("caption"), "caption")[:1]))).encode())
     return content.hexdigest()[:16]

@@ -61,7 +61,7 @@ def _finish(row: Row, item: Item) -> None:
     # A lab's own table of images and questions fits these formats too, but has none of this.
     row.is_public = bool(row.question) and (
         row.external_id.startswith("VizWiz_")
-        or item.fields.has(*_PUBLISHERS_FIELDS)
+        or (item.fields.has(QUESTION_ID) and item.fields.has(*_PUBLISHERS_FIELDS))
         or str(item.header.get("dataset_name")).lower() in _PUBLISHED_NAMES
     )
 

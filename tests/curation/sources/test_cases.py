@@ -134,7 +134,8 @@ def test_a_dump_needs_a_basis_and_its_images_do_not_land_bare(cli, path):
 def test_an_assumed_encoding_is_reported(cli):
     (note,) = cli("import", needs.shared("data/cases/csv-other-codepage/d"))["notes"]
     assert note["where"] == "captions.csv"
-    assert "Windows-1252" in note["reason"] and "--encoding" in note["reason"]
+    assert "Windows-1250" in note["reason"] and "--encoding" in note["reason"]
+    assert stored("caption")[0] == "Moja kuchnia w Łodzi, już gotowa"
 
 
 def test_concept_lists_read_as_the_clean_file(tmp_path):
