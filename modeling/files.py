@@ -39,14 +39,16 @@ def cache_folder(requested: Path | None = None) -> Path:
 @contextmanager
 def atomic_file(path: Path) -> Iterator[IO[bytes]]:
     """A private file that takes the place of `path` only once it is written in full."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".part")
+    if not (folder := path.parent).is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
+    handle, draft = tempfile.mkstemp(dir=folder, prefix=f"{path.name}.", suffix=".part")
     try:
         with os.fdopen(handle, "wb") as file:
             yield file
-        Path(draft).replace(path)
-    finally:
+        os.replace(draft, path)  # noqa: PTH105
+    except BaseException:
         Path(draft).unlink(missing_ok=True)
+        raise
 
 
 def write_text(path: Path, text: str) -> None:

@@ -29,7 +29,9 @@ def neighbours(fingerprints: bytes, first_new: int) -> Iterator[tuple[int, Posit
     for keys in _rows_and_columns(prints):
         in_crowd = numpy.bincount(keys)[keys] > CROWD
         crowded |= in_crowd
-        for later, earlier in _equal_pairs(keys, numpy.flatnonzero(~in_crowd), first_new):
+        # Only what agrees with a new one is sorted, so that a small batch costs little.
+        among = numpy.flatnonzero(~in_crowd & numpy.isin(keys, keys[first_new:]))
+        for later, earlier in _equal_pairs(keys, among, first_new):
             near = _distances(prints[later], prints[earlier]) <= MAX_DISTANCE
             for position, other in zip(later[near].tolist(), earlier[near].tolist(), strict=True):
                 close[position].add(other)

@@ -1,6 +1,5 @@
 """Keep `Image.duplicate_group` right. A group is all that a chain of look-alikes connects."""
 
-from collections import defaultdict
 from collections.abc import Collection
 
 from django.db import transaction
@@ -33,12 +32,13 @@ def link_duplicates(dataset: Dataset) -> None:
     matcher = Matcher(lambda position: _read(ids[position]), groups)
     for position, others in neighbours(bytes(fingerprints), first_new):
         matcher.match(position, others)
-    members = defaultdict(set)
+    members: dict[int, set[int]] = {each: set() for each in matcher.groups[first_new:].tolist()}
     for pk, group in zip(ids, matcher.groups.tolist(), strict=True):
-        members[group].add(pk)
-    for group in set(matcher.groups[first_new:].tolist()):
-        if len(members[group]) > 1:
-            _merge(dataset, members[group])
+        if group in members:
+            members[group].add(pk)
+    for together in members.values():
+        if len(together) > 1:
+            _merge(dataset, together)
     for start in range(first_new, len(ids), _CHUNK):
         Image.objects.filter(pk__in=ids[start : start + _CHUNK]).update(compared=True)
 

@@ -26,7 +26,9 @@ from pairveil.core.errors import UserError
 
 DUMP = "reddit-dump"
 FORMAT_NAMES = (*FORMATS, images.NAME, DUMP)
-_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".parquet", *SPREADSHEETS)
+_DATA_SUFFIXES = (
+    *(".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".parquet", ".xls", *SPREADSHEETS),
+)
 _DUMP_SUFFIXES = (*_DATA_SUFFIXES, ".zst", "")
 # Images wait for such a file, so that none is stored without its author or caption.
 _DESCRIBES_IMAGES = re.compile(r"caption|metadata", re.IGNORECASE)

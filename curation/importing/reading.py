@@ -20,6 +20,7 @@ from curation.sources.detection import read_file, roles_in
 from curation.sources.folders import DiskFolder, File, Folder
 from curation.sources.formats.base import Context, Rows
 from curation.sources.formats.images import image_row
+from curation.sources.formats.vqa import VIZWIZ
 from curation.sources.image_finder import Finder, is_image_name, stem_of
 from curation.sources.mentions import mentioned_stems
 from curation.sources.merging import merged
@@ -112,6 +113,9 @@ class Reader:
             for folder in dict.fromkeys(folders)
             for name, encoding in folder.assumed.items()
         ]
+        if not self.options.source and any(each.format is VIZWIZ for each in gathered.data):
+            reason = "Its columns are those of VizWiz. If it is not that, give the source a name."
+            notes.insert(0, Unused("The source VizWiz", reason))
         if len(more := notes[_MAX_NOTES:]) > 1:
             notes[_MAX_NOTES:] = [Unused(f"{len(more):,} more files", more[0].reason)]
         kept = {

@@ -13,6 +13,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -86,6 +87,7 @@ class DiskFolder(Folder):
         super().__init__(encoding)
         self.place, self._chosen = path.resolve(), chosen
         self._listings: dict[str, dict[str, list[str]]] = {}
+        self._holds_folder = lru_cache(64)(self._is_inside)
         self.title = Path(os.path.normpath(path.absolute())).name
 
     def names(self) -> Iterator[str]:
@@ -96,8 +98,10 @@ class DiskFolder(Folder):
 
     def has(self, name: str) -> bool:
         try:
-            path = self.place / name
-            return path.is_file() and (name == self._chosen or self._is_inside(path))
+            path = posixpath.join(self.place, name)
+            if stat.S_ISREG(os.lstat(path).st_mode):
+                return self._holds_folder(posixpath.dirname(path))
+            return Path(path).is_file() and (name == self._chosen or self._is_inside(path))
         except (OSError, ValueError, RuntimeError):  # too long, a NUL, a loop of links
             return False
 
@@ -116,8 +120,8 @@ class DiskFolder(Folder):
                         listing.setdefault(key, []).append(posixpath.join(folder, name))
         return self._listings[folder]
 
-    def _is_inside(self, path: Path) -> bool:
-        return os.path.realpath(path).startswith(str(self.place).rstrip(os.sep) + os.sep)
+    def _is_inside(self, path: str) -> bool:
+        return f"{os.path.realpath(path)}/".startswith(f"{str(self.place).rstrip('/')}/")
 
     def size(self, name: str) -> int:
         return (self.place / name).stat().st_size

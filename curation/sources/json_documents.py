@@ -36,6 +36,15 @@ def is_listed_image(value: Any) -> bool:
     return isinstance(value, dict) and ("file_name" in value or "filename" in value)
 
 
+def is_annotation_of_task(value: Any) -> bool:
+    """Label Studio's. A file may hold a single task, whose annotations are not its rows."""
+    return isinstance(value, dict) and isinstance(value.get("result"), list)
+
+
+# Lists that hold either rows or parts of one row, and what tells a row.
+_LISTS_ROWS = {"images": is_listed_image, "annotations": lambda x: not is_annotation_of_task(x)}
+
+
 class Document:
     """Arrays of rows, objects that hold such an array under one of LIST_KEYS, or single rows."""
 
@@ -67,23 +76,23 @@ class Document:
         line, is_wrapper, self._row_length = self.line, False, 0
         for _, name in self._until("end_map"):
             event, value = next(self._events)
-            if name in LIST_KEYS and event == "start_array":
-                is_wrapper = True
-                yield from self._listed(members, name)
-            elif name == "images" and event == "start_array":
-                pictures, length = [], self._row_length
+            if name in _LISTS_ROWS and event == "start_array":
+                parts, length = [], self._row_length
                 for found in self._listed(members, name):
-                    if is_listed_image(found[1]):
+                    if _LISTS_ROWS[name](found[1]):
                         is_wrapper = True
                         yield found
                     elif (length := length + self._row_length + 1) > MAX_ROW:
                         raise UserError(ROW_TOO_LONG)
                     else:
-                        pictures.append(found[1])
-                members[name], self._row_length = pictures, length
+                        parts.append(found[1])
+                members[name], self._row_length = parts, length
+            elif name in LIST_KEYS and event == "start_array":
+                is_wrapper = True
+                yield from self._listed(members, name)
             else:
                 members[name] = self._value(event, value, 2)
-        if not is_wrapper:
+        if not is_wrapper and (members.get("annotations") != [] or "data" in members):
             yield line, members, {}, ""
 
     def _value(self, event: str, value: Any, depth: int) -> Any:

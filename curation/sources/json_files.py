@@ -6,6 +6,7 @@ from itertools import islice
 from typing import IO, Any
 
 from curation.rows import Refusal
+from curation.sources.image_finder import is_image_name
 from curation.sources.items import Fields, Item
 from curation.sources.json_documents import LIST_KEYS, Document, is_listed_image
 from curation.sources.limits import MAX_NESTING, NUMBER_TOO_LONG, TOO_DEEP
@@ -49,7 +50,7 @@ def read_lines(text: IO[str], name: str) -> Iterator[Item | Refusal]:
         where = f"{name}, line {number}"
         try:
             if line.strip():
-                yield Item(where, Fields(_parsed(line)))
+                yield from _spread(Item(where, Fields(_parsed(line))))
         except UserError as error:
             yield Refusal(where, str(error))
 
@@ -60,11 +61,32 @@ def read_document(text: IO[str], name: str) -> Iterator[Item | Refusal]:
         for number, (line, value, header, key) in enumerate(document.rows(), 1):
             where = f"{name}, item {number} (line {line})"
             try:
-                yield Item(where, Fields(value, listed_in=key), header)
+                yield from _spread(Item(where, Fields(value, listed_in=key), header))
             except UserError as error:
                 yield Refusal(where, str(error))
     except UserError as error:
         yield Refusal(f"{name}, line {document.line}", f"{error} Nothing after it was read.")
+
+
+def _spread(item: Item) -> Iterator[Item]:
+    """One object may be a whole table: by images' names, or by column as pandas writes it."""
+    written = item.fields.written
+    if written and all(map(is_image_name, written)):
+        rows = {
+            name: (each if isinstance(each, dict) else {"caption": each}) | {"file": name}
+            for name, each in written.items()
+        }
+    elif written and all(
+        isinstance(x, dict) and x and all(map(str.isdecimal, x)) for x in written.values()
+    ):
+        rows = {}
+        for name, column in written.items():
+            for number, cell in column.items():
+                rows.setdefault(number, {})[name] = cell
+    else:
+        yield item
+        return
+    yield from (Item(f"{item.where}, key {key}", Fields(row)) for key, row in rows.items())
 
 
 def _parsed(line: str) -> Any:

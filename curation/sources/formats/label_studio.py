@@ -14,6 +14,7 @@ from curation.sources import image_cells
 from curation.sources.formats.base import Context, Items
 from curation.sources.formats.table import table_format
 from curation.sources.items import Fields, Item, unpacked
+from curation.sources.json_documents import is_annotation_of_task
 from curation.sources.roles import METADATA, role_by_name
 from curation.sources.table_rows import Layout
 from modeling.tables import field_name
@@ -32,7 +33,16 @@ def _is_task(fields: Fields) -> bool:
     return isinstance(fields.get("data"), dict) and fields.has("annotations", "predictions")
 
 
+def _as_task(fields: Fields) -> Fields:
+    """A target storage gets a file for each annotation, with the task inside it."""
+    task = fields.get("task")
+    if isinstance(task, dict) and is_annotation_of_task(fields.written):
+        return Fields(task | {"annotations": [fields.written]})
+    return fields
+
+
 def _recognises(fields: Fields) -> bool:
+    fields = _as_task(fields)
     served = (isinstance(each, str) and _SERVED.match(each) for each in fields.written.values())
     return _is_task(fields) or any(served) or (fields.has("annotator") and fields.has("lead_time"))
 
@@ -42,8 +52,8 @@ def _flatten(items: Items, context: Context) -> Iterator[Item | Refusal | Unused
     for item in items:
         try:
             if isinstance(item, Item):
-                split = _of_task if _is_task(item.fields) else _of_short_task
-                values, results = split(item.fields, unused)
+                task = _as_task(item.fields)
+                values, results = (_of_task if _is_task(task) else _of_short_task)(task, unused)
                 values = {name: _image(value, context) for name, value in values.items()}
                 item = Item(
                     item.where, Fields(values | _Labels(context, unused).read(values, results))

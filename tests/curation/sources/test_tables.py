@@ -296,3 +296,43 @@ def test_a_wrong_encoding_or_a_damaged_workbook_is_refused(cli, tmp_path):
     file = write(tmp_path / "t.xlsx", workbook(a=TABLE)[:500])
     assert "damaged" in only_reason(cli("import", file, status=1))
     assert "no encoding" in str(cli("import", file, "--encoding", "hex", status=1))
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_label_studio_may_write_a_file_for_each_task_or_annotation(cli, tmp_path, indent):
+    def done(text):
+        return {"result": [{"from_name": "caption", "type": "textarea", "value": {"text": [text]}}]}
+
+    files = [
+        {"id": 1, "annotations": [done("A")], "data": {"image": "/data/upload/1/0a1b2c3d-a.jpg"}},
+        {"id": 9, **done("B"), "task": {"id": 2, "data": {"image": "s3://bucket/b.jpg"}}},
+        {"id": 3, "annotations": [], "data": {"image": "c.jpg"}},
+    ]
+    for number, content in enumerate(files):
+        write(tmp_path / "d" / f"{number}.json", json.dumps(content, indent=indent))
+    cli("import", pictures(tmp_path / "d", "a.jpg", "b.jpg", "c.jpg"))
+    assert stored("external_id", "caption") == [("a.jpg", "A"), ("b.jpg", "B"), ("c.jpg", "")]
+
+
+def test_photographs_wait_for_an_old_excel_workbook(cli, tmp_path):
+    write(pictures(tmp_path / "d", "a.jpg") / "captions.xls", b"\xd0\xcf\x11\xe0" + bytes(600))
+    assert "Save it as .xlsx" in only_reason(cli("import", tmp_path / "d", status=1))
+    assert not Record.objects.exists()
+
+
+def test_a_placeholder_names_no_image(dataset, tmp_path):
+    table = write(pictures(tmp_path, "a.jpg") / "p.csv", "photoid,privacy\nn/a,1\n")
+    rows, (refusal,), _ = read(dataset, table)
+    assert not rows and "names no image" in refusal.reason
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"a.jpg": "A", "b.jpg": {"text": "B"}},
+        pandas.DataFrame({"file": ["a.jpg", "b.jpg"], "caption": ["A", "B"]}).to_json(indent=2),
+    ],
+)
+def test_one_json_object_may_be_a_whole_table(dataset, tmp_path, content):
+    rows, *_ = read(dataset, write(pictures(tmp_path, "a.jpg", "b.jpg") / "c.json", content))
+    assert [(each.external_id, each.caption) for each in rows] == [("a.jpg", "A"), ("b.jpg", "B")]
