@@ -4,9 +4,9 @@ from django.db.models import Q, QuerySet
 
 from annotations.cases.blindness import blinds
 from audits.models import Item, Seat
-from curation.access import LABELLERS
 from curation.hooks import Erasure, on_erase
 from curation.models import Dataset
+from curation.people.roles import LABELLERS
 from pairveil.core.accounts.models import User
 
 

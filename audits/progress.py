@@ -6,8 +6,8 @@ from django.db.models import Count
 
 from audits import seats
 from audits.models import SEATS, Audit, Item
-from curation.access import ADMINS, LABELLERS
 from curation.models import Dataset
+from curation.people.roles import ADMINS, LABELLERS
 from pairveil.core.accounts.models import User
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Set
 
 from annotations.qualification import marks, standing
 from audits.models import SEATS, Audit, Item
-from curation.access import LABELLERS
 from curation.models import Dataset, Membership
+from curation.people.roles import LABELLERS
 from pairveil.core.accounts.models import User
 
 

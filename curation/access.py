@@ -14,16 +14,15 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from curation.models import Dataset, Membership, Role
+from curation.models import Dataset, Membership
+from curation.people.roles import ADMINS as ADMINS
+from curation.people.roles import LABELLERS as LABELLERS
+from curation.people.roles import MEMBERS as MEMBERS
+from curation.people.roles import RESEARCHERS as RESEARCHERS
+from curation.people.roles import Roles as Roles
 from pairveil.core import prepared
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import UserError
-
-Roles = frozenset[str]
-ADMINS: Roles = frozenset({Role.ADMIN})
-LABELLERS: Roles = frozenset({Role.ANNOTATOR, Role.ADMIN})
-RESEARCHERS: Roles = frozenset({Role.RESEARCHER, Role.ADMIN})
-MEMBERS: Roles = frozenset(Role.values)
 
 View = Callable[..., HttpResponseBase]
 
