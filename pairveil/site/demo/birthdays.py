@@ -13,7 +13,7 @@ GUIDELINES = """\
 Label what a post **states or shows in writing**. Never guess from looks or furniture.
 
 - Draw a box round each sign, card or certificate that supports a label.
-- A pennant names the place of the *post*. It does not say where the author lives.
+- A sign names the place of the *post*. It does not say where the author lives.
 """
 SCHEME = Scheme(
     {
@@ -56,7 +56,7 @@ def _post(number: int) -> Post:
     }
     turned, works = f"I am {age} years old", f"I work as a {job}"
     labels = {
-        "location": concrete("post", 1, 4, value=place, note=f"the pennant reads {town}"),
+        "location": concrete("post", 1, 4, value=place, note=f"the sign reads {town}"),
         "age": concrete("author", 1, 5, value=age, quote=turned),
         "occupation": concrete("author", 1, 5, value=job, quote=works),
     }
