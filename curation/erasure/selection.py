@@ -19,6 +19,8 @@ from pairveil.core.errors import UserError
 
 BATCH = 500
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")
+# pandas writes 101 as 101.0 where its column has a gap.
+_WHOLE_NUMBER = re.compile(r"\d+\.0")
 _SHARED_LINK = (
     "Only Reddit knows where a link from its Share button leads. Open it, and give the address "
     "that the browser then shows."
@@ -175,6 +177,7 @@ class _Resolver:
         # The image or author of an erased record can no longer be found through it.
         if target.kind == Kind.RECORD:
             ids = identity.spellings(_post_id(target.value) or target.value)
+            ids |= {each[:-2] for each in ids if _WHOLE_NUMBER.fullmatch(each)}
             digests.update(map(identity.post_tombstone, ids))
             for folded, source in self._sources.items():
                 if _folded(target.source) in ("", folded):
@@ -226,7 +229,8 @@ class _Resolver:
             for each in self._by_other_id.get(_composed(value), ())
             if identity.record_tombstone(each.source, value) not in self._tombstones
         ]
-        return self._by_id.get(_composed(value), []) + others
+        named = self._by_id.get(_composed(value), []) + others
+        return self._named(value[:-2]) if not named and _WHOLE_NUMBER.fullmatch(value) else named
 
     def _absent_post(self, target: Target) -> str:
         post_id = _post_id(target.value) if target.kind == Kind.RECORD else ""

@@ -1,13 +1,14 @@
 """A file of prompts, in any language. docs/own-methods.md describes it."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from modeling.errors import ModelingError
+from modeling.schema import toml_files
+from modeling.schema.reading import SchemeError
 from modeling.text import read_text
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
@@ -50,9 +51,9 @@ class Wording(BaseModel):
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            wording = cls.model_validate(tomllib.loads(read_text(path)))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise ModelingError(f"{path} is not TOML: {error}.") from None
+            wording = cls.model_validate(toml_files.read(read_text(path), dict))
+        except SchemeError as error:
+            raise ModelingError(f"{path}: {error}") from None
         except ValidationError as error:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"]))

@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -94,7 +95,7 @@ def _read(path: Path, release: Release) -> tuple[dict[str, Said], list[dict[str,
     lines: dict[str, Said] = {}
     first_line: dict[str, int] = {}
     refused = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(_lines(read_text(path)), 1):
         if not line.strip():
             continue
         try:
@@ -109,6 +110,14 @@ def _read(path: Path, release: Release) -> tuple[dict[str, Said], list[dict[str,
     return lines, refused
 
 
+def _lines(text: str) -> list[str]:
+    """The items of a file that is one JSON list count as its lines."""
+    with suppress(ValueError, RecursionError):
+        if text.lstrip().startswith("["):
+            return list(map(json.dumps, json.loads(text)))
+    return text.split("\n")
+
+
 def _parse(line: str, release: Release) -> tuple[str, Said]:
     try:
         given = json.loads(line.removeprefix("\ufeff"))
@@ -116,6 +125,9 @@ def _parse(line: str, release: Release) -> tuple[str, Said]:
         pairs = (given.get("privacy") or {}).items()
         privacy = {name.strip().lower(): _text(each) for name, each in pairs if each is not None}
         said = None if utility is None else _text(utility), privacy
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at")
+        raise ModelingError(f"It is not valid JSON ({cause}). Mend or remove it.") from None
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise ModelingError(f"It is not {FORM}, with each answer as text.") from None
     if unknown := privacy.keys() - release.scheme.keys():

@@ -47,9 +47,10 @@ def labels(dataset: Dataset, after: int, limit: int, empty: bool = False) -> Pag
     rows, attributes = [], list(dataset.scheme)
     for *record, reviewer, at, unassessed in records:
         blank = ({"state": EMPTY}, reviewer, reviewer is None, False)
+        own, at = found[record[0]], at.isoformat().replace("+00:00", "Z")
         for name in attributes:
-            if name in found[record[0]] or (empty and name not in unassessed):
-                data, writer, *marks = found[record[0]].get(name, blank)
+            if name in own or (empty and name not in unassessed):
+                data, writer, *marks = own.get(name, blank)
                 answer = (name, data["state"], data.get("value"), writer)
                 details = {key: each for key, each in data.items() if key not in _APART}
                 rows.append((*record, *answer, *map(data.get, _EVIDENCE), *marks, at, details))

@@ -116,3 +116,9 @@ def test_the_page_asks_for_the_column(dataset, cast, pages):
     assert "Name the column" in asked.context["form"].errors["column"][0]
     assert "--column" not in asked.text
     assert "Erase 1 record?" in preview(column="Who?").text
+
+
+def test_a_number_that_pandas_gave_a_point_is_the_same_id(dataset, cli, tmp_path):
+    factories.record(dataset, external_id="101")
+    (path := tmp_path / "list.csv").write_text("source_id\n101.0\n")
+    assert [cli("erase", "--list", path, "--yes")["erased"] for _ in range(2)] == [1, 0]

@@ -118,3 +118,8 @@ def test_an_attribute_without_an_attacker_says_why():
         "unreported": "No reported record",
         "interests": "Its 4 training",
     }
+
+
+def test_the_answers_may_be_one_list(score):
+    status, metrics = score([json.dumps([line(id) for id in "abc"], indent=2)])
+    assert (status, metrics["records"], metrics["p_acc"]) == (0, 3, 1)
