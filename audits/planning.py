@@ -131,8 +131,10 @@ def plan_audit(
             drawn[unit] = Annotation(record, name, NO_LABEL, Basis.EMPTY.value, last, writers)
 
     sample = [drawn[unit] for unit in sampling.shuffled(drawn, seed)]
+    shown = staffing.practised(dataset.pk)
+    barred = (each.writers | shown[each.record_id] for each in sample)
     warnings = [
-        staffing.shortage(dataset.pk, ((each.writers, set()) for each in sample), own_labels),
+        staffing.shortage(dataset.pk, ((each, set()) for each in barred), own_labels),
         *(_size_warning(name, sizes[name], row, target) for name, row in rows.items()),
         *(_size_warning(name, empty[name], row, target) for name, row in empty_rows.items()),
     ]

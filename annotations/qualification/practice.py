@@ -7,6 +7,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from annotations.browse import wording
+from annotations.cases import blindness
 from annotations.labelling import NO_LABEL, check, require_valid
 from annotations.models import Claim
 from annotations.qualification import marks
@@ -72,6 +73,7 @@ def exclude(claim: Claim, reason: str) -> dict[str, Any]:
 
 def _scored(claim: Claim, given: Mapping[str, Any] | None) -> dict[str, Any]:
     """An attribute that both leave empty earns no point, or empty forms would pass."""
+    blindness.void(blindness.scored_checks().filter(user=claim.user_id, record=claim.record_id))
     settled, compared, points = _settled(claim.record), [], []
     for name, attribute in claim.dataset.scheme.items():
         truth, label = settled[name], given[name] if given else None

@@ -74,7 +74,7 @@ def _still_to_answer(dataset: Dataset, user: User) -> QuerySet[PracticeRecord]:
 
 def standing_of(dataset: Dataset, user: User) -> Standing:
     """Stores the result of an attempt that it finds finished."""
-    key = {"dataset": dataset, "user": user}
+    key: dict[str, Any] = {"dataset": dataset, "user": user}
     row = Qualification.objects.filter(**key).first() or Qualification(**key)
     in_use = marks.in_use(dataset).values_list("pk", flat=True)
     answers = list(

@@ -111,7 +111,7 @@ class ReviewNoteSerializer(Shape):
 
 class ReviewTaskSerializer(Shape):
     task = s.IntegerField()
-    kind = s.CharField(help_text="first, correction, addition, amendment, flag or settlement.")
+    kind = s.CharField(help_text="first, correction, addition, practice, amendment, flag or settlement.")
     version = s.IntegerField()
     record = ReviewRecordSerializer()
     proposal = ReviewBodySerializer(allow_null=True)
@@ -131,6 +131,11 @@ class ReviewEndingSerializer(Shape):
         required=False,
         help_text="Rejected labels that their writer kept, and that wait for someone else.",
     )
+    lesson = s.DictField(
+        required=False,
+        help_text="After practice: the `labels` beside the settled ones, the `explanation`, and "
+        "the newcomer's `state` and `progress`.",
+    )
 
 
 class ReviewFilterSerializer(Shape):
@@ -145,6 +150,7 @@ class ReviewQueueSerializer(Shape):
     waiting = s.IntegerField()
     skipped = s.IntegerField()
     unfinished = s.ListField(child=s.IntegerField(), help_text="Records begun and not ended.")
+    terms = s.CharField(required=False, help_text="The caller's practice or assignment, in words.")
 
 
 class ReviewOpenSerializer(Shape):

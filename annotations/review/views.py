@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from annotations.assignments.limits import assignment_of
 from annotations.models import Review
 from annotations.review import flags, form
 from annotations.review.serializers import MAX_NOTE
@@ -36,12 +37,13 @@ def amend(request: PageRequest, record_id: int) -> HttpResponse:
 
 
 def _screen(request: PageRequest, context: dict[str, Any]) -> HttpResponse:
-    dataset = request.dataset
+    dataset, mine = request.dataset, assignment_of(request.dataset, request.user)
+    sources = dataset.sources.none() if mine and mine.source else dataset.sources.order_by("name")
     context |= {
         "api": reverse("review-api:next", args=[dataset.name]).removesuffix("next"),
         **form.layout(dataset.scheme, dataset.usd_per_unit),
         "exclusions": Review.Exclusion.choices,
-        "sources": list(dataset.sources.order_by("name").values_list("name", flat=True)),
+        "sources": list(sources.values_list("name", flat=True)),
         "max_note": MAX_NOTE,
     }
     return render(request, "review/screen.html", context)

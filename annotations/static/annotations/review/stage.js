@@ -2,7 +2,7 @@
 import { Viewer, preload } from "../../pairveil/viewer.js";
 import { byId, count, element, screen } from "./dom.js";
 
-const KINDS = { correction: "Correction", addition: "New attribute", amendment: "Amending", flag: "Flagged", settlement: "Disagreement" };
+const KINDS = { correction: "Correction", addition: "New attribute", amendment: "Amending", flag: "Flagged", practice: "Practice", settlement: "Disagreement" };
 const NOTES = {
   failure: "No proposal:",
   flag: "Flagged:",
