@@ -24,6 +24,8 @@ AREAS = {
     "schemes": "annotations.schemes",
     "quality": "annotations.quality",
     "independent": "annotations.independent",
+    "qualification": "annotations.qualification",
+    "assignments": "annotations.assignments",
     "scoring": "annotations.scoring",
     "audits": "audits",
     "releases": "exports.releases",

@@ -1,10 +1,14 @@
 """A dataset with one of everything, for tests that visit every route or copy a whole site."""
 
+from urllib.parse import urlencode
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotations.assignments.assigning import assign
 from annotations.cases import threads
 from annotations.labelling import save_review, save_vote
 from annotations.models import Example, Proposal, ProposalRun, RunItem
+from annotations.qualification import marks
 from annotations.review import amending, outcomes, queue
 from annotations.schemes.changing import set_scheme
 from audits.lifecycle import create_audit
@@ -39,6 +43,8 @@ def populate(dataset, cast, text="plain words"):
         threads.write(record, cast.admin, "admin", text, settles=True)
         labels = dict(record.labels.values_list("attribute", "data"))
         Example.objects.create(record=record, labels=labels, explanation=text, added_in=2)
+    marks.mark(records[4], text, cast.admin)
+    assign(dataset, cast.auditors[2], {"filter": urlencode({"q": text})}, cast.admin)
     dataset.sources.update(licence=text, basis=text)
     flagged = queue.next_offer(dataset, cast.annotator).claim
     outcomes.flag(dataset, cast.annotator, flagged.pk, text)

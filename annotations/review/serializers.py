@@ -111,7 +111,9 @@ class ReviewNoteSerializer(Shape):
 
 class ReviewTaskSerializer(Shape):
     task = s.IntegerField()
-    kind = s.CharField(help_text="first, correction, addition, practice, amendment, flag or settlement.")
+    kind = s.CharField(
+        help_text="first, correction, addition, practice, amendment, flag or settlement."
+    )
     version = s.IntegerField()
     record = ReviewRecordSerializer()
     proposal = ReviewBodySerializer(allow_null=True)

@@ -19,6 +19,8 @@ MAIN = {
 }
 # The tabs under one entry. It leads to the first that the role may see.
 CAMPAIGN = {
+    "Assignments": "assignments:index",
+    "Practice": "qualification:index",
     "Review quality": "quality:index",
     "Agreement": "independent:agreement",
     "Disagreements": "independent:disagreements",

@@ -22,7 +22,7 @@ from playwright.sync_api import expect
 from annotations.models import Claim, Flag, Opinion
 from annotations.review import flags
 from audits.models import Seat
-from curation.models import Crawl
+from curation.models import Crawl, Dataset
 from exports.models import TrainingRun
 from pairveil.core.accounts.links import password_link
 from pairveil.core.accounts.tokens import issue_token
@@ -176,6 +176,8 @@ def fill(field, value):
         field.set_input_files(value)
     elif kind == "select-one":
         field.select_option(value)
+    elif value is True:
+        field.check()
     elif kind in ("radio", "checkbox"):
         field.and_(field.page.locator(f'[value="{value}"]')).check()
     else:
@@ -204,6 +206,13 @@ def every_form(press, dataset, cast, ids):
     press("scheme/", "Load", {"file": toml}, sees="shows your file", changes=False)
     press(None, "Save scheme", {"guidelines": "Look twice."}, sees="Version 3 is in force")
     press("quality/", "Save", {"hidden_share": "10"})
+    settled = factories.reviewed(dataset, cast.annotator)
+    press(f"practice/records/{settled.pk}/", "Use for practice", {"explanation": "See the shelf."})
+    press(None, "Save", {"required": True}, sees="Practice is on")
+    press(None, "Send to practice", row="annotator", sees="starts the practice again")
+    press(f"assignments/{cast.annotator.pk}/", "Save", {"quota": "50"}, sees="is saved")
+    press(None, "Share out", {"deadline": "2999-01-01"}, sees="shared out")
+    Dataset.objects.update(uses_practice=False)
 
     photo = {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": factories.jpeg()}
     press("import/", "Upload and preview", {"files": photo}, sees="The first rows")

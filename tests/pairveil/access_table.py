@@ -7,13 +7,13 @@ SIGNED_IN = {
 }
 _TABLE = {
     "annotator researcher admin": """
-        home  imports-api:image  review-api:report
+        home  imports-api:image  review-api:report  assignments-api:forecast
         schemes:guidelines,version,download  schemes-api:scheme,versions,version
         cases:inbox,index,thread  cases-api:inbox,read,cases,thread,examples
         audits:index,detail,items,item  audits-api:audits,audit,items,item
     """,
     "annotator admin": """
-        review:screen,amend
+        review:screen,amend  qualification:answers
         review-api:next,preload,open,queue,unskip,recent,submit,check,skip,exclude,flag,vote
         audits:judge,step  audits-api:next,verdict,skip
         ledger:index  ledger-api:work
@@ -42,6 +42,8 @@ _TABLE = {
         review:flags,resolve  review-api:flags,resolve
         quality:index  quality-api:figures,shares
         independent:settings,disagreements,disagreement  independent-api:disagreements,disagreement
+        qualification:index,mark,decide  qualification-api:practice,mark,decide
+        assignments:index,person  assignments-api:assignments,share,person
         audits:new,change,decide,decision  audits-api:decision
         recall:confirm  recall-api:recall  cases:example  cases-api:example
         scoring:index,queue-order,remove
