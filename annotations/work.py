@@ -51,6 +51,8 @@ def _kind(claim: Claim, outcome: str) -> str:
         return Work.Kind.FLAG if outcome == Claim.Outcome.FLAGGED else Work.Kind.TIME
     if claim.kind in (Claim.Kind.FLAG, Claim.Kind.SETTLEMENT):
         return Work.Kind.DECISION
+    if claim.kind not in (Claim.Kind.AMENDMENT, Claim.Kind.CORRECTION):
+        return _SETTLING[outcome]
     own = Work.objects.filter(record=claim.record_id, user=claim.user_id)
     if claim.kind == Claim.Kind.AMENDMENT:
         # A slip between excluding and reviewing is mended, but a day that is over never changes.
@@ -58,5 +60,4 @@ def _kind(claim: Claim, outcome: str) -> str:
             own.filter(pk=last.pk).update(kind=_SETTLING[outcome])
         return Work.Kind.AMENDMENT
     # Nobody earns a second review by correcting their own.
-    is_own = claim.kind == Claim.Kind.CORRECTION and own.exists()
-    return Work.Kind.AMENDMENT if is_own else _SETTLING[outcome]
+    return Work.Kind.AMENDMENT if own.exists() else _SETTLING[outcome]

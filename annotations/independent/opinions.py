@@ -15,6 +15,7 @@ from annotations.independent.comparing import Reader, Reading, differences, merg
 from annotations.independent.seats import GIVEN, HELD, WITHDRAWN
 from annotations.models import Change, Opinion, Review, Task
 from curation.models import Dataset, Record
+from pairveil.core import prepared
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Conflict, Invalid
 
@@ -67,7 +68,7 @@ def give(
             return
         Opinion.objects.filter(pk=earlier.pk).update(state=WITHDRAWN)
         given.remove(earlier)
-        mine = Opinion(task=task, record=record, is_first=earlier.is_first)
+        mine = Opinion(task=task, record=record, user=user, is_first=earlier.is_first)
     elif seat := seats.seat_for(task, dataset, user, rows):
         mine = seat
         Task.barred.through.objects.bulk_create(
@@ -75,10 +76,15 @@ def give(
         )
     else:
         raise Conflict(FULL)
-    mine.user, mine.state, mine.lease_until, mine.given_at = user, GIVEN, None, timezone.now()
-    mine.body, mine.excluded_for = dict(body), excluded_for
-    mine.scheme_version = dataset.scheme_version
-    mine.save()
+    prepared.save(
+        mine,
+        state=GIVEN,
+        lease_until=None,
+        given_at=timezone.now(),
+        body=dict(body),
+        excluded_for=excluded_for,
+        scheme_version=dataset.scheme_version,
+    )
     _conclude(task, record, [*given, mine], rows, at_once=excluded_for in EXCLUDED_AT_ONCE)
 
 
@@ -97,7 +103,7 @@ def _conclude(
         return
     counted = {each.user_id for each in rows if each.counts}
     if len(given) > 1 and (fresh := [each.pk for each in given if each.user_id not in counted]):
-        Opinion.objects.filter(pk__in=fresh).update(counts=True)
+        _count(*fresh)
     if any(each.state == HELD for each in rows):
         task.opinions.filter(state=HELD).delete()
     readings, settled = read(dataset, given), None
@@ -113,11 +119,17 @@ def _conclude(
             first = readings[0].opinion.user
             settled, _ = labelling.write_review(record, review, first, merged(record, readings))
             publish(record, since, readings)
-    Task.objects.filter(pk=task.pk).update(
+    prepared.change(
+        task,
         state=Task.State.DONE if settled else Task.State.DISPUTED,
         compared=True,
         settled_at=settled and settled.updated_at,
     )
+
+
+@prepared.update
+def _count(*opinion_ids: int) -> prepared.Changes:
+    return Opinion.objects.filter(pk__in=opinion_ids), {"counts": True}
 
 
 def publish(record: Record, since: datetime | None, readings: Sequence[Reading]) -> None:

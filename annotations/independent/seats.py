@@ -9,7 +9,7 @@ from django.utils.crypto import salted_hmac
 
 from annotations.models import Opinion, Task
 from curation.models import Dataset
-from pairveil.core import leases
+from pairveil.core import leases, prepared
 from pairveil.core.accounts.models import User
 
 HELD, GIVEN, WITHDRAWN = Opinion.State.HELD, Opinion.State.GIVEN, Opinion.State.WITHDRAWN
@@ -66,10 +66,19 @@ def would_propose(dataset: Dataset) -> Q:
 def locked(task: Task) -> list[Opinion]:
     """All its rows, once every earlier taker has finished. Call it inside a transaction."""
     if connection.features.has_select_for_update:
-        row = Task.objects.select_for_update(no_key=True).filter(pk=task.pk)
-        now = row.values_list("state", "compared").first()
-        task.state, task.compared = now or (Task.State.DONE, False)
-    return list(Opinion.objects.filter(task_id=task.pk).order_by("pk"))
+        task.state, task.compared = next(iter(_lock(task.pk)), (Task.State.DONE, False))
+    return _rows(task.pk)
+
+
+@prepared.select
+def _lock(task_id: int) -> QuerySet[Task, tuple[str, bool]]:
+    row = Task.objects.select_for_update(no_key=True).filter(pk=task_id)
+    return row.values_list("state", "compared")
+
+
+@prepared.select
+def _rows(task_id: int) -> QuerySet[Opinion]:
+    return Opinion.objects.filter(task=task_id).select_related("user").order_by("pk")
 
 
 def seat_for(task: Task, dataset: Dataset, user: User, rows: list[Opinion]) -> Opinion | None:
@@ -102,8 +111,7 @@ def take(task: Task, dataset: Dataset, user: User, lease: timedelta, *, preloade
         return False
     now = timezone.now()
     if seat.preloaded != preloaded or not seat.lease_until or seat.lease_until < now + lease / 2:
-        seat.lease_until, seat.preloaded = now + lease, preloaded
-        seat.save()
+        prepared.save(seat, lease_until=now + lease, preloaded=preloaded)
     task.withholds_proposal = not (seat.is_first or dataset.proposal_for_all)
     return True
 

@@ -137,12 +137,7 @@ def _proposals_of_draft(claim: Claim) -> dict[str, Any]:
 def _save(claim: Claim, fields: dict[str, Any]) -> None:
     fields = fields | {"started_at": claim.started_at or timezone.now()}
     changed = {name: value for name, value in fields.items() if getattr(claim, name) != value}
-    for name, value in changed.items():
-        setattr(claim, name, value)
-    if claim.pk is None:
-        claim.save()
-    elif changed:
-        prepared.change(claim, **changed)
+    prepared.save(claim, **changed)
 
 
 def is_hidden(record_id: int, share: float) -> bool:

@@ -53,6 +53,16 @@ def change(row: Model, **fields: Any) -> None:
     _change(row.pk, *values, model=type(row), names=tuple(fields))
 
 
+def save(row: Model, **fields: Any) -> None:
+    """Set these fields and store them, or the whole row if it is new."""
+    for name, value in fields.items():
+        setattr(row, name, value)
+    if row.pk is None:
+        row.save()
+    elif fields:
+        change(row, **fields)
+
+
 def now() -> Any:
     """The time. In a prepared query, the time of each call."""
     return _Slot(_TIME) if _is_preparing.get() else timezone.now()
