@@ -18,6 +18,7 @@ from curation.models import Record
 from modeling.schema.fields import Fields
 from modeling.schema.labels import CONCRETE, EMPTY
 from modeling.schema.language.text import plain
+from pairveil.core import prepared
 from pairveil.core.accounts.models import User
 from pairveil.core.errors import Invalid, Problem, UserError
 
@@ -144,7 +145,7 @@ def write_review(
     changed = [key for key in after if after[key] != before[key]]
     if changed:
         search.index([record.pk])
-        Change.objects.create(
+        change = Change(
             record=record,
             user=user,
             action=Change.Action.CORRECTED if corrects else action,
@@ -153,6 +154,7 @@ def write_review(
             new={key: after[key] for key in changed},
             link=_last_rejection(record) if corrects else "",
         )
+        prepared.insert(change)
     if kept:
         _note_kept(record, user, kept)
     return review, checked
@@ -264,7 +266,9 @@ def _settle(review: Review | None, record: Record, user: User | None, **fields: 
     fields = {"reviewer": user, "updated_at": timezone.now()} | fields
     if review is None:
         fields["scheme_version"] = record.dataset.scheme_version
-        return Review.objects.create(record=record, **fields)
+        review = Review(record=record, **fields)
+        prepared.insert(review)
+        return review
     Review.objects.filter(pk=review.pk).update(version=F("version") + 1, **fields)
     review.refresh_from_db()
     return review
@@ -315,7 +319,7 @@ def _write_labels(
     }
     if replaced := stored.keys() - untouched:
         record.labels.filter(attribute__in=replaced).delete()
-    Label.objects.bulk_create(
+    fresh = (
         Label.build(
             record,
             attribute,
@@ -328,6 +332,7 @@ def _write_labels(
         for attribute, data in labels.items()
         if attribute not in untouched and data["state"] != EMPTY
     )
+    prepared.insert(*fresh)
 
 
 def _utility(review: Review) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from annotations.models import Claim, Work
+from pairveil.core import prepared
 
 # While someone edits a form, how often that is noted.
 EDITING_EVERY = timedelta(seconds=30)
@@ -23,7 +24,7 @@ def note(dataset_id: int, user_id: int, kind: str, began: datetime | None = None
 def note_ending(claim: Claim, outcome: str) -> None:
     """A planted check counts as the first review that it looks like."""
     kind = _kind(claim, outcome)
-    Work.objects.create(
+    work = Work(
         dataset_id=claim.dataset_id,
         user_id=claim.user_id,
         kind=kind,
@@ -32,6 +33,7 @@ def note_ending(claim: Claim, outcome: str) -> None:
         began=claim.started_at,
         at=timezone.now(),
     )
+    prepared.insert(work)
 
 
 def note_editing(claim: Claim) -> None:

@@ -140,6 +140,7 @@ def _database() -> dict[str, Any]:
         except ValueError:
             raise UserError("DATABASE_URL must look like postgres://user@host/database") from None
     if database["ENGINE"].endswith("sqlite3"):
+        database["ENGINE"] = "pairveil.core.sqlite3"
         # IMMEDIATE makes writers queue where they would fail; secure_delete makes erasure real.
         database["OPTIONS"] = {
             "transaction_mode": "IMMEDIATE",

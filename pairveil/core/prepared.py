@@ -13,15 +13,17 @@ is given slots, which it may only put into filters and changes. Each call fills 
 number, time or model instance. None stays None, and so makes another query. The time is `now()`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextvars import ContextVar
 from datetime import datetime
 from functools import wraps
+from itertools import count
+from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.sql import UpdateQuery
+from django.db.models.sql import InsertQuery, UpdateQuery
 from django.db.models.sql.constants import ROW_COUNT  # type: ignore[attr-defined]
 from django.utils import timezone
 
@@ -53,12 +55,19 @@ def change(row: Model, **fields: Any) -> None:
     _change(row.pk, *values, model=type(row), names=tuple(fields))
 
 
+def insert(*rows: Model) -> None:
+    """Store new rows of one model in one statement, as `bulk_create` does."""
+    if rows:
+        model = type(rows[0])
+        _statement((model, len(rows)), lambda: _Insert(model, len(rows)))(*rows)
+
+
 def save(row: Model, **fields: Any) -> None:
     """Set these fields and store them, or the whole row if it is new."""
     for name, value in fields.items():
         setattr(row, name, value)
     if row.pk is None:
-        row.save()
+        insert(row)
     elif fields:
         change(row, **fields)
 
@@ -71,19 +80,23 @@ def now() -> Any:
 def _prepared(build: Callable[..., Any], kind: type["_Statement"]) -> Callable[..., Any]:
     @wraps(build)
     def run(*values: Any, **shape: Any) -> Any:
-        # A compiler belongs to its connection, and so to one thread.
-        statements = vars(connections[DEFAULT_DB_ALIAS]).setdefault("prepared", {})
         key = (build, *(each is None for each in values), *shape.items())
-        if key not in statements:
-            token = _is_preparing.set(True)
-            try:
-                slots = (None if each is None else _Slot(at) for at, each in enumerate(values))
-                statements[key] = kind(build(*slots, **shape))
-            finally:
-                _is_preparing.reset(token)
-        return statements[key](*values)
+        slots = (None if each is None else _Slot(at) for at, each in enumerate(values))
+        return _statement(key, lambda: kind(build(*slots, **shape)))(*values)
 
     return run
+
+
+def _statement(key: Hashable, make: Callable[[], object]) -> Any:
+    # A compiler belongs to its connection, and so to one thread.
+    statements = vars(connections[DEFAULT_DB_ALIAS]).setdefault("prepared", {})
+    if key not in statements:
+        token = _is_preparing.set(True)
+        try:
+            statements[key] = make()
+        finally:
+            _is_preparing.reset(token)
+    return statements[key]
 
 
 class _Slot(Expression):
@@ -142,6 +155,35 @@ class _Update(_Statement):
         self._fill(values)
         with transaction.mark_for_rollback_on_error():
             return int(self._compiler.execute_sql(ROW_COUNT))
+
+
+class _Insert:
+    def __init__(self, model: type[Model], rows: int) -> None:
+        meta: Any = model._meta
+        self._fields = [each for each in meta.concrete_fields if each is not meta.auto_field]
+        slots = map(_Slot, count())
+        blanks: list[Any] = [
+            SimpleNamespace(**{field.attname: next(slots) for field in self._fields})
+            for _ in range(rows)
+        ]
+        query = InsertQuery(model)
+        query.insert_values(self._fields, blanks, raw=True)
+        self._compiler: Any = query.get_compiler(DEFAULT_DB_ALIAS)
+        self._compiler.returning_fields = [meta.pk]
+        ((self._sql, _),) = self._compiler.as_sql()
+
+    def __call__(self, *rows: Model) -> None:
+        compiler = self._compiler
+        values = [
+            field.get_db_prep_save(field.pre_save(row, add=True), compiler.connection)
+            for row in rows
+            for field in self._fields
+        ]
+        compiler.as_sql = lambda: [(self._sql, values)]
+        with transaction.mark_for_rollback_on_error():
+            keys = compiler.execute_sql(compiler.returning_fields)
+        for row, (key,) in zip(rows, keys, strict=True):
+            row.pk, row._state.adding, row._state.db = key, False, DEFAULT_DB_ALIAS
 
 
 @update

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import pycld2
 
@@ -49,6 +50,12 @@ def language_code(written: str) -> str:
 
 def foreign_language(text: str, declared: Sequence[str] = ()) -> str:
     """The text's language, or "" for English. Of two that it could be, one that is declared."""
+    return _foreign_language(text, tuple(declared))
+
+
+# One sentence is often the evidence for several labels, and a form is checked at every edit.
+@lru_cache(maxsize=64)
+def _foreign_language(text: str, declared: tuple[str, ...]) -> str:
     said = set(re.findall(r"[^\W\d]+'?", plain(text)))
     marked = [code for code, markers in _MARKERS.items() if said & markers]
     is_other_script = 2 * sum(map(len, _OTHER_SCRIPT.findall(text))) > sum(map(str.isalpha, text))

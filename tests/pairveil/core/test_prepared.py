@@ -52,3 +52,15 @@ def test_an_update_keeps_its_condition_and_stores_values_as_the_fields_do(db):
         prepared.change(mine, result=result, finished_at=finished)
         stored = Job.objects.filter(lease_until=until, finished_at=finished, result=result)
         assert list(stored) == [mine]
+
+
+def test_inserted_rows_are_stored_as_create_stores_them(db):
+    for fields in ({"args": {"é": "%s"}, "finished_at": timezone.now()}, {"finished_at": None}):
+        fields |= {"kind": "k", "title": "t", "run_after": timezone.now()}
+        rows = [Job(**fields), Job(**fields | {"title": "other"})]
+        prepared.insert(*rows)
+        rows.append(Job.objects.create(**fields))
+        one, other, usual = (Job.objects.values().get(pk=row.pk) for row in rows)
+        own = {"id": None, "created_at": None}
+        assert one | own == usual | own == other | own | {"title": "t"}
+        assert one["created_at"] <= usual["created_at"] and other["title"] == "other"
