@@ -1,0 +1,1 @@
+"""Build the benchmark sets as release folders. docs/benchmarks.md describes them."""
