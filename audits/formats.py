@@ -10,20 +10,7 @@ from typing import Any, NamedTuple
 
 from audits.report import Report, evidence_keys
 from audits.tables import UNDEFINED, Row, Table, caveats, method, tables
-
-_LATEX = str.maketrans(
-    {
-        **{character: f"\\{character}" for character in "&%$#_{}"},
-        **{character: f"{{{character}}}" for character in "[]*"},  # `\\` would read these
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-    }
-)
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from modeling.table_files import latex_text, spreadsheet_text
 
 
 def as_json(report: Report) -> str:
@@ -126,28 +113,22 @@ def _csv_rows(report: Report) -> Iterator[tuple[str, str, str, Any]]:
 
 
 def _csv_cell(value: Any) -> Any:
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        return f"'{value}"
-    return UNDEFINED if value is None else value
+    return UNDEFINED if value is None else spreadsheet_text(value)
 
 
 def markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$#@]", r"\\\g<0>", text)
 
 
-def _latex(text: str) -> str:
-    return re.sub(r"-(?=-)", "-{}", text.translate(_LATEX)).replace("–", "--")
-
-
 def _latex_table(table: Table, notes: list[str]) -> str:
     def lines(*rows: Row) -> list[str]:
-        return [" & ".join(map(_latex, row)) + r" \\" for row in rows]
+        return [" & ".join(map(latex_text, row)) + r" \\" for row in rows]
 
     return "\n".join(
         [
             r"\begin{table}",
             r"\centering\small",
-            rf"\caption{{{_latex(' '.join([f'{table.title}.', table.note, *notes]))}}}",
+            rf"\caption{{{latex_text(' '.join([f'{table.title}.', table.note, *notes]))}}}",
             rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
             r"\toprule",
             *lines(table.header),
