@@ -6,7 +6,6 @@ import django_filters
 from django.db.models import Count, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from annotations.schemes.versions import known_attributes
 from audits.models import ERRORS, Audit, Basis, Item, Seat, Verdict
 from curation.models import Dataset
 from modeling.schema.labels import heading
@@ -29,7 +28,10 @@ class ItemFilter(django_filters.FilterSet):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         dataset = Dataset.objects.filter(audits__items__in=self.queryset.values("pk")[:1]).first()
-        names = known_attributes(dataset) if dataset else ()
+        # An audit keeps the names that the scheme had when it was sampled.
+        items = Item.objects.filter(audit__in=self.queryset.values("audit")[:1])
+        sampled = items.order_by("attribute").values_list("attribute", flat=True).distinct()
+        names = dict.fromkeys([*(dataset.scheme if dataset else ()), *sampled])
         self.filters["attribute"].extra["choices"] = [(name, heading(name)) for name in names]
 
     def by_sample(self, items: QuerySet[Item], name: str, sample: str) -> QuerySet[Item]:

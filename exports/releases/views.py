@@ -46,7 +46,9 @@ def detail(request: PageRequest, name: str) -> HttpResponse:
     shown = (tables.seed_splits, tables.privlex_split, tables.labels, tables.composition)
     context |= {
         "tables": [table for table in (make(summary) for make in shown) if table.rows],
-        "has_money": any(each.kind == "money" for each in scheme_of(summary).values()),
+        "has_scale": any(
+            each.classes("three") != each.classes("five") for each in scheme_of(summary).values()
+        ),
         "filters": filters(summary),
         "exact_sources": exact_sources(summary),
         "exposed_sources": services.exposed_sources(release),

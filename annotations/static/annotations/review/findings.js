@@ -12,7 +12,7 @@ const NOTE_TITLES = {
   differs: "The reviews differ.",
   added: "New since this record was reviewed.",
   outdated: "The scheme changed, and this label no longer fits it.",
-  inherited: "Imported as reviewed. Any change to it needs evidence.",
+  inherited: "Imported as reviewed. Any change but to its boxes needs evidence.",
 };
 
 function withField(finding) {
