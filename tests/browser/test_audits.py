@@ -52,6 +52,29 @@ def test_an_admin_plans_judges_decides_and_downloads(signed_in, dataset, cast):
     assert r"Interests & 3 & 2 & 1 & 50.00\%" in download.value.path().read_text()
 
 
+def test_a_miss_is_planned_found_returned_and_paid_for(signed_in, live_server, dataset, cast):
+    factories.reviewed(dataset, cast.annotator)
+    page = signed_in(cast.admin, f"{PAGES}/_new/")
+    page.get_by_label("only look for missed labels").check()
+    for name in ("Income", "Sex"):
+        page.get_by_label(f"{name}, empty").fill("")
+    page.get_by_role("button", name="Start the audit").click()
+    page.get_by_role("link", name="Judge 1 item").click()
+    ready(page, 1)
+    auditing.judge(dataset.audits.get(), cast.auditors[:2], auditing.WRONG)
+    page.get_by_role("button", name="A label was missed").click()
+    page.get_by_role("link", name="See the report").click()
+    expect(page.locator(".tiles")).to_contain_text("Missed labels1")
+    page.goto(f"{live_server.url}/d/main/review/")
+    expect(page.get_by_text("Probably missed.")).to_be_visible()
+
+    page.goto(f"{live_server.url}/d/main/work/")
+    page.get_by_role("link", name="This week").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download CSV").click()
+    assert download.value.path().read_text().count("\n") == 4
+
+
 def test_keys_judge_typing_does_not_and_a_slip_can_be_mended(signed_in, dataset, cast):
     for _ in range(3):
         labels = {"location": factories.LOCATION | {"regions": [[0.1, 0.2, 0.5, 0.6]]}}
