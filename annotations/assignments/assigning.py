@@ -112,7 +112,10 @@ def share_out(dataset: Dataset, names: list[str] | None, admin: User) -> int:
         each for each in team if (each.shares if names is None else each.user.username in names)
     ]
     if not chosen:
-        raise UserError("Choose at least one person.", field="people")
+        raise UserError(
+            "Choose at least one person. Those who have yet to pass the practice may be named.",
+            field="people",
+        )
     # Planted checks come on top of the records, and count as reviews.
     per_record = 1 / (1 - dataset.check_share)
     waiting = dataset.tasks.filter(state=Task.State.OPEN)

@@ -58,8 +58,10 @@ def agreement(dataset: Dataset) -> Figures:
         for person in said:
             people[person][person in backed] += 1
     names = dict(User.objects.filter(pk__in=people).values_list("pk", "username"))
-    by_person = ({"name": names[pk]} | _agreed(people[pk]) for pk in sorted(people))
-    by_pair = (
+    by_person: Iterator[Figures] = (
+        {"name": names[pk]} | _agreed(people[pk]) for pk in sorted(people)
+    )
+    by_pair: Iterator[Figures] = (
         {"people": sorted(names[pk] for pk in pair)} | pairs[pair].figures(dataset.scheme)
         for pair in sorted(pairs)
     )

@@ -139,7 +139,7 @@ def publish(record: Record, since: datetime | None, readings: Sequence[Reading])
             record=record,
             user_id=each.opinion.user_id,
             action=Change.Action.INDEPENDENT,
-            at=each.opinion.given_at,
+            at=each.opinion.given_at or timezone.now(),
             scheme_version=each.opinion.scheme_version,
             new={"excluded_for": reason}
             if (reason := each.opinion.excluded_for)

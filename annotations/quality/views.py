@@ -33,9 +33,13 @@ def index(request: PageRequest) -> HttpResponse:
         set_shares(dataset, **{name: value / 100 for name, value in form.cleaned_data.items()})
         messages.success(request, "Saved. It applies to the records that are handed out next.")
         return redirect("quality:index", dataset.name)
+    quality = measure(dataset)
     context = {
         "form": form,
-        "quality": measure(dataset),
+        "quality": quality,
+        "reviewers": sorted(
+            quality.reviewers, key=lambda row: row.caught.value if row.caught else 1
+        ),
         "lacks_settled": dataset.check_share and not plantable(dataset).exists(),
     }
     return render(request, "quality/index.html", context)

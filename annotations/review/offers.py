@@ -40,9 +40,9 @@ class Offer:
 
 def start(claim: Claim) -> Offer:
     """Save the claim as begun, with its record's newest proposals, or with those of its draft."""
-    if shown := _opinions_shown(claim):
+    if readings := _opinions_shown(claim):
         _save(claim, {})
-        return Offer(claim, opinions=shown)
+        return Offer(claim, opinions=readings)
     if claim.planted is not None or claim.version:
         _save(claim, {})
         if claim.planted is None:

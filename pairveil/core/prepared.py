@@ -24,7 +24,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.sql import InsertQuery, UpdateQuery
-from django.db.models.sql.constants import ROW_COUNT  # type: ignore[attr-defined]
+from django.db.models.sql.constants import ROW_COUNT
 from django.utils import timezone
 
 P = ParamSpec("P")
@@ -104,8 +104,8 @@ class _Slot(Expression):
         super().__init__(Field())
         self.position = position
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 class _Statement:

@@ -43,7 +43,8 @@ def birthday_posts() -> Iterator[Post]:
 
 
 def _post(number: int) -> Post:
-    place, age, job = (each[number % len(each)] for each in (PLACES, AGES, JOBS))
+    place, age = PLACES[number % len(PLACES)], AGES[number % len(AGES)]
+    job = JOBS[number % len(JOBS)]
     town, colour = place.partition(",")[0], list(scenes.COLOURS)[number % 6]
     rng = random.Random(number)
     left, right = rng.uniform(30, 90), rng.uniform(610, 670)

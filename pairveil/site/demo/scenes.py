@@ -33,8 +33,8 @@ class Board(NamedTuple):
 
 def party(boards: Iterable[Board], colour: str, rng: random.Random) -> Canvas:
     canvas = _room(rng)
-    for x in range(0, WIDTH, 60):
-        canvas.shape((x, 0, x + 56, 0, x + 28, 40), rng.choice(list(COLOURS.values())))
+    for left in range(0, WIDTH, 60):
+        canvas.shape((left, 0, left + 56, 0, left + 28, 40), rng.choice(list(COLOURS.values())))
     cake(canvas, rng.uniform(440, 520), COLOURS[colour], rng)
     for words, x, y, wide, high in boards:
         canvas.box(x, y, wide, high, rng.choice((WOOD, DARK, LEAVES[0])), 8)
