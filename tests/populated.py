@@ -41,6 +41,7 @@ def populate(dataset, cast, text="plain words"):
     for record in records[:6]:
         threads.write(record, cast.annotator, "annotator", text)
         threads.write(record, cast.admin, "admin", text, settles=True)
+    for record in (*records[:4], records[5]):
         labels = dict(record.labels.values_list("attribute", "data"))
         Example.objects.create(record=record, labels=labels, explanation=text, added_in=2)
     marks.mark(records[4], text, cast.admin)

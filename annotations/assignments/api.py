@@ -89,7 +89,11 @@ class Assignments(AssignmentsView):
         """The deadline, and each annotator's and admin's assignment and progress."""
         return Response(AssignmentsSerializer(self.whole()).data)
 
-    @extend_schema(request=DeadlineSerializer, responses={200: AssignmentsSerializer, **REFUSALS})
+    @extend_schema(
+        operation_id="assignments_set_deadline",
+        request=DeadlineSerializer,
+        responses={200: AssignmentsSerializer, **REFUSALS},
+    )
     def patch(self, request: Request) -> Response:
         """Set the deadline, or remove it with null."""
         deadline = validated(DeadlineSerializer, request)["deadline"]

@@ -75,7 +75,9 @@ def _label(attribute: str, answer: str, context: Context) -> Label:
     for sentence in _sentences_that_hold(answer, context.scheme[attribute], context):
         raw = {"state": CONCRETE, "value": answer, "quote": sentence, **_RATINGS}
         label, findings = check_label(attribute, raw | {"subject": "author"}, context)
-        if {each.code for each in findings if each.blocks} in ({"no_first_person"}, {"no_author"}):
+        # A few words can seem foreign, and still name the post's place.
+        faults = {each.code for each in findings if each.blocks} - {"unread_language"}
+        if faults in ({"no_first_person"}, {"no_author"}):
             label, findings = check_label(attribute, raw | {"subject": "post"}, context)
         if not any(each.blocks for each in findings):
             return label

@@ -7,7 +7,7 @@ from curation.models import Dataset
 from exports.releases.options import INTERNAL, MAX_TEXT, PUBLIC, Options
 
 _DEFAULTS = Options()
-# With fewer reviewed records, three sides would often be refused.
+# With fewer reviewed images, three sides would often be refused.
 FEWEST_FOR_TEST = 10
 
 
@@ -73,7 +73,8 @@ class ReleaseForm(forms.Form):
             "sources": self._sources,
             "attributes": [*dataset.scheme],
         }
-        if dataset.records.filter(review__excluded_for="")[FEWEST_FOR_TEST - 1 :].exists():
+        images = dataset.records.filter(review__excluded_for="").values("image").distinct()
+        if images.order_by()[:FEWEST_FOR_TEST].count() == FEWEST_FOR_TEST:
             initial["test"] = 20
         super().__init__(data, initial=initial)
         fields: dict[str, Any] = self.fields

@@ -117,6 +117,6 @@ def test_from_sign_in_to_a_downloaded_release(site, new_page, tmp_path):
     stats = site.run("stats")
     assert (stats["records"], stats["images"], stats["eligible"]) == (RECORDS, 3, RECORDS)
     split = Release(tmp_path / "v1").split(0)
-    assert len(split.train + split.validation + split.test) == RECORDS
-    assert split.validation and split.test
+    # Three images are too few for the form to propose a test side.
+    assert len(split.train + split.validation) == RECORDS and split.validation
     assert not {each.image for each in split.train} & {each.image for each in split.validation}

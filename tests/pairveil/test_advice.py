@@ -22,6 +22,7 @@ ONLY_IN_COMMANDS = {
     "rebuilding.py",
     "run_folder.py",
     "served.py",
+    "serving",
 }
 # Said only where the import is no upload, and by a command that no job runs.
 KNOWN = {
