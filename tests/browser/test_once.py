@@ -14,6 +14,7 @@ import pytest
 from django.apps import apps
 from django.conf import settings as site_settings
 from django.core.handlers.wsgi import WSGIRequest
+from django.db import connection
 from django.template.defaulttags import CsrfTokenNode
 from django.urls import resolve
 from django.utils.html import format_html
@@ -42,7 +43,10 @@ posts = []
 
 
 def everything():
-    return [list(table_dumps.dump(table)) for table in table_dumps.kept_tables(apps)]
+    # Three times for each post, which through the models would be most of the test's time.
+    names = [table._meta.db_table for table in table_dumps.kept_tables(apps)]
+    with connection.cursor() as cursor:
+        return [cursor.execute(f'SELECT * FROM "{name}" ORDER BY 1').fetchall() for name in names]
 
 
 def losing_replies(get_response):
@@ -241,7 +245,9 @@ def every_form(press, dataset, cast, ids):
 
     press(f"audits/first/items/{ids['item_id']}/", "Correct", sees="is settled")
     press(
-        "audits/_new/", "Start the audit", {"name": "second", "method": "custom", "interests": "1"}
+        "audits/_new/",
+        "Start the audit",
+        {"name": "second", "method": "custom", "size-interests": "1"},
     )
     dataset.memberships.filter(user__in=cast.auditors[1:]).update(role="researcher")
     dataset.memberships.filter(user=cast.outsider).delete()

@@ -31,6 +31,8 @@ BROKEN_WORDS = """() => {
     const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), found = [];
     for (let text; (text = texts.nextNode()); ) {
         if (text.parentElement.closest("pre, code, .visually-hidden")) continue;
+        // A word that an ellipsis cuts has two boxes too.
+        if (getComputedStyle(text.parentElement).whiteSpace === "nowrap") continue;
         for (const word of text.data.matchAll(/\\b[a-z]{2,15}\\b/gi)) {
             const range = new Range();
             range.setStart(text, word.index);

@@ -64,8 +64,8 @@ def test_a_site_moves_to_postgresql_and_back_unchanged(saved, tmp_path):
         laptop.run("restore", tmp_path / "team.zip")
         laptop.run("backup", tmp_path / "laptop.zip")
     assert entries(saved) == entries(tmp_path / "team.zip") == entries(tmp_path / "laptop.zip")
-    counts = {"curation.record": 8, "audits.item_writers": 3}
-    counts |= {"audits.item_skipped_by": 1, "annotations.task_barred": 1}
+    counts = {"curation.record": 9, "audits.item_writers": 3}
+    counts |= {"audits.item_skipped_by": 1, "annotations.task_barred": 3}
     for table, count in counts.items():
         assert len(entries(saved)[f"database/{table}.jsonl"]) == 1 + count
 
