@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+from modeling.release import Release
+
 FIXTURES = sorted(path for path in Path(__file__).parent.glob("v*") if path.is_dir())
 WIDTH = 8
 
@@ -18,6 +20,24 @@ def read_site(site):
         "stats": site.run("stats"),
         "audit": {name: report[name] for name in ("attributes", "total")},
         "people": site.run("user", "list"),
+    }
+
+
+def read_own_dataset(site):
+    """What v4 added: a second dataset with a lab's scheme, and the campaign's figures."""
+    return {
+        "scheme": site.run("scheme", "show", "--dataset", "own")["attributes"],
+        "stats": site.run("stats", "--dataset", "own"),
+        "alpha": {name: row["alpha"] for name, row in site.run("agreement")["attributes"].items()},
+        "work": site.run("work")["people"],
+    }
+
+
+def read_targets(folder):
+    split = Release(folder).split(0)
+    return {
+        each.id: {name: [it.value, [*map(list, it.regions)]] for name, it in each.targets.items()}
+        for each in split.train + split.validation
     }
 
 

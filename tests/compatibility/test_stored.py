@@ -31,6 +31,12 @@ each_database = pytest.mark.parametrize(
 )
 
 
+def check_site(site, expected):
+    assert holds(read_site(site), expected["site"])
+    if "own" in expected:
+        assert holds(readings.read_own_dataset(site), expected["own"])
+
+
 def test_there_is_a_fixture():
     assert readings.FIXTURES[0].name == "v1"
 
@@ -38,7 +44,7 @@ def test_there_is_a_fixture():
 @each_database
 def test_a_site_opens_and_gives_its_release_unchanged(stored, expected, tmp_path):
     with Site(unpacked(stored / "site.zip", tmp_path / "site"), postgres="") as site:
-        assert holds(read_site(site), expected["site"])
+        check_site(site, expected)
         site.run("export", "first", "--out", tmp_path / "again")
     before = Release(unpacked(stored / "release.zip", tmp_path / "before"))
     assert Release(tmp_path / "again").manifest["files"] == before.manifest["files"]
@@ -47,7 +53,7 @@ def test_a_site_opens_and_gives_its_release_unchanged(stored, expected, tmp_path
 @each_database
 def test_a_backup_is_restored(stored, expected, site):
     site.run("restore", stored / "backup.zip")
-    assert holds(read_site(site), expected["site"])
+    check_site(site, expected)
 
 
 def test_a_release_is_verified_read_and_imported(stored, expected, cli, tmp_path):
@@ -57,6 +63,13 @@ def test_a_release_is_verified_read_and_imported(stored, expected, cli, tmp_path
     assert len(split.train + split.validation) == stats["eligible"]
     cli("import", folder / "dataset.jsonl", "--reviewed")
     assert cli("stats")["by_attribute"] == stats["by_attribute"]
+
+
+@pytest.mark.parametrize("stored", readings.FIXTURES[3:], ids=lambda folder: folder.name)
+def test_a_release_with_a_labs_scheme_is_verified_and_read(stored, expected, cli, tmp_path):
+    folder = unpacked(stored / "own-release.zip", tmp_path / "own")
+    cli("verify", folder)
+    assert readings.read_targets(folder) == expected["own_release"]
 
 
 @pytest.mark.ml

@@ -15,6 +15,7 @@ from tests.compatibility import readings
 from tests.fakes.trainer import MODEL
 from tests.populated import populate
 from tests.site import Site
+from tests.test_own_scheme import reviewed
 
 
 def write_models(out):
@@ -37,6 +38,12 @@ def write_models(out):
     }
 
 
+def add_own_scheme(reviewer):
+    dataset = factories.own_scheme(factories.dataset("own"))
+    for number in range(3):
+        reviewed(dataset, reviewer, metadata={"camera": f"Synthetic {number}"})
+
+
 def test_write(cli, dataset, cast, home, settings, tmp_path):
     out = Path(__file__).parent / f"v{len(readings.FIXTURES) + 1}"
     out.mkdir()
@@ -45,11 +52,16 @@ def test_write(cli, dataset, cast, home, settings, tmp_path):
     labels = {"location": factories.LOCATION, "income": factories.INCOME}
     factories.reviewed(dataset, cast.annotator, labels, author="synthetic-author")
     populate(dataset, cast, "Synthetic 🪴")
+    add_own_scheme(cast.annotator)
     cli("backup", out / "backup.zip")
     with Site(tmp_path / "site", postgres="") as site:
         site.run("restore", out / "backup.zip")
         site.run("export", "first", "--out", tmp_path / "release")
+        site.run("export", "own", "--dataset", "own", "--out", tmp_path / "own")
         expected = {"site": readings.read_site(site)} | write_models(out)
+        expected["own"] = readings.read_own_dataset(site)
+    expected["own_release"] = readings.read_targets(tmp_path / "own")
+    shutil.make_archive(out / "own-release", "zip", tmp_path / "own")
     shutil.make_archive(out / "site", "zip", site.home)
     shutil.make_archive(out / "release", "zip", tmp_path / "release")
     (out / "expected.json").write_text(json.dumps(expected, sort_keys=True) + "\n")
