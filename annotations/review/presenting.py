@@ -24,8 +24,7 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
     is_check = claim.kind == Claim.Kind.CHECK
     stored = visible_labels(claim)
     form = offer.proposal or offer.form_of_opinions or _form_without_proposal(offer, stored)
-    votes = Vote.objects.filter(record=record, user_id=claim.user_id)
-    vote = None if claim.is_first_sight else votes.values_list("private", flat=True).first()
+    vote = None if claim.is_first_sight else _vote_of(claim)
     return {
         "task": claim.pk,
         "kind": Claim.Kind.FIRST if is_check else claim.kind,
@@ -39,6 +38,11 @@ def present(offer: Offer, request: HttpRequest) -> Reply:
         "notes": _notes(offer, stored),
         "vote": checks.details(checks.original(claim)).get("vote") if claim.planted else vote,
     }
+
+
+def _vote_of(claim: Claim) -> bool | None:
+    votes = Vote.objects.filter(record=claim.record_id, user=claim.user_id)
+    return votes.values_list("private", flat=True).first()
 
 
 def record_shown(request: HttpRequest, dataset: Dataset, record: Record) -> Reply:

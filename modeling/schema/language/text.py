@@ -18,9 +18,10 @@ _LOOKALIKES = {
 _DECORATION = re.compile("[\u0300-\u036f*_\\\\]")  # accents and Markdown emphasis
 _EMOJI = re.compile("[\u2600-\u27bf\U0001f000-\U0001faff]")
 _ABBREVIATIONS = ("approx", "p.a", "p.m", "p.h", "p.w", "vs", "ca", "rs", "st", "mr", "mrs", "dr")
+# The stop comes first, so that the abbreviations are tried only where there is one.
+_NO_ABBREVIATION = "".join(rf"(?<!\b{re.escape(word)}\.)" for word in _ABBREVIATIONS)
 _SENTENCE_END = re.compile(
-    "(?:" + "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS) + r"(?<!\.)\.|[!?])"
-    r"[\"')]?(?=\s)|\n",
+    rf"(?:\.{_NO_ABBREVIATION}(?<!\.\.)|[!?])[\"')]?(?=\s)|\n",
     re.IGNORECASE,
 )
 _SENTENCE_REACH = 300  # characters read on either side of a quote
@@ -87,7 +88,8 @@ def fold(text: str) -> str:
 
 def plain(text: str) -> str:
     """Folded text without accents, emphasis or emoji: what the word lists are matched against."""
-    return " ".join(_EMOJI.sub(" ", _DECORATION.sub("", _fold_characters(text))).split())
+    bare = _DECORATION.sub("", _fold_characters(text))
+    return " ".join((bare if bare.isascii() else _EMOJI.sub(" ", bare)).split())
 
 
 def _origins(text: str) -> list[int]:

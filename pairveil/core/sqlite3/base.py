@@ -1,33 +1,40 @@
 import sqlite3
+import threading
 import time
 from typing import Any
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
-# SQLite pauses for 1, 2 and 5 ms, and then ever longer, up to 100 ms.
-TRY_FOR_MS = 8
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.0005, 0.02
+# A process's writers wait in line, and only the first of them keeps trying.
+_line = threading.Lock()
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     def _start_transaction_under_autocommit(self) -> None:
-        """Wait for the write lock in short tries, as long in all as `busy_timeout` allows.
+        """Wait for the write lock in turn, as long in all as `busy_timeout` allows.
 
-        In one long try, the lock lies idle while writers sleep, and those who came last go first.
+        SQLite's own pauses grow to 100 ms, so the lock lies idle, and those who came last go first.
         """
-        (usual,) = self.connection.execute("PRAGMA busy_timeout").fetchone()
-        deadline = time.monotonic() + usual / 1000
-        self.connection.execute(f"PRAGMA busy_timeout={TRY_FOR_MS}")
+        (limit_ms,) = self.connection.execute("PRAGMA busy_timeout").fetchone()
+        began = time.monotonic()
+        self.connection.execute("PRAGMA busy_timeout=0")
+        is_first = _line.acquire(timeout=limit_ms / 1000)
         try:
             while True:
                 try:
                     return super()._start_transaction_under_autocommit()  # type: ignore[misc]
                 except OperationalError as error:
                     code = getattr(error.__cause__, "sqlite_errorcode", 0)
-                    if code & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    waited = time.monotonic() - began
+                    if code & 0xFF != sqlite3.SQLITE_BUSY or waited > limit_ms / 1000:
                         raise
+                time.sleep(min(SHORTEST_PAUSE + waited / 500, LONGEST_PAUSE))
         finally:
-            self.connection.execute(f"PRAGMA busy_timeout={usual}")
+            if is_first:
+                _line.release()
+            self.connection.execute(f"PRAGMA busy_timeout={limit_ms}")
 
     def create_cursor(self, name: str | None = None) -> Any:
         return self.connection.cursor(factory=Cursor)
