@@ -3,6 +3,7 @@ import json
 import threading
 import zipfile
 from unittest.mock import Mock
+from urllib.request import urlopen
 
 import pytest
 from django.core.files.base import ContentFile
@@ -193,8 +194,8 @@ def test_a_lost_file_fails_the_backup_and_the_restore(cli, dataset, keys, site, 
 @pytest.mark.services
 def test_a_site_whose_disk_is_full_is_backed_up_to_another(tmp_path):
     with small_disk(tmp_path / "home", "4m") as home, Site(home, postgres="") as site:
-        # A running server keeps the database's log files open.
-        site.serve()
+        # A server that has asked the database once keeps its log files open.
+        urlopen(site.serve()["url"] + "/readyz").close()
         fill(home)
         done = site.command("backup", tmp_path / "site.zip")
     assert done.returncode == 0 and "access log" in done.stderr, done.stderr
