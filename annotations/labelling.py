@@ -144,7 +144,7 @@ def write_review(
     after = _state(record, review, checked.labels)
     changed = [key for key in after if after[key] != before[key]]
     if changed:
-        search.index([record.pk])
+        search.index_review(record, review.question, checked.labels.values())
         change = Change(
             record=record,
             user=user,

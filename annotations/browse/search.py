@@ -3,20 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from annotations.models import SearchText
 from annotations.rules import fold
 from curation.models import Record
-from pairveil.core import prepared
+from modeling.schema.labels import Label
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORDS = re.compile(r'"([^"]+)"|([^\s"]+)')
 # The "subreddit" of a post on someone's own profile is their name.
 _PROFILE = re.compile(r"/?(r/)?u(_|/|ser/)", re.IGNORECASE)
-_TEXTS = ("external_id", "caption", "body", "question", "review__question")
+_TEXTS = ("external_id", "caption", "body", "question")
 
 
 def holding(query: str) -> Q:
@@ -26,22 +27,15 @@ def holding(query: str) -> Q:
 
 
 def index(record_ids: Iterable[int]) -> None:
-    match record_ids:
-        case [only]:
-            _store(_texts(_rows_of_one(only)))
-        case _:
-            _store(_texts(_rows(Record.objects.filter(pk__in=record_ids))))
+    columns = ("pk", "labels__value", "labels__retired", "subreddit", "comments", *_TEXTS)
+    rows = Record.objects.filter(pk__in=record_ids).values_list(*columns, "review__question")
+    _store(_texts(rows))
 
 
-def _rows(records: QuerySet[Record]) -> QuerySet[Record, Any]:
-    return records.values_list(
-        "pk", "labels__value", "labels__retired", "subreddit", "comments", *_TEXTS
-    )
-
-
-@prepared.select
-def _rows_of_one(record_id: int) -> QuerySet[Record, Any]:
-    return _rows(Record.objects.filter(pk=record_id))
+def index_review(record: Record, question: str, labels: Iterable[Label]) -> None:
+    """The same for a review that has just been stored, without reading it again."""
+    texts = (record.subreddit, record.comments, *attrgetter(*_TEXTS)(record), question)
+    _store(_texts((record.pk, label.get("value"), False, *texts) for label in labels))
 
 
 def _store(texts: dict[int, str]) -> None:

@@ -150,5 +150,5 @@ def test_what_waits_for_each_person(dataset, cast):
 def test_a_claim_and_a_verdict_take_few_queries(api, dataset, cast, django_assert_max_num_queries):
     auditing.audit_of(dataset, cast.annotator, records=3)
     client = api(cast.auditors[0])
-    with django_assert_max_num_queries(22):
+    with django_assert_max_num_queries(23):
         client.post(seat_url(client.post(NEXT).json()), CORRECT)

@@ -6,6 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotations import labelling
+from annotations.browse import search
 from annotations.models import Label, SearchText, Task
 from curation.erasure.services import erase_records
 from curation.identity import author_hash
@@ -171,3 +172,12 @@ def test_a_high_risk_image_is_blurred(dataset, cast, pages):
     Image.objects.update(high_risk=True)
     assert "thumb blurred" in pages(cast.admin).get(PAGE).text
     assert "data-blurred" in pages(cast.admin).get(f"{PAGE}{record.pk}/").text
+
+
+def test_a_review_is_indexed_as_it_would_be_from_the_database(dataset, cast):
+    labels = {"location": factories.LOCATION, "income": factories.INCOME}
+    record = factories.reviewed(dataset, cast.annotator, labels, subreddit="Café", comments=["Hi"])
+    at_once = set(SearchText.objects.get(record=record).text.split("\n"))
+    search.index([record.pk])
+    assert at_once == set(SearchText.objects.get(record=record).text.split("\n"))
+    assert {"leeds, england, uk", "medium", "/r/cafe", "hi"} <= at_once
