@@ -164,7 +164,6 @@ def test_after_a_kill_or_ctrl_c_only_the_unanswered_call_is_made_again(tmp_path,
     line = '{"datapoint": {"image_id": "p%d", "image_url": "a.jpg", "caption": "post %d"}}\n'
     (tmp_path / "posts.jsonl").write_text("".join(line % (n, n) for n in range(3)))
     llm.script = [valid_answer] * 3 + [Drip()]
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     with Site(tmp_path / "site", PAIRVEIL_JOB_LEASE_SECONDS="4", **llm.env) as site:
         site.run("import", tmp_path / "posts.jsonl")
         process = site.start("propose", "--concurrency", 1)

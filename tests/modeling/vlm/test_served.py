@@ -122,7 +122,6 @@ def test_a_server_that_never_finishes_is_tried_again_and_given_up(llm, score, mo
 
 def test_ctrl_c_does_not_wait_for_the_server(llm, release, tmp_path):
     llm.answer = Drip()
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     options = ["--out", tmp_path / "out", "--model", "m", "--endpoint", llm.url]
     with Site(tmp_path / "site", postgres="") as site:
         process = site.start("score", "endpoint", release, *options)
