@@ -99,6 +99,12 @@ def stored_labels(record: Record, review: Review | None) -> dict[str, Label]:
     return {each.attribute: each for each in labels if each.attribute in record.dataset.scheme}
 
 
+def settled_labels(record: Record) -> dict[str, Any]:
+    """A label for each of today's attributes, empty where none is stored."""
+    stored = dict(record.labels.filter(retired=False).values_list("attribute", "data"))
+    return {name: stored.get(name, NO_LABEL) for name in record.dataset.scheme}
+
+
 @transaction.atomic
 def save_review(record: Record, user: User, body: Mapping[str, Any]) -> Review:
     """Store a review body and close the record's task. Raises Invalid if a rule blocks it."""

@@ -48,6 +48,10 @@ def _memberships(user: User, dataset_name: str) -> QuerySet[Membership]:
     return mine.select_related("dataset")
 
 
+def active_labellers(dataset: Dataset) -> QuerySet[Membership]:
+    return dataset.memberships.filter(role__in=LABELLERS, user__is_active=True)
+
+
 def require(role: str, roles: Roles) -> None:
     if role not in roles:
         allowed = " and ".join(f"{each}s" for each in sorted(roles))

@@ -11,7 +11,7 @@ from annotations.assignments import limits
 from annotations.assignments.forecast import days_left, pace
 from annotations.models import Assignment, Task
 from annotations.qualification import marks, standing
-from curation.access import LABELLERS
+from curation.access import active_labellers
 from curation.models import Dataset, Membership, Role
 from pairveil.core.accounts.models import User
 
@@ -89,8 +89,7 @@ class Workload:
 
 
 def labellers(dataset: Dataset) -> QuerySet[Membership]:
-    members = dataset.memberships.filter(role__in=LABELLERS, user__is_active=True)
-    return members.select_related("user").order_by("user__username")
+    return active_labellers(dataset).select_related("user").order_by("user__username")
 
 
 def of(dataset: Dataset, member: Membership) -> Workload:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from itertools import starmap
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -81,8 +80,7 @@ def add(record: Record, admin: User, explanation: str) -> Example:
     dataset = _locked(record)
     if refusal := why_not(record):
         raise Conflict(refusal, code="unsettled")
-    stored = dict(record.labels.filter(retired=False).values_list("attribute", "data"))
-    labels: dict[str, Any] = {x: stored.get(x, labelling.NO_LABEL) for x in dataset.scheme}
+    labels = labelling.settled_labels(record)
     earlier = in_force(record)
     if earlier and (earlier.labels, earlier.explanation) == (labels, explanation):
         return earlier
@@ -95,9 +93,10 @@ def add(record: Record, admin: User, explanation: str) -> Example:
     # A version's own text outlives an erasure, so it names no record.
     changing.add_version(dataset, admin, [f"An example was {'changed' if earlier else 'added'}."])
     fields = {"labels": labels, "explanation": explanation, "added_in": dataset.scheme_version}
-    return Example.objects.update_or_create(record=record, defaults=fields | {"removed_in": None})[
-        0
-    ]
+    example, _ = Example.objects.update_or_create(
+        record=record, defaults=fields | {"removed_in": None}
+    )
+    return example
 
 
 @transaction.atomic

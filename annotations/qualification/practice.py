@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotations.browse import wording
 from annotations.cases import blindness
-from annotations.labelling import NO_LABEL, check, require_valid
+from annotations.labelling import check, require_valid, settled_labels
 from annotations.models import Claim
 from annotations.qualification import marks
 from annotations.qualification.standing import Standing, State, newcomer, standing_of
@@ -74,7 +74,7 @@ def exclude(claim: Claim, reason: str) -> dict[str, Any]:
 def _scored(claim: Claim, given: Mapping[str, Any] | None) -> dict[str, Any]:
     """An attribute that both leave empty earns no point, or empty forms would pass."""
     blindness.void(blindness.scored_checks().filter(user=claim.user_id, record=claim.record_id))
-    settled, compared, points = _settled(claim.record), [], []
+    settled, compared, points = settled_labels(claim.record), [], []
     for name, attribute in claim.dataset.scheme.items():
         truth, label = settled[name], given[name] if given else None
         is_right = label is not None and _agrees(attribute, truth, label)
@@ -90,13 +90,8 @@ def _agrees(attribute: Attribute, truth: Mapping[str, Any], given: Mapping[str, 
     return is_same and (given["state"] != CONCRETE or attribute.confirms(truth, given))
 
 
-def _settled(record: Record) -> dict[str, Any]:
-    stored = dict(record.labels.filter(retired=False).values_list("attribute", "data"))
-    return {name: stored.get(name, NO_LABEL) for name in record.dataset.scheme}
-
-
 def settled_in_words(record: Record) -> list[tuple[str, wording.Phrase]]:
-    labels = _settled(record).items()
+    labels = settled_labels(record).items()
     return [(wording.title(name), wording.label_phrase(label)) for name, label in labels]
 
 

@@ -21,7 +21,7 @@ from annotations.independent import seats
 from annotations.independent.opinions import EXCLUDED_AT_ONCE
 from annotations.models import Change, Claim, Label, Notice, Opinion, Proposal, Review, Task, Vote
 from annotations.schemes import versions
-from curation.access import LABELLERS
+from curation.access import active_labellers
 from curation.importing.bulk import insert
 from curation.models import Dataset, Record, Role
 from pairveil.core.accounts.access_log import log_access
@@ -115,8 +115,7 @@ class _Recall:
     ) -> None:
         self.dataset, self.by, self.reviewer = dataset, by, reviewer
         self.reason, self.to_anyone = reason, to_anyone
-        members = dataset.memberships.filter(role__in=LABELLERS, user__is_active=True)
-        self.team = dict(members.values_list("user", "role"))
+        self.team = dict(active_labellers(dataset).values_list("user", "role"))
         self.admins = {user for user, role in self.team.items() if role == Role.ADMIN}
         self.for_others = 0
         # By person: how many of their records, and the last of them.

@@ -12,7 +12,7 @@ from annotations.qualification import marks, practice
 from annotations.qualification.standing import newcomer
 from annotations.quality import planting
 from annotations.review import checks, claims, holds, offers
-from curation.access import LABELLERS
+from curation.access import active_labellers
 from curation.models import Dataset, Source
 from pairveil.core import prepared
 from pairveil.core.accounts.models import User
@@ -56,8 +56,7 @@ def skipped_by(dataset: Dataset, user: User) -> QuerySet[Claim]:
 
 def left_to_nobody(dataset: Dataset) -> QuerySet[Task]:
     """Tasks that need someone new, where all the dataset's reviewers have had their turn."""
-    members = dataset.memberships.filter(role__in=LABELLERS, user__is_active=True)
-    team = list(members.values_list("user", flat=True))
+    team = list(active_labellers(dataset).values_list("user", flat=True))
     tasks = dataset.tasks.filter(state=Task.State.OPEN, barred__in=team)
     return tasks.annotate(people=Count("barred")).filter(people=len(team))
 
