@@ -5,8 +5,8 @@ from datetime import timedelta
 from django.db import connection, transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
+from annotations.draws import is_drawn
 from annotations.models import Opinion, Task
 from curation.models import Dataset
 from pairveil.core import leases, prepared
@@ -20,9 +20,8 @@ def wanted(dataset: Dataset, record_id: int) -> int:
     """How many reviews a record needs. The draw is fixed, so a larger share only adds records."""
     if dataset.reviews_per_record == 1 or dataset.independent_share == 1:
         return dataset.reviews_per_record
-    draw = salted_hmac("independent reviews", str(record_id), algorithm="sha256").digest()
-    is_drawn = int.from_bytes(draw[:6]) / 256**6 < dataset.independent_share
-    return dataset.reviews_per_record if is_drawn else 1
+    gets_all = is_drawn("independent reviews", record_id, dataset.independent_share)
+    return dataset.reviews_per_record if gets_all else 1
 
 
 def is_shared(task: Task, dataset: Dataset) -> bool:

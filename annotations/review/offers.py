@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
+from annotations.draws import is_drawn
 from annotations.independent import opinions, seats
 from annotations.independent.comparing import Reading, merged
 from annotations.labelling import NO_LABEL
@@ -142,8 +142,7 @@ def _save(claim: Claim, fields: dict[str, Any]) -> None:
 
 def is_hidden(record_id: int, share: float) -> bool:
     """Drawn once for each record, so that skipping it or asking again reveals nothing."""
-    draw = salted_hmac("hidden proposal", str(record_id), algorithm="sha256").digest()
-    return int.from_bytes(draw[:6]) / 256**6 < share
+    return is_drawn("hidden proposal", record_id, share)
 
 
 def own_utility(record: Record) -> Body:
