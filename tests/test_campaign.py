@@ -3,6 +3,8 @@
 import random
 import re
 
+import pytest
+
 from annotations.models import Change, Label
 from tests import factories
 from tests.annotations.review.client import API, ReviewClient
@@ -97,9 +99,13 @@ def first_name_under(heading, page):
     return re.search(r"annotator-\d\d", page.text.partition(heading)[2]).group()
 
 
+# Checks and second reviews are drawn from the site's key and the rows' ids, so both are fixed.
+@pytest.mark.django_db(transaction=True, reset_sequences=True)
 def test_the_careless_one_is_found_the_misses_are_estimated_and_the_work_is_recalled(
-    dataset, api, pages
+    dataset, api, pages, settings
 ):
+    settings.SECRET_KEY = "a key for the simulated campaign"
+    random.seed(0)  # which record a check is made from
     campaign = Campaign(dataset, api)
     call, everyone, page = campaign.call, list(campaign.team), pages(campaign.boss).get
     campaign.propose()
