@@ -31,12 +31,17 @@ GROUPS = {
         },
     ),
     "score": (
-        "Score a file of answers, a served model or a saved token filter on a release.",
+        "Score a file of answers, a served model or a saved filter on a release, or on video.",
         {
             "answers": "modeling.experiment.commands.score_answers",
             "endpoint": "modeling.experiment.commands.score_endpoint",
             "filter": "modeling.experiment.commands.score_filter",
+            "video": "modeling.experiment.commands.score_video",
         },
+    ),
+    "edge": (
+        "Run a filter on a device, and the language model on a server.",
+        {name: f"modeling.edge.commands.{name}" for name in ("encode", "serve", "ask", "export")},
     ),
     "privlex": (
         "Explain and score images with PrivLEX, and analyse its concepts.",
@@ -50,9 +55,15 @@ GROUPS = {
     ),
 }
 # The commands that stand alone, and their modules.
-COMMANDS = {"compare": "modeling.leaderboard.command"}
+COMMANDS = {
+    "compare": "modeling.leaderboard.command",
+    "redact": "modeling.edge.commands.redact",
+    "try": "modeling.edge.commands.try_filter",
+}
 LOAD_NO_MODEL = {"answers", "compare", "endpoint", "compare-weights"}
 ML_PACKAGES = {"matplotlib", "optuna", "safetensors", "sklearn", "torch", "transformers"}
+# The rest of the ml extra, without which a worker can still train.
+RARER_PACKAGES = {"av", "onnx", "onnx_ir", "onnxruntime"}
 NO_ML_EXTRA = 'This needs the ml extra. In a clone of Pairveil, run: pip install ".[ml]"'
 
 
@@ -110,7 +121,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         ):
             result = args.command.run(args, progress)
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in ML_PACKAGES:
+        if (error.name or "").partition(".")[0] not in ML_PACKAGES | RARER_PACKAGES:
             raise
         return _fail(NO_ML_EXTRA, args)
     except (ModelingError, OSError) as error:

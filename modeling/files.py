@@ -9,10 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import pi_heif
 import platformdirs
 from PIL import Image, ImageOps
 
 from modeling.errors import ModelingError
+
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
 class UnreadableImageError(ModelingError):

@@ -59,6 +59,9 @@ class Settings(BaseModel):
     erased_directions: NonNegativeInt = 4
     hardened_semantic: bool = False
 
+    pasted_copies: NonNegativeInt = 400
+    pixel_bound: Annotated[int, Field(ge=1, le=255)] = 8
+
     masked_tokens: NonNegativeInt = 8
     attention_bias: float = -10_000.0
     overlap_records: NonNegativeInt = 12
@@ -87,12 +90,14 @@ class Settings(BaseModel):
 
 
 # The presets do not differ in these, so naming a preset does not reset them in a resumed run.
-HARDENED_SETTINGS = (
+METHOD_SETTINGS = (
     "replaced_share",
     "level_mean",
     "gist_directions",
     "erased_directions",
     "hardened_semantic",
+    "pasted_copies",
+    "pixel_bound",
 )
 # A plan stored before these settings existed lacks them. These values give what it began with.
 LEGACY_VALUES = {"level_mean": False, "erased_directions": 0, "hardened_semantic": True}

@@ -3,8 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
+
+from modeling.files import private_folder, write_text
 
 _LATEX = str.maketrans(
     {
@@ -54,6 +57,15 @@ def ranged(value: float, interval: Sequence[float], spec: str = ".3f", ends: str
     low, high = interval
     detail = f"{low:z{ends}} to {high:z{ends}}" if low < high else ""
     return Cell(f"{value:z{spec}}", detail, value, {"low": low, "high": high})
+
+
+def with_deviations(figures: Mapping[str, Any], names: Iterable[str]) -> list[Cell | None]:
+    """Of means over seeds, whose deviations are under "std"."""
+
+    def one(mean: float, deviation: float) -> Cell:
+        return Cell(f"{mean:z.3f}", f"± {deviation:.3f}", mean, {"deviation": deviation})
+
+    return [one(figures[k], figures["std"][k]) if k in figures else None for k in names]
 
 
 BLANK = Cell("–")
@@ -112,6 +124,10 @@ class Table(NamedTuple):
 
     def files(self, name: str) -> dict[str, str]:
         return {f"{name}.csv": self.csv(), f"{name}.tex": self.latex()}
+
+    def write(self, folder: Path, name: str) -> None:
+        for file, text in self.files(name).items():
+            write_text(private_folder(folder) / file, text)
 
 
 def spreadsheet_text(value: Any) -> Any:

@@ -2,8 +2,10 @@
 
 import codecs
 import io
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -72,3 +74,12 @@ def _sample(raw: IO[bytes]) -> bytes:
         start += line if len(start) < 1000 else b""
         searched += len(line)
     return start
+
+
+def json_lines(text: str) -> list[tuple[int, str]]:
+    """Those that are not blank, by number. The items of one JSON list count as lines."""
+    lines = text.split("\n")
+    with suppress(ValueError, RecursionError):
+        if text.lstrip().startswith("["):
+            lines = list(map(json.dumps, json.loads(text)))
+    return [(n, line.removeprefix("\ufeff")) for n, line in enumerate(lines, 1) if line.strip()]

@@ -5,12 +5,13 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curation.access import RESEARCHERS, DatasetAPIView
 from exports.models import RunStep, TrainingRun
-from exports.training import options, services
+from exports.training import options, services, tries
 from exports.training.downloads import file_response
 from pairveil.core.api import validated
 from pairveil.core.errors import UserError
@@ -60,6 +61,19 @@ class RunSerializer(serializers.ModelSerializer[TrainingRun]):
 
     def get_files(self, run: TrainingRun) -> list[str]:
         return run.result.files if run.result else []
+
+
+class NewTrySerializer(serializers.Serializer[Any]):
+    method = serializers.CharField(max_length=60)
+    photo = serializers.FileField()
+    questions = serializers.ListField(child=serializers.CharField())
+
+
+class TrySerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    state = serializers.CharField(help_text="queued, running, done, failed or cancelled")
+    error = serializers.CharField(allow_blank=True)
+    result = serializers.JSONField(allow_null=True, help_text="Given once, and then deleted.")
 
 
 class RunFilter(django_filters.FilterSet):
@@ -138,3 +152,21 @@ class RunFile(RunView):
     def get(self, request: Request, run_id: int, file: str) -> Any:
         """Download one of a finished run's files."""
         return file_response(self.run(run_id), file, self.user, inline=False)
+
+
+class Tries(RunView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=NewTrySerializer, responses={202: TrySerializer})
+    def post(self, request: Request, run_id: int) -> Response:
+        """Try one of a finished run's filters on a photograph, which is not kept."""
+        run, given = self.run(run_id), validated(NewTrySerializer, request)
+        return Response(TrySerializer(tries.start_try(run, user=self.user, **given)).data, 202)
+
+
+class OneTry(RunView):
+    @extend_schema(responses=TrySerializer)
+    def get(self, request: Request, run_id: int, job_id: int) -> Response:
+        """Your own try. The first call after it is done has the result of `pairveil try`."""
+        job = get_object_or_404(tries.tries_of(self.user), pk=job_id, args__run=self.run(run_id).pk)
+        return Response(TrySerializer(job).data | {"result": tries.take_result(job)})

@@ -9,6 +9,7 @@ from curation.models import Dataset
 from exports.models import ErasedImage, RunStep, TrainingRun
 from exports.training import files
 from exports.training.services import cancel_run, runs_of
+from modeling.defences import ATTACKER_SUFFIX
 from modeling.forgetting import PREFIX_LENGTH, forget_images, without_records
 from pairveil.core.launcher import work_folders
 from pairveil.core.launcher.process import cache_folder
@@ -28,6 +29,9 @@ def scrub_runs(dataset: Dataset) -> None:
             for page in (files.REPORT, files.SHEET):
                 files.rewrite(result, page, without_records)
             files.rewrite(result, files.METRICS, _without_classes)
+            # They name the classes too. The sweep below deletes what a result does not list.
+            result.files = [name for name in result.files if not name.endswith(ATTACKER_SUFFIX)]
+            result.save(update_fields=["files"])
         TrainingRun.objects.filter(pk=run.pk).update(scrubbed=True)
     files.sweep_dataset(dataset.pk)
     work_folders.clean_up()

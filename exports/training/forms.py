@@ -5,6 +5,7 @@ from django import forms
 from exports.models import Release
 from exports.training.options import FILTER_CHOICES, MOST_TRIALS, PRESET_CHOICES
 from modeling.defences import TGAP
+from modeling.edge.questions import MOST_QUESTIONS
 from modeling.text import decode
 from pairveil.core.forms import SmallFileField
 
@@ -33,7 +34,7 @@ class TgapForm(RunForm):
         initial=[TGAP],
         widget=forms.CheckboxSelectMultiple,
         label="Filters",
-        help_text="Each is compared with no filter. TGAP quiets the model; Hardened removes "
+        help_text="Each is compared with no filter. TGAP quiets the model. Redaction paints out "
         "clues that sit in one spot, such as a sign.",
     )
     seeds = forms.TypedMultipleChoiceField(
@@ -67,3 +68,21 @@ class PrivlexForm(RunForm):
 
     def clean_concepts(self) -> str:
         return decode(self.cleaned_data["concepts"] or b"")
+
+
+class TryForm(forms.Form):
+    method = forms.ChoiceField(label="Filter")
+    photo = forms.FileField(label="Photograph", help_text="JPEG, PNG, HEIC or WebP, for example.")
+    questions = forms.CharField(
+        widget=forms.Textarea({"rows": 4}),
+        help_text=f"One on each line, and {MOST_QUESTIONS} at most. Ask something ordinary, and "
+        "something that the filter should keep private.",
+    )
+
+    def __init__(self, filters: dict[str, str], *args: Any) -> None:
+        super().__init__(*args)
+        method: Any = self.fields["method"]
+        method.choices = filters.items()
+
+    def clean_questions(self) -> list[str]:
+        return list(filter(None, map(str.strip, self.cleaned_data["questions"].splitlines())))

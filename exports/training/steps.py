@@ -11,6 +11,7 @@ from exports.releases.folders import copy_release
 from exports.training import files
 from exports.training.options import command_options
 from exports.training.results import figures_of
+from modeling.defences import ATTACKER_SUFFIX
 from modeling.release import seed_split_name
 from pairveil.core.errors import UserError
 from pairveil.core.jobs.attempt import Attempt
@@ -76,7 +77,8 @@ def _outputs(step: RunStep, out: Path) -> dict[str, Path]:
         paths = {path.name: path for path in (out / seed_split_name(step.seed)).iterdir()}
     else:
         paths = {path.name: path for path in sorted(out.iterdir())}
-        nested = sorted([*out.glob("*/*.safetensors"), *out.glob("tables/*")])
+        patterns = ("*/*.safetensors", f"*/*{ATTACKER_SUFFIX}", "tables/*")
+        nested = sorted(path for pattern in patterns for path in out.glob(pattern))
         paths |= {f"{path.parent.name}-{path.name}": path for path in nested}
     return {name: path for name, path in paths.items() if path.is_file() and path.suffix != ".part"}
 

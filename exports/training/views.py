@@ -2,16 +2,18 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotations.scoring import services as scoring
 from curation.access import RESEARCHERS, PageRequest, dataset_page
 from exports.models import TrainingRun
-from exports.training import files, results, services
+from exports.training import files, results, services, tries
 from exports.training.downloads import file_response
-from exports.training.forms import PrivlexForm, TgapForm
+from exports.training.forms import PrivlexForm, TgapForm, TryForm
 from exports.training.leaderboard import standings
 from exports.training.options import described
+from modeling.defences import ATTACKER_SUFFIX, title
 from modeling.leaderboard import plot
 from pairveil.core.forms import errors_into
 
@@ -49,10 +51,15 @@ def start(request: PageRequest, name: str) -> HttpResponse:
 def detail(request: PageRequest, run_id: int) -> HttpResponse:
     run = _run(request, run_id)
     names = run.result.files if run.result else []
+    folded = {
+        "Tables as CSV and LaTeX": [name for name in names if name.startswith(files.TABLE)],
+        "Attackers that met the filters": [n for n in names if n.endswith(ATTACKER_SUFFIX)],
+    }
     context = {
         "run": run,
-        "files": [name for name in names if not name.startswith(files.TABLE)],
-        "table_files": [name for name in names if name.startswith(files.TABLE)],
+        "files": [name for name in names if not any(name in each for each in folded.values())],
+        "folded_files": folded,
+        "has_filters": bool(tries.filters_of(run)),
         "has_examples": files.SHEET in names,
         "tables": results.tables([run]),
         "by_attribute": results.attribute_table(run),
@@ -63,6 +70,26 @@ def detail(request: PageRequest, run_id: int) -> HttpResponse:
         ),
     }
     return render(request, "training/run.html", context)
+
+
+@dataset_page(RESEARCHERS)
+def try_filter(request: PageRequest, run_id: int) -> HttpResponse:
+    filters = tries.filters_of(run := _run(request, run_id))
+    form = TryForm(filters, *([request.POST, request.FILES] * (request.method == "POST")))
+    if form.is_valid():
+        with errors_into(form):
+            job = tries.start_try(run, user=request.user, **form.cleaned_data)
+            return redirect("training:tried", request.dataset.name, run.pk, job.pk)
+    return render(request, "training/try.html", {"run": run, "form": form, "filters": filters})
+
+
+@dataset_page(RESEARCHERS)
+@never_cache
+def tried(request: PageRequest, run_id: int, job_id: int) -> HttpResponse:
+    run = _run(request, run_id)
+    job = get_object_or_404(tries.tries_of(request.user), pk=job_id, args__run=run.pk)
+    context = {"run": run, "job": job, "method": title(job.args["method"])}
+    return render(request, "training/tried.html", context | {"result": tries.take_result(job)})
 
 
 @dataset_page(RESEARCHERS)

@@ -5,6 +5,7 @@ from modeling.registry import Entry
 
 __all__ = ["ATTACKERS", "Attacker"]
 
+BRIDGE = "llm_bridge"
 # Of attackers that tie, the first is the strongest.
 ATTACKERS = {
     "token_ensemble": Entry("Token-wise ensemble", "modeling.attacks.token_wise:TokenEnsemble"),
@@ -16,7 +17,7 @@ ATTACKERS = {
         "Linear, pooled random features", "modeling.attacks.random_features:RandomFeatures"
     ),
     "attention": Entry("Attention pooling", "modeling.attacks.attention:Attention"),
-    "llm_bridge": Entry("Bridge to a frozen LLM", "modeling.attacks.llm_bridge:LLMBridge"),
+    BRIDGE: Entry("Bridge to a frozen LLM", "modeling.attacks.llm_bridge:LLMBridge"),
     "changed_tokens": Entry("Which tokens changed", "modeling.attacks.changes:ChangedTokens"),
     "beside_changes": Entry(
         "Tokens beside the changed ones", "modeling.attacks.beside_changes:BesideChanges"
@@ -24,3 +25,9 @@ ATTACKERS = {
     "linear": Entry("Linear", "modeling.attacks.transfer:LinearTransfer"),
     "mlp": Entry("MLP", "modeling.attacks.transfer:MLPTransfer"),
 }
+
+
+def bridged_model(attacker: str) -> str:
+    """The language model of a further bridge, from its name in metrics.json. Else blank."""
+    kind, _, model = attacker.partition(" ")
+    return model if kind == BRIDGE else ""

@@ -35,6 +35,8 @@ class AttackData:
     settings: Settings
     seed: int
     device: Any = "cpu"
+    # The language models of further bridge attackers, by name.
+    other_decoders: Mapping[str, Any] = field(default_factory=dict)
     # For work that several attackers need, so that the first does it for all.
     shared: dict[str, Any] = field(default_factory=dict)
 
@@ -47,14 +49,20 @@ class AttackData:
     def generator(self) -> torch.Generator:
         return torch.Generator().manual_seed(self.seed)
 
-    def standardise(self, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
+    def standardise(
+        self, inputs: Sequence[Tensor], moments: tuple[Tensor, Tensor] | None = None
+    ) -> Sequence[Tensor]:
         """By the mean and deviation of the training records."""
-        mean, deviation = token_moments(inputs[: self.train_size])
+        mean, deviation = moments or token_moments(inputs[: self.train_size])
         return Lazy(lambda each: (each - mean) / deviation, inputs)
 
     @cached_property
+    def moments(self) -> tuple[Tensor, Tensor]:
+        return token_moments(self.filtered[: self.train_size])
+
+    @cached_property
     def standardised(self) -> Sequence[Tensor]:
-        return self.standardise(self.filtered)
+        return self.standardise(self.filtered, self.moments)
 
 
 class Attacker(ABC):

@@ -14,9 +14,13 @@ HIDDEN = 1024
 
 
 class LLMBridge(Attacker):
+    # The name of its language model, if that is not the run's first.
+    model = ""
+
     def predict(self, data: AttackData) -> Classes | None:
         settings, inputs = data.settings, data.standardised
-        if not settings.bridge_epochs or data.decoder is None:
+        decoder = data.other_decoders[self.model] if self.model else data.decoder
+        if not settings.bridge_epochs or decoder is None:
             return None
         if settings.bridge_pooled:
             # The language model then reads two vectors an image, which a CPU can afford.
@@ -24,7 +28,7 @@ class LLMBridge(Attacker):
             with torch.no_grad():
                 inputs = [network.body(*network.padded([each]))[0].cpu() for each in inputs]
         torch.manual_seed(data.seed)
-        bridge = Bridge(inputs[0].shape[1], data.decoder)
+        bridge = Bridge(inputs[0].shape[1], decoder)
         schedule = Schedule(
             settings.bridge_epochs,
             settings.bridge_batch_size,
@@ -32,9 +36,16 @@ class LLMBridge(Attacker):
             weight_decay=1e-4,
             gradient_clip=0.3,
         )
-        network = Network(bridge, data.decoder.config.hidden_size, data)
+        network = Network(bridge, decoder.config.hidden_size, data)
         with memory_advice("Give the setting bridge_pooled=true, or bridge_epochs=0."):
             return network.fit_predict(inputs, schedule, early_stopping=False)
+
+
+def bridge_into(name: str) -> type[LLMBridge]:
+    class OtherBridge(LLMBridge):
+        model = name
+
+    return OtherBridge
 
 
 class Bridge(nn.Module):

@@ -1,10 +1,10 @@
 """Classifies each token alone, so that one telling token among hundreds is enough."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, dropout
+from torch.nn.functional import cross_entropy, dropout, linear
 
 from modeling.attacks.base import AttackData, Attacker, Classes
 from modeling.attacks.classifiers import Network, Schedule
@@ -16,6 +16,7 @@ EPOCHS, BATCH_SIZE = 30, 16
 # The learning rate is this ÷ √width, so that logits move alike at every width.
 STEP = 0.06
 HIDDEN_LOGIT = -1e4
+WEIGHTS = "token_ensemble"
 
 
 class TokenEnsemble(Attacker):
@@ -24,7 +25,20 @@ class TokenEnsemble(Attacker):
         width = data.filtered[0].shape[1]
         network = _Ensemble(nn.Identity(), width, data, members=MEMBERS)
         schedule = Schedule(EPOCHS, BATCH_SIZE, STEP / width**0.5)
-        return network.fit_predict(data.standardised, schedule, early_stopping=False)
+        guesses = network.fit_predict(data.standardised, schedule, early_stopping=False)
+        data.shared[WEIGHTS] = dict(zip(("mean", "deviation"), data.moments, strict=True)) | {
+            f"{name}.{part}": each.cpu()
+            for name, head in zip(data.class_counts, network.heads, strict=True)
+            for part, each in head.state_dict().items()
+        }
+        return guesses
+
+
+def vote(weights: Mapping[str, Tensor], attribute: str, tokens: Tensor) -> Tensor:
+    """Each class's probability for one image, from the weights that `predict` leaves behind."""
+    standard = (tokens - weights["mean"]) / weights["deviation"]
+    logits = linear(standard, weights[f"{attribute}.weight"], weights[f"{attribute}.bias"])
+    return logits.unflatten(-1, (-1, MEMBERS)).logsumexp(0).softmax(0).mean(-1)
 
 
 class _Ensemble(Network):

@@ -9,7 +9,9 @@ from modeling.attacks.classifiers import linear, mlp
 class LinearTransfer(Attacker):
     kind, classify = "transfer", staticmethod(linear)
 
-    def predict(self, data: AttackData) -> Classes:
+    def predict(self, data: AttackData) -> Classes | None:
+        if data.raw[0].shape[1] != data.filtered[0].shape[1]:
+            return None
         tokens = chain(data.raw, data.filtered[data.train_size :])
         return self.classify(data, [each.float().mean(0, keepdim=True) for each in tokens])
 

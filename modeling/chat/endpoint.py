@@ -26,7 +26,7 @@ class Endpoint:
     is_proxy: bool = field(default_factory=_declared_a_proxy)
 
     def __post_init__(self) -> None:
-        if not _is_address(self.url):
+        if not is_address(self.url):
             raise ModelingError(
                 "The endpoint's address (OPENAI_BASE_URL) must look like http://127.0.0.1:8080/v1"
             )
@@ -44,12 +44,7 @@ class Endpoint:
 
     @property
     def is_loopback(self) -> bool:
-        """Any name but localhost may lead anywhere, whatever it resolves to today."""
-        name = urlsplit(self.url).hostname or ""
-        try:
-            return ipaddress.ip_address(name).is_loopback
-        except ValueError:
-            return name == "localhost"
+        return is_loopback(self.url)
 
     @property
     def why_remote(self) -> str:
@@ -66,7 +61,16 @@ class Endpoint:
         return not self.why_remote
 
 
-def _is_address(url: str) -> bool:
+def is_loopback(url: str) -> bool:
+    """Any name but localhost may lead anywhere, whatever it resolves to today."""
+    try:
+        name = urlsplit(url).hostname or ""
+        return name == "localhost" or ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return False
+
+
+def is_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
         is_web = parts.scheme in ("http", "https") and parts.port != 0

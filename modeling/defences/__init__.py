@@ -6,6 +6,10 @@ from modeling.registry import Entry
 __all__ = ["DEFENCES", "Defence"]
 
 IDENTITY, TGAP, UTILITY_ONLY = "identity", "tgap", "utility_only"
+# Before a model's name, it names those weights as a method.
+CHECKPOINT = "checkpoint "
+# The file of the attacker that met a filter has the filter's name, and this.
+ATTACKER_SUFFIX = ".attacker"
 ABLATED = {term: f"tgap_without_{term}" for term in ("image", "semantic", "identity")}
 DEFENCES = {
     IDENTITY: Entry("No filter", "modeling.defences.base:Defence"),
@@ -14,6 +18,8 @@ DEFENCES = {
     "gaussian": Entry("Gaussian replacement", "modeling.defences.masking:GaussianMask"),
     TGAP: Entry("TGAP", "modeling.defences.tgap.defence:TGAP"),
     "hardened": Entry("Hardened", "modeling.defences.hardened.defence:Hardened"),
+    "redact": Entry("Redaction", "modeling.defences.redact.defence:Redact"),
+    "perturbation": Entry("Pixel perturbation", "modeling.defences.perturbation:Perturbation"),
     UTILITY_ONLY: Entry("Utility-only adapter", "modeling.defences.tgap.defence:UtilityOnly"),
 } | {
     name: Entry(f"TGAP without the {term} term", f"modeling.defences.tgap.defence:No{term.title()}")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ from modeling.files import open_image
 if TYPE_CHECKING:
     from torch import Tensor
 
+    from modeling.defences.filters import Filter
     from modeling.evaluation.prompts import Prompts
     from modeling.evaluation.records import Record
     from modeling.progress import Progress
@@ -37,6 +39,8 @@ class Context:
     seed: int
     token_cache: TokenCache
     progress: Progress
+    # The options of `load_source`.
+    loading: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Defence:
@@ -68,6 +72,10 @@ class Defence:
         if type(self).filter_tokens is not Defence.filter_tokens:
             image = image.with_tokens(self._checked_tokens(image.tokens))
         return image
+
+    def answering(self, context: Context) -> SourceModel:
+        """The model that is asked about what `protect` gives."""
+        return context.source
 
     def _checked_picture(self, picture: Image) -> Image:
         with own_code.blamed(type(self), "filter_image"):
@@ -102,12 +110,25 @@ class Defence:
 class TrainedDefence(Defence, ABC):
     """A defence with a filter file, which a run trains once, publishes, and lends to other runs."""
 
+    filter_class: type[Filter]
+    filter: Filter
+
     @abstractmethod
     def train(self, context: Context, checkpoint: Path) -> list[dict[str, float]]:
-        """Called in place of `fit`, if there is no file yet. Returns each step's loss terms."""
+        """Sets `filter`, in place of `fit`, if there is no file yet. Returns each step's losses."""
 
-    @abstractmethod
-    def save(self, path: Path) -> None: ...
+    def load(self, path: Path, context: Context) -> None:
+        self.filter = self.filter_class.load(path).to(context.source.device)
 
-    @abstractmethod
-    def load(self, path: Path, context: Context) -> None: ...
+    def filter_tokens(self, tokens: Tensor) -> Tensor:
+        self.filter.strength = self.strength
+        return self.filter(tokens)
+
+
+class PixelDefence(TrainedDefence, ABC):
+    """Its filter changes the picture, which is then encoded again."""
+
+    def protect(self, record: Record, context: Context) -> EncodedImage:
+        self.filter.strength = self.strength
+        encode = partial(context.token_cache.altered, record.path)
+        return self.filter.protect(open_image(record.path), record.image, encode).image

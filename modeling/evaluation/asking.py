@@ -53,11 +53,15 @@ def ask_for_references(
     return {e.id: parse_utility(reply) for e, (reply,) in zip(examples, replies, strict=True)}
 
 
+def blank_picture() -> Image.Image:
+    return Image.new("RGB", (512, 512), "grey")
+
+
 def ask_about_blank(
     source: SourceModel, examples: Sequence[Example], prompts: Prompts, progress: Progress
 ) -> list[Answers]:
     """The answers with a plain grey image: what the wording of the questions gives away."""
-    blank = source.encode(Image.new("RGB", (512, 512), "grey"))
+    blank = source.encode(blank_picture())
     asked = [questions(example, prompts) for example in examples]
     distinct = list(dict.fromkeys(text for each in asked for text in each))
     size = PROMPTS_PER_BLANK

@@ -36,7 +36,10 @@ class Attacks:
     validation: Sequence[Record] = ()
     # The attacker's own.
     extra: Sequence[Record] = ()
+    other_decoders: Mapping[str, Any] = field(default_factory=dict)
     records: list[Record] = field(init=False)
+    # What the attackers left in `AttackData.shared`, when they last trained on all their records.
+    shared: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.records, rows = [], []
@@ -55,7 +58,8 @@ class Attacks:
         if not truth:
             return attack
         asked = self._reported + self._validation
-        guesses = self._guess(images, list(self.attackers), self._train, asked)
+        self.shared = {}
+        guesses = self._guess(images, list(self.attackers), self._train, asked, shared=self.shared)
         for attacker, found in guesses.items():
             attack[self.attackers[attacker].kind][attacker] = self._on_reported(found)
         attack["chosen"] = chosen = self._choose(images, list(attack["fresh"]), guesses)
@@ -124,6 +128,7 @@ class Attacks:
         train: list[int],
         asked: list[int],
         labelled_as: list[int] | None = None,
+        shared: dict[str, Any] | None = None,
     ) -> Guesses:
         context, guesses = self.context, {}
         labels: list[Labels] = [self.records[n].labels for n in labelled_as or train]
@@ -140,6 +145,8 @@ class Attacks:
             settings=context.settings,
             seed=context.seed,
             device=context.source.device,
+            other_decoders=self.other_decoders,
+            shared={} if shared is None else shared,
         )
         for attacker in attackers:
             if found := _predict(self.attackers[attacker], data):

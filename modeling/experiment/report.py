@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from modeling import defences
-from modeling.attacks import ATTACKERS
 from modeling.defences import DEFENCES, IDENTITY
 from modeling.evaluation.attack_scores import STRONGEST
 from modeling.experiment import plots
+from modeling.experiment.report_attackers import add_attackers
 from modeling.experiment.run_folder import OVERLAP, SAMPLES, Seed
 from modeling.experiment.summary import CURVE_FIGURES
 from modeling.metrics import utility_name
 from modeling.reporting import Cell, Report, Stat
-from modeling.table_files import ranged
+from modeling.table_files import ranged, with_deviations
 
 Figures = Mapping[str, Any]
 
@@ -30,8 +31,6 @@ CHECKS = {
     "refusal_rate": "Refusals",
     "fallback_rate": "No Guess field",
 }
-CHOSEN_ON = {"validation": "the validation side", "train": "a fifth of the training records"}
-RISING = {True: "Yes", False: "No", None: "Too few records"}
 
 
 def write_report(path: Path, metrics: Figures, seed: Seed, shown: str) -> None:
@@ -45,11 +44,12 @@ def write_report(path: Path, metrics: Figures, seed: Seed, shown: str) -> None:
     _summary(report, metrics)
     _curve(report, metrics)
     _answers(report, metrics)
-    _attackers(report, metrics)
+    add_attackers(report, metrics)
     with report.records():
         _samples(report, seed, shown)
     _diagnostics(report, metrics, seed, shown)
     report.heading("How it was run")
+    _footprint(report, metrics)
     facts = {name: metrics[name] for name in ("model", "attacker_model", "judge", "release")}
     facts["filters_from"] = metrics["filters_from"] and Path(metrics["filters_from"]).name
     facts["classes"] = ", ".join(f"{k}: {len(names)}" for k, names in metrics["classes"].items())
@@ -177,7 +177,7 @@ def _answers(report: Report, metrics: Figures) -> None:
     columns["u_rel"] = utility_name(metrics)
     report.table(
         ["Method", *columns.values()],
-        [[title, *_cells(figures, columns)] for title, figures in rows.items()],
+        [[title, *with_deviations(figures, columns)] for title, figures in rows.items()],
         caption="Mean ± deviation over the seeds. Lower P and higher U are better.",
         name="answers",
     )
@@ -185,7 +185,7 @@ def _answers(report: Report, metrics: Figures) -> None:
     report.table(
         ["Attribute", "Method", *columns.values()],
         [
-            [attribute, title, *_cells(figures["by_attribute"][attribute], columns)]
+            [attribute, title, *with_deviations(figures["by_attribute"][attribute], columns)]
             for attribute in metrics["blank_image"]["by_attribute"]
             for title, figures in rows.items()
         ],
@@ -194,91 +194,6 @@ def _answers(report: Report, metrics: Figures) -> None:
         text_columns=(0, 1),
         name="answers-by-attribute",
     )
-
-
-def _attackers(report: Report, metrics: Figures) -> None:
-    methods = metrics["methods"]
-    if not metrics["classes"]:
-        return
-    titles = {STRONGEST: "Strongest"} | {name: each.title for name, each in ATTACKERS.items()}
-    report.heading("What an attacker reads from the tokens")
-    names = dict.fromkeys(name for each in methods.values() for name in each["attackers"]["fresh"])
-    report.table(
-        ["Fresh attacker", *(defences.title(method) for method in methods)],
-        [
-            [titles.get(name, name)]
-            + [
-                _interval(m["attackers"]["fresh"].get(name), "balanced_accuracy")
-                for m in methods.values()
-            ]
-            for name in names
-        ],
-        caption="Balanced accuracy with its 95% interval. Chance is "
-        f"{metrics['chance']['attacker_ba']:.3f}. The strongest is chosen for each seed and "
-        f"attribute on {CHOSEN_ON[metrics['attacker_chosen_on']]}, so another may beat it here.",
-        name="attackers",
-    )
-    _yardsticks(report, metrics)
-    kinds = {
-        "fresh": "Fresh attackers by attribute, trained on each method's tokens",
-        "transfer": "Frozen attackers by attribute, trained on raw tokens",
-    }
-    for kind, title in kinds.items():
-        report.table(
-            ["Attacker", "Attribute", "Method", "Balanced accuracy", "Macro-F1", "Kappa", "Drop"],
-            [
-                [
-                    titles.get(name, name),
-                    attribute,
-                    defences.title(method),
-                    *_cells(row, ("balanced_accuracy", "macro_f1", "kappa")),
-                    None if method == IDENTITY else _interval(row, "drop"),
-                ]
-                for method, figures in methods.items()
-                for name, attacker in figures["attackers"][kind].items()
-                for attribute, row in attacker["by_attribute"].items()
-            ],
-            caption="Drop: balanced accuracy on raw tokens less that on filtered ones.",
-            text_columns=(0, 1, 2),
-            folded=title,
-            name=f"{kind}-attackers-by-attribute",
-        )
-
-
-def _yardsticks(report: Report, metrics: Figures) -> None:
-    rows: list[Sequence[object]] = []
-    for method, figures in metrics["methods"].items():
-        curve = figures["attacker_curve"]
-        rows.append(
-            [
-                defences.title(method),
-                figures["fresh_attacker_ba"],
-                figures["best_in_hindsight_ba"],
-                figures["shuffled_labels_ba"],
-                metrics["chance"]["question_only_ba"],
-                None if curve["gain"] is None else ranged(curve["gain"], curve["gain_interval"]),
-                RISING[curve["still_rising"]],
-            ]
-        )
-    report.table(
-        [
-            "Method",
-            "Strongest",
-            "In hindsight",
-            "Shuffled labels",
-            "Question only",
-            "Last gain",
-            "Still rising",
-        ],
-        rows,
-        caption="In hindsight: the best on the reported records, which luck lifts. "
-        "Shuffled labels: the strongest attacker, with nothing to learn. Question only: "
-        "an attacker who reads the record's question and its true answer, and no image. Last "
-        "gain: what the second half of the attacker's records won.",
-        name="yardsticks",
-    )
-    caption = "The strongest attacker, trained on a quarter, half and all of its records."
-    report.figure(plots.attacker_curves(metrics), caption)
 
 
 def _samples(report: Report, seed: Seed, method: str) -> None:
@@ -316,17 +231,31 @@ def _diagnostics(report: Report, metrics: Figures, seed: Seed, method: str) -> N
         report.figure(plots.losses(history), caption)
 
 
-def _cells(figures: Figures, names: Mapping[str, str] | Sequence[str]) -> list[Cell | None]:
-    def cell(mean: float, deviation: float) -> Cell:
-        return Cell(f"{mean:z.3f}", f"± {deviation:.3f}", mean, {"deviation": deviation})
+def _footprint(report: Report, metrics: Figures) -> None:
+    def row(method: str, sizes: Figures, seeds: Sequence[Figures]) -> list[object]:
+        def rounded(value: float | None, spec: str) -> Cell | None:
+            return Cell(format(value, spec), value=value) if value else None
 
-    return [cell(figures[k], figures["std"][k]) if k in figures else None for k in names]
+        def minutes(step: str) -> float:
+            return fmean([each[step]["wall"] / 60 for each in seeds if step in each] or [0])
 
+        return [
+            defences.title(method),
+            rounded(sizes.get("parameters"), ","),
+            rounded(sizes.get("file_bytes", 0) / 1e3, ",.0f"),
+            " × ".join(map(str, sizes.get("tokens", ()))) or None,
+            *(rounded(minutes(step), ".1f") for step in ("training", "asking", "attacking")),
+            rounded(sizes["peak_bytes"] / 1e9, ".1f"),
+        ]
 
-def _interval(row: Figures | None, name: str) -> Cell | None:
-    if not row or name not in row:
-        return None
-    return ranged(row[name], row["drop_interval" if name == "drop" else "interval"])
+    report.table(
+        ["Method", "Parameters", "File, KB", "Tokens", "Training", "Asking", "Attacking", "GB"],
+        [row(k, m["footprint"], [*m["seconds"].values()]) for k, m in metrics["methods"].items()],
+        caption="The footprint. Parameters are all the numbers that a device needs beside its "
+        "encoder. Times are minutes a seed, without encoding. GB is the most memory that the run "
+        f"had taken on its device ({metrics['machine']['device']}) when the method ended.",
+        name="footprint",
+    )
 
 
 def _share(figures: Figures, name: str) -> Cell | None:

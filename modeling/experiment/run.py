@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from modeling import own_code
-from modeling.attacks import Attacker
+from modeling.attacks import Attacker, bridged_model
+from modeling.defences import ATTACKER_SUFFIX, DEFENCES, IDENTITY
 from modeling.defences.base import Defence, TrainedDefence
 from modeling.errors import ModelingError
 from modeling.evaluation.judge import Judge
@@ -94,12 +95,20 @@ class Run:
         if filters := [path for path in map(seeds[0].filter_path, trained) if path.exists()]:
             copy_file(filters[0], self.out / FILTER)
             metrics["filter"] = FILTER
+            self._publish_attackers(filters[0], seeds[0].attacker_path(IDENTITY))
         write_report(
             self.out / "report.html", metrics, seeds[0], (trained or list(self.methods)[-1:])[0]
         )
         write_sheet(self.out / SHEET, seeds[0], list(self.methods), rubric)
         run_folder.write_versioned(self.out / "metrics.json", metrics)
         return metrics
+
+    def _publish_attackers(self, filter_path: Path, unfiltered: Path) -> None:
+        copies = {filter_path: self.out / FILTER, unfiltered: self.out / unfiltered.name}
+        for theirs, ours in ([p.with_suffix(ATTACKER_SUFFIX) for p in c] for c in copies.items()):
+            ours.unlink(missing_ok=True)
+            if theirs.exists():
+                copy_file(theirs, ours)
 
     def _curve_points(self, seed: Seed) -> list[tuple[str, float]]:
         """Each point costs a whole evaluation, so the release's first seed alone has a curve."""
@@ -120,8 +129,9 @@ class Run:
         """A command that forgets what made the attackers strong must not weaken their figures."""
         for method in self.methods:
             recipe = seed.read(method).get("attack", {}).get("recipe", {})
-            own = [name for name, code in recipe.get("attackers", {}).items() if code]
-            lacking = [f"--attackers {name}" for name in own if name not in self.attackers]
+            gone = {k: v for k, v in recipe.get("attackers", {}).items() if k not in self.attackers}
+            lacking = [f"--attackers {name}" for name, code in gone.items() if code]
+            lacking += [f"--attacker-model {m}" for m in map(bridged_model, gone) if m]
             lacking += ["--attacker-data"] if recipe.get("data") and not self.attacker_data else []
             if lacking:
                 raise ModelingError(
@@ -146,8 +156,8 @@ class Run:
         pending = [
             k for k, (method, _) in evaluations.items() if not self._is_done(seed, k, method)
         ]
-        # A user's own class goes first, so that a mistake in it shows at once.
-        pending.sort(key=lambda name: not own_code.is_own(self.methods[evaluations[name][0]]))
+        # A user's own class or checkpoint goes first, so that a mistake in it shows at once.
+        pending.sort(key=lambda name: evaluations[name][0] in DEFENCES)
         pending += [name for name in (BLANK, OVERLAP) if not seed.read(name)]
         if seed.take_references() and not pending:
             return
@@ -155,7 +165,7 @@ class Run:
         from modeling.experiment.seed_run import SeedRun
 
         self.progress.prefix = ""
-        token_cache, attacker_decoder = self._models
+        token_cache, attacker_decoder, other_decoders = self._models
         seed.write(PLAN, plan)
         steps = SeedRun(
             seed,
@@ -166,6 +176,8 @@ class Run:
             self.attackers,
             attacker_decoder,
             extra,
+            other_decoders,
+            self.loading,
         )
         for name in pending:
             self.progress.prefix = f"Seed {seed.number}, {name}: "
@@ -178,16 +190,22 @@ class Run:
                 steps.evaluate(name, method, self.methods[method], strength, self._recipe)
 
     @cached_property
-    def _models(self) -> tuple[Any, Any]:
+    def _models(self) -> tuple[Any, Any, dict[str, Any]]:
         from modeling.vlm.loading import load_decoder, load_source
         from modeling.vlm.token_cache import TokenCache
 
         self.progress.stage(f"Loading {self.model}")
         source = load_source(self.model, self.own_model, **self.loading)
-        token_cache = TokenCache(cache_folder(self.cache), source)
-        if self.attacker_model == self.model:
-            return token_cache, token_cache.source.decoder
-        return token_cache, load_decoder(self.attacker_model, **self.loading)
+        first, *others = (
+            source.decoder if name == self.model else load_decoder(name, **self.loading)
+            for name in (self.attacker_model, *self._other_models)
+        )
+        further = dict(zip(self._other_models, others, strict=True))
+        return TokenCache(cache_folder(self.cache), source), first, further
+
+    @property
+    def _other_models(self) -> list[str]:
+        return list(filter(None, map(bridged_model, self.attackers)))
 
     def _judge_seed(self, judge: Judge, seed: Seed, rubric: Rubric) -> None:
         for name in (*self.methods, BLANK):

@@ -2,12 +2,14 @@
 
 import json
 import random
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from modeling.defences import ATTACKER_SUFFIX, CHECKPOINT
 from modeling.errors import ModelingError
 from modeling.evaluation.prompts import ORDINARY_QUESTIONS
 from modeling.files import copy_file, file_sha256, private_folder, write_json
@@ -137,6 +139,8 @@ class Seed:
         return bool(answers)
 
     def file(self, name: str, suffix: str) -> Path:
+        if name.startswith(CHECKPOINT):
+            name = f"checkpoint-{zlib.crc32(name.encode()):08x}"
         # Not every file system takes the colon of module:Class.
         return self.path / f"{name.replace(':', '.')}.{suffix}"
 
@@ -153,6 +157,9 @@ class Seed:
 
     def filter_path(self, method: str) -> Path:
         return self.file(method, "safetensors")
+
+    def attacker_path(self, method: str) -> Path:
+        return self.filter_path(method).with_suffix(ATTACKER_SUFFIX)
 
     def borrow_filters(self, run: Path, plan: dict[str, Any], methods: Sequence[str]) -> None:
         """Take the filters that another run trained for this seed, so that none is trained here."""

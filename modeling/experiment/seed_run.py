@@ -11,15 +11,19 @@ import torch
 
 from modeling import own_code
 from modeling.attacks import Attacker
+from modeling.attacks.saved import save_attacker
+from modeling.attacks.token_wise import WEIGHTS
 from modeling.defences import IDENTITY
 from modeling.defences.base import Context, Defence, TrainedDefence
 from modeling.evaluation.answers import Answers
 from modeling.evaluation.asking import ask, ask_about_blank, ask_for_references, prompts_for
+from modeling.evaluation.attack_scores import Attack, balanced_accuracy
 from modeling.evaluation.attribution import attribution, overlap, privacy_attribution
 from modeling.evaluation.classes import label_spaces, labels_of
 from modeling.evaluation.records import Record
 from modeling.evaluation.rubric import Rubric
 from modeling.experiment.attacking import Attacks
+from modeling.experiment.footprint import footprint, peak_bytes
 from modeling.experiment.run_folder import (
     BLANK,
     MACHINE,
@@ -51,6 +55,8 @@ class SeedRun:
         attackers: Mapping[str, type[Attacker]],
         attacker_decoder: Any,
         attacker_data: Sequence[Example],
+        other_decoders: Mapping[str, Any],
+        loading: Mapping[str, Any],
     ) -> None:
         self.seed, self.progress = seed, progress
         self.spaces = label_spaces(seed.train, rubric)
@@ -72,10 +78,16 @@ class SeedRun:
         )
         counts = {name: len(space.names) for name, space in self.spaces.items()}
         self.context = Context(
-            source, train, counts, prompts, settings, seed.number, token_cache, progress
+            source, train, counts, prompts, settings, seed.number, token_cache, progress, loading
         )
         self.attacks = Attacks(
-            self.context, attackers, attacker_decoder, self.held_out, validation, extra
+            self.context,
+            attackers,
+            attacker_decoder,
+            self.held_out,
+            validation,
+            extra,
+            other_decoders,
         )
         self._fitted: dict[str, Defence] = {}
         machine = {"device": str(source.device), "precision": str(source.dtype).split(".")[-1]}
@@ -93,11 +105,13 @@ class SeedRun:
         with banked(self._protected(defence), context.token_cache.folder) as images:
             shown = zip(self.held_out[:SAMPLES], images, strict=False)
             result["moved"] = {each.example.id: _moved(each.image, new) for each, new in shown}
+            result["footprint"] = footprint(defence, images[0], self.seed.filter_path(method))
             if "answers" not in result:
                 self.progress.stage("asking", len(self.held_out))
                 with self._timed(name, result, "asking"):
+                    source = defence.answering(context)
                     examples, asked = self.seed.held_out, images[: len(self.held_out)]
-                    said = ask(context.source, examples, asked, context.prompts, self.progress)
+                    said = ask(source, examples, asked, context.prompts, self.progress)
                     result["answers"] = self._by_id(said)
             self.progress.stage("training attackers")
             with self._timed(name, result, "attacking"):
@@ -106,6 +120,26 @@ class SeedRun:
                 attack["recipe"] = recipe
                 if name == IDENTITY:
                     attack["question_only"] = self.attacks.question_only()
+                if name == IDENTITY or (name == method and isinstance(defence, TrainedDefence)):
+                    self._keep_attacker(name, attack)
+        if not kind.adjustable:
+            # It will not be asked for again, and may hold a whole model.
+            del self._fitted[method]
+
+    def _keep_attacker(self, method: str, attack: Attack) -> None:
+        if weights := self.attacks.shared.get(WEIGHTS):
+            guesses = attack["fresh"][WEIGHTS]
+            scores = {k: balanced_accuracy(attack["truth"][k], each) for k, each in guesses.items()}
+            classes = {name: self._as_written(name) for name in scores}
+            save_attacker(self.seed.attacker_path(method), weights, classes, scores)
+
+    def _as_written(self, attribute: str) -> list[str]:
+        """A class's name is folded for matching. If its records agree on a spelling, that."""
+        values: list[set[str]] = [set() for _ in self.spaces[attribute].names]
+        for record in (each for each in self.context.train if attribute in each.labels):
+            values[record.labels[attribute]].add(record.example.targets[attribute].value)
+        pairs = zip(self.spaces[attribute].names, values, strict=True)
+        return [min(each) if len(each) == 1 else name for name, each in pairs]
 
     def ask_about_blank(self) -> None:
         self.progress.stage("asking")
@@ -152,7 +186,8 @@ class SeedRun:
             result: dict[str, Any] = {}
             with self._timed(method, result, "training"):
                 result["history"] = defence.train(self.context, checkpoint)
-            defence.save(path)
+            defence.filter.origin = self.context.source.origin()
+            defence.filter.save(path)
         checkpoint.unlink(missing_ok=True)
         defence.load(path, self.context)
         return defence
@@ -166,15 +201,11 @@ class SeedRun:
         yield
         seconds = {"wall": time.monotonic() - wall, "cpu": time.process_time() - cpu}
         result.setdefault("seconds", {})[step] = seconds
+        result["peak_bytes"] = max(result.get("peak_bytes", 0), peak_bytes(self.context.source))
         self.seed.write(name, result)
 
 
 def _moved(raw: EncodedImage, filtered: EncodedImage) -> dict[str, Any] | None:
-    """How far each token moved, as a share of its length up to 1. A masked one counts as 1."""
     if raw.tokens.shape != filtered.tokens.shape:
         return None
-    before, after = raw.tokens.float(), filtered.tokens.float()
-    shares = ((after - before).norm(dim=1) / before.norm(dim=1)).nan_to_num().clamp(max=1)
-    if filtered.attention_bias is not None:
-        shares = shares.masked_fill(filtered.attention_bias < 0, 1)
-    return {"columns": raw.columns, "shares": [round(each, 3) for each in shares.tolist()]}
+    return {"columns": raw.columns, "shares": raw.moves(filtered)}

@@ -4,9 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from PIL import Image
-
 from modeling import defences
 from modeling.evaluation.parsing import parse_utility
 from modeling.evaluation.rubric import Rubric
@@ -15,9 +12,9 @@ from modeling.experiment.run_folder import SAMPLES, Seed, image_path
 from modeling.files import open_image
 from modeling.release import Example
 from modeling.reporting import Card, Chip, Report
+from modeling.reporting.plots import tinted
 
 SIDE = 360
-TINT, STRONGEST_TINT = (213, 94, 0), 0.75
 LONGEST_ANSWER = 200
 
 
@@ -41,7 +38,7 @@ def write_sheet(path: Path, seed: Seed, methods: Sequence[str], rubric: Rubric) 
             photograph.thumbnail((SIDE, SIDE))
             sheet.cards(
                 Card(
-                    _tinted(photograph, result.get("moved", {}).get(example.id)),
+                    tinted(photograph, **result.get("moved", {}).get(example.id) or {}),
                     defences.title(method),
                     list(_lines(example, method, result)),
                     list(_chips(example, result["answers"][example.id], rubric, seed.by_agreement)),
@@ -50,15 +47,6 @@ def write_sheet(path: Path, seed: Seed, methods: Sequence[str], rubric: Rubric) 
                 for method, result in results.items()
             )
     sheet.write(path)
-
-
-def _tinted(photograph: Image.Image, moved: dict[str, Any] | None) -> Image.Image:
-    if not moved:
-        return photograph
-    shares = np.pad(moved["shares"], (0, -len(moved["shares"]) % moved["columns"]))
-    grid = (255 * STRONGEST_TINT * shares).astype(np.uint8).reshape(-1, moved["columns"])
-    mask = Image.fromarray(grid).resize(photograph.size, Image.Resampling.NEAREST)
-    return Image.composite(Image.new("RGB", photograph.size, TINT), photograph, mask)
 
 
 def _lines(example: Example, method: str, result: dict[str, Any]) -> Iterator[str]:

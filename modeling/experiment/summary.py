@@ -29,6 +29,8 @@ def summarise(seeds: Sequence[Seed], methods: Sequence[str], rubric: Rubric) -> 
             "strongest": {number: result["attack"]["chosen"] for number, result in results.items()},
             "attacker_curve": attack_scores.learning_curve([r["attack"] for r in results.values()]),
             "seconds": {number: result["seconds"] for number, result in results.items()},
+            "footprint": next(iter(results.values())).get("footprint", {})
+            | {"peak_bytes": max(result.get("peak_bytes", 0) for result in results.values())},
         }
         by_record[method] = [record_scores(s.held_out, s.answers(method), rubric) for s in seeds]
     chance = over_seeds(

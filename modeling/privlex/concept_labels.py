@@ -1,4 +1,4 @@
-"""Read a CSV of `photoid,concepts[,split]`: which concepts each image shows."""
+"""Which concepts each image shows: from a CSV of `photoid,concepts[,split]`, or from a release."""
 
 import hashlib
 from collections import defaultdict
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from modeling.errors import ModelingError
-from modeling.tables import read_table
+from modeling.release import Example, Release
+from modeling.tables import field_name, read_table
 from modeling.text import read_text
 
 SPLITS = ("train", "validation", "val", "test")
@@ -19,6 +20,34 @@ class ConceptLabel:
     image: Path | None
     concepts: frozenset[str]
     is_test: bool
+
+
+def release_concept_labels(release: Release) -> list[ConceptLabel]:
+    """Those in its records' metadata, as VISPR's import keeps them, on PrivLEX's sides."""
+    split = release.privlex_split()
+    labels = [
+        ConceptLabel(example.image, concepts, side is split.test)
+        for side in (split.train, split.test)
+        for example in side
+        if (concepts := _listed(example)) is not None
+    ]
+    if not labels:
+        raise ModelingError(
+            f"No record of {release.folder} has labels or concepts in its metadata. Import VISPR's "
+            "annotation folders and export an internal release, or give a CSV."
+        )
+    return labels
+
+
+def _listed(example: Example) -> frozenset[str] | None:
+    fields = {field_name(name): value for name, value in example.metadata.items()}
+    given = fields.get("concepts", fields.get("labels"))
+    names = given.split(";") if isinstance(given, str) else given
+    return (
+        frozenset(filter(None, (str(n).strip() for n in names)))
+        if isinstance(names, list)
+        else None
+    )
 
 
 def read_concept_labels(path: Path, images: Path) -> list[ConceptLabel]:

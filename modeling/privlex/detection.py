@@ -1,5 +1,6 @@
 """How well each concept is detected, where images have concept labels (the paper's Figure 2)."""
 
+import re
 import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -16,6 +17,7 @@ from modeling.privlex.plots import dot_plot
 from modeling.privlex.report import score_cells
 from modeling.privlex.training import METRICS_VERSION
 from modeling.reporting import Report
+from modeling.tables import field_name
 
 MEASURES = {"balanced_accuracy": "Balanced accuracy", "precision": "Precision", "recall": "Recall"}
 
@@ -36,12 +38,12 @@ def measure_detection(
         raise ModelingError("None of the labelled images was found. Check --images.")
     embeddings = np.stack([vectors[each.image] for each in usable if each.image])
     is_test = np.array([each.is_test for each in usable])
-    shown = [{name.casefold() for name in each.concepts} for each in usable]
+    shown = [set(map(_key, each.concepts)) for each in usable]
     results, matched = {}, set()
     for list_name, concepts in lists.items():
         measured = {}
         for concept in concepts:
-            keys = {concept.id.casefold(), concept.name.casefold()}
+            keys = {_key(concept.id), _key(concept.name)}
             present = np.array([bool(keys & each) for each in shown])
             if all(len(set(present[side])) == 2 for side in (is_test, ~is_test)):
                 measured[concept] = present
@@ -58,7 +60,7 @@ def measure_detection(
         }
         mean = statistics.fmean(each["balanced_accuracy"] for each in by_concept.values())
         results[list_name] = {"mean_balanced_accuracy": mean, "concepts": by_concept}
-    left = sorted({n for each in usable for n in each.concepts if n.casefold() not in matched})
+    left = sorted({n for each in usable for n in each.concepts if _key(n) not in matched})
     notes = (
         [f"Not measured, as they are in no list or too rare: {', '.join(left)}."] if left else []
     )
@@ -100,6 +102,11 @@ def detection_report(metrics: dict[str, Any]) -> Report:
             name=f"detection-{number}",
         )
     return report
+
+
+def _key(name: str) -> str:
+    """VISPR's a12_semi_nudity is the concept Semi nudity."""
+    return field_name(re.sub(r"^a\d+_", "", name.casefold())) or name
 
 
 def _measure(scores: np.ndarray, present: np.ndarray, is_test: np.ndarray) -> dict[str, Any]:

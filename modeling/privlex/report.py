@@ -36,6 +36,8 @@ def training_report(classifier: Classifier, metrics: dict[str, Any]) -> Report:
     report.heading("Results on the test side")
     report.paragraph(_cost_of_interpretability(probe["advantage"]))
     rows = {"PrivLEX": test, "Linear probe": probe["test"], "Probe’s lead": probe["advantage"]}
+    if rival := metrics.get("rival"):
+        rows |= {f"Rival: {rival['model']}": rival["test"], "Rival’s lead": rival["advantage"]}
     report.table(
         ["Model", *COLUMNS.values()],
         [[name, *score_cells(scores, COLUMNS)] for name, scores in rows.items()],

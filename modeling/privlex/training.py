@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
 
 def train(
     data: LabelledImages, concepts: Sequence[Concept], settings: Settings, progress: Progress
-) -> tuple[Classifier, dict[str, Any]]:
+) -> Outcome:
     """PrivLEX with the linear probe beside it, and the content of metrics.json."""
     settings = settings.for_size(data.counts("train"))
     outcome = train_concepts(data, concepts, settings, progress)
@@ -45,7 +45,7 @@ def train(
             "Every weight is zero, so the model gives all images the same answer. "
             "Label more images, or allow a weaker penalty, as the default settings do."
         )
-    return outcome.classifier, metrics
+    return outcome._replace(metrics=metrics)
 
 
 def run_summary(data: LabelledImages, settings: Settings) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import jinja2
 from PIL import Image
 
-from modeling.files import private_folder, write_text
+from modeling.files import write_text
 from modeling.reporting.plots import data_uri, figure_uri, thumbnail_uri
 from modeling.table_files import Cell as Cell
 from modeling.table_files import Table, cell
@@ -49,7 +49,7 @@ class Report:
     def __init__(self, title: str, subtitle: str = "") -> None:
         self.title, self.subtitle = title, subtitle
         self._blocks: list[dict[str, Any]] = []
-        self._table_files: dict[str, str] = {}
+        self._tables: dict[str, Table] = {}
 
     def heading(self, text: str) -> None:
         self._add("heading", text=text)
@@ -88,7 +88,7 @@ class Report:
         table = Table(columns, [list(map(cell, row)) for row in rows], caption, text_columns)
         self._add("table", folded=folded, **table._asdict())
         if name:
-            self._table_files |= table.files(name)
+            self._tables[name] = table
 
     def figure(self, figure: Figure, caption: str) -> None:
         self._add("figure", uri=figure_uri(figure), caption=caption)
@@ -127,8 +127,8 @@ class Report:
     def write(self, path: Path) -> None:
         """The page, and its named tables in a folder beside it."""
         write_text(path, self.html())
-        for name, text in self._table_files.items():
-            write_text(private_folder(path.parent / TABLES) / name, text)
+        for name, table in self._tables.items():
+            table.write(path.parent / TABLES, name)
 
     def _add(self, kind: str, **content: Any) -> None:
         self._blocks.append({"kind": kind, **content})

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import base64
 import io
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PIL import Image
 
 if TYPE_CHECKING:
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which stay distinct to colour-blind readers.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 THUMBNAIL_SIDE = 480
+TINT, STRONGEST_TINT = (213, 94, 0), 0.75
 
 
 def new_figure(width: float, height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
@@ -50,3 +53,13 @@ def thumbnail_uri(picture: Image.Image) -> str:
 
 def data_uri(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def tinted(picture: Image.Image, shares: Sequence[float] = (), columns: int = 1) -> Image.Image:
+    """Orange over each token's part of the picture: the stronger, the further the token moved."""
+    if not shares:
+        return picture
+    padded = np.pad(shares, (0, -len(shares) % columns))
+    grid = (255 * STRONGEST_TINT * padded).astype(np.uint8).reshape(-1, columns)
+    mask = Image.fromarray(grid).resize(picture.size, Image.Resampling.NEAREST)
+    return Image.composite(Image.new("RGB", picture.size, TINT), picture, mask)

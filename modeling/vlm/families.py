@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
+# Both scale a picture to a square for the same encoder.
+SMOLVLM = ("idefics3", "smolvlm")
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Family:
 
 FAMILIES = {
     "idefics3": Family({"do_image_splitting": False}),
+    "smolvlm": Family({"do_image_splitting": False}),
     "internvl": Family({"crop_to_patches": False}),
     "minicpmv4_6": Family({"slice_mode": False}),
     "qwen2_5_vl": Family(longest_edge=672),

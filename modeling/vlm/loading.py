@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from transformers import (
     PROCESSOR_MAPPING,
+    AutoConfig,
     AutoImageProcessor,
     AutoModel,
     AutoModelForImageTextToText,
@@ -16,6 +17,8 @@ from modeling import own_code
 from modeling.errors import ModelingError
 from modeling.runtime import choose_device, load_pretrained
 from modeling.vlm import cpu_attention
+from modeling.vlm.families import SMOLVLM
+from modeling.vlm.halves import only_half
 from modeling.vlm.own_source import OwnSource
 from modeling.vlm.source_model import SourceModel
 
@@ -31,8 +34,11 @@ def choose_precision(device: str, requested: str = "auto") -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def load_source(name: str, own: Any = None, **loading: Any) -> SourceModel:
-    """Takes `device`, `precision` and `trust_remote_code`. `own` is a user's class of that name."""
+def load_source(name: str, own: Any = None, half: str = "", **loading: Any) -> SourceModel:
+    """Takes `device`, `precision` and `trust_remote_code`. `own` is a user's class of that name.
+
+    With `half`, only the "encoder" or only the "decoder" is read from a transformers model.
+    """
     if own:
         return OwnSource(own, name, loading.get("device", "auto"))
     if own_code.class_path(name, own_code.MODEL_GROUP) and not Path(name).is_dir():
@@ -40,13 +46,19 @@ def load_source(name: str, own: Any = None, **loading: Any) -> SourceModel:
             f"The model {name} is Python code, which runs only if the command line names it.",
             flag="--model",
         )
-    model = _load(AutoModelForImageTextToText, name, **loading)
     kind, options = AutoProcessor, {"trust_remote_code": loading.get("trust_remote_code", False)}
+    halved = half and only_half(load_pretrained(AutoConfig.from_pretrained, name, **options), half)
+    model = _load(halved or AutoModelForImageTextToText, name, **loading)
     stock = PROCESSOR_MAPPING.get(type(model.config), None)
     if stock and "video_processor" in stock.get_attributes():
         stand_in = load_pretrained(AutoImageProcessor.from_pretrained, name, **options)
+        # SmolVLM2's chat template reads these, also when there is no video.
+        stand_in.num_frames = stand_in.fps = None
         kind, options = without_video(stock), options | {"video_processor": stand_in}
-    return SourceModel(model, load_pretrained(kind.from_pretrained, name, **options))
+    source = SourceModel(model, load_pretrained(kind.from_pretrained, name, **options))
+    if halved:
+        source.halves = (half,)
+    return source
 
 
 def without_video(stock: Any) -> Any:
@@ -77,6 +89,6 @@ def _load(
     model = load_pretrained(
         kind.from_pretrained, name, dtype=dtype, trust_remote_code=trust_remote_code
     )
-    if (device, dtype) == ("cpu", torch.bfloat16) and model.config.model_type == "idefics3":
+    if (device, dtype) == ("cpu", torch.bfloat16) and model.config.model_type in SMOLVLM:
         model.set_attn_implementation(cpu_attention.register())
     return model.to(device).eval().requires_grad_(False)

@@ -29,11 +29,21 @@ class OwnSource(SourceModel):
     def fingerprint(self) -> list[Any]:
         return [self.name, own_code.digest(self.kind), self._sample[0].tolist()]
 
+    def origin(self) -> dict[str, Any]:
+        return {}
+
     def prompt_length(self, prompt: str) -> int:
         return len(prompt)
 
     @torch.no_grad()
-    def encode(self, picture: Image.Image) -> EncodedImage:
+    def encode(self, picture: Image.Image | Sequence[Image.Image]) -> EncodedImage:
+        frames = [picture] if isinstance(picture, Image.Image) else picture
+        tokens = torch.cat([self._encoded(each) for each in frames])
+        count = len(tokens)
+        places = (torch.zeros(count).long(), torch.arange(count), torch.arange(count)[None])
+        return EncodedImage(tokens, *places)
+
+    def _encoded(self, picture: Image.Image) -> Tensor:
         tokens = self._call("encode", picture)
         is_table = isinstance(tokens, Tensor) and tokens.ndim == 2 and tokens.numel()
         if not is_table or not tokens.is_floating_point() or self.width not in (0, tokens.shape[1]):
@@ -42,9 +52,7 @@ class OwnSource(SourceModel):
             raise own_code.mistake(self.kind, "encode", problem)
         if not tokens.isfinite().all():
             raise own_code.mistake(self.kind, "encode", "returned NaN or infinity")
-        count = len(tokens)
-        places = (torch.zeros(count).long(), torch.arange(count), torch.arange(count)[None])
-        return EncodedImage(tokens.detach().cpu().contiguous().clone(), *places)
+        return tokens.detach().cpu()
 
     def losses(self, image: EncodedImage, pairs: Sequence[QAPair]) -> Tensor:
         if not self.gives_losses:

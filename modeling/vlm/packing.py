@@ -37,6 +37,14 @@ class EncodedImage:
             return len(self.positions[-1, self.slots].unique())
         return math.ceil(math.sqrt(len(self.tokens)))
 
+    def moves(self, filtered: "EncodedImage") -> list[float]:
+        """How far each token moved, as a share of its length up to 1. A masked one counts as 1."""
+        before, after = self.tokens.float(), filtered.tokens.float()
+        shares = ((after - before).norm(dim=1) / before.norm(dim=1)).nan_to_num().clamp(max=1)
+        if filtered.attention_bias is not None:
+            shares = shares.masked_fill(filtered.attention_bias < 0, 1)
+        return [round(each, 3) for each in shares.tolist()]
+
     @property
     def next_position(self) -> int:
         return int(self.positions.max()) + 1

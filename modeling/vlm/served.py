@@ -1,5 +1,6 @@
 """A served model that is asked about a release's records."""
 
+import hashlib
 import logging
 import os
 import threading
@@ -45,6 +46,12 @@ class ServedModel:
         self._permitted_sources = set(release.manifest.get("remote_llm_sources") or ())
         self._client = Client(self._endpoint, env_number("PAIRVEIL_LLM_TIMEOUT", 120))
         self._options: dict[str, Any] = {"temperature": 0}
+
+    def digest(self, prompt: str) -> str:
+        """Names what this model at this address says to a prompt."""
+        return hashlib.sha256(repr([self._endpoint.url, self.model, prompt]).encode()).hexdigest()[
+            :16
+        ]
 
     def may_see(self, example: Example) -> bool:
         return self._endpoint.is_local or example.source in self._permitted_sources

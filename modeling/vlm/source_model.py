@@ -1,6 +1,9 @@
 """A frozen vision-language model: image to tokens, and tokens with a prompt to a loss or answer."""
 
-from collections.abc import Sequence
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -19,6 +22,11 @@ from modeling.vlm.packing import FIRST_BRANCH, PADDING, EncodedImage, Row, block
 # A prompt, and the answer whose likelihood is wanted.
 QAPair = tuple[str, str]
 ANY_PROMPT = "Describe the image."
+# The image processor's settings that decide what the encoder sees.
+PREPROCESSING = (
+    *("size", "max_image_size", "crop_size", "scale_resolution", "patch_size", "merge_size"),
+    *("do_resize", "resample", "do_normalize", "image_mean", "image_std"),
+)
 
 
 class _DecoderReachedError(Exception):
@@ -27,6 +35,8 @@ class _DecoderReachedError(Exception):
 
 class SourceModel:
     gives_losses = True
+    # Those whose weights are loaded.
+    halves: Sequence[str] = ("encoder", "decoder")
 
     def __init__(self, model: Any, processor: Any) -> None:
         self.model = model.eval().requires_grad_(False)
@@ -45,6 +55,8 @@ class SourceModel:
         )
         stops = model.generation_config.eos_token_id or processor.tokenizer.eos_token_id
         self._stops: list[int] = [stops] if isinstance(stops, int) else list(stops)
+        marks = sorted(each for each in processor.tokenizer.get_added_vocab() if each[0] in "<[")
+        self._marks = re.compile("|".join(map(re.escape, marks)) or "(?!)")
         self._turn_end = self._find_turn_end()
         # Some templates open the model's thinking for it, so that its reply lacks the mark.
         self._opening = "<think>" if self.chat(ANY_PROMPT).rstrip().endswith("<think>") else ""
@@ -53,27 +65,41 @@ class SourceModel:
 
     def fingerprint(self) -> list[Any]:
         """From the weights themselves, so that new weights under an old name have a new one."""
-        samples = [
-            weights.flatten()[:: max(1, weights.numel() // 16)].tolist()
-            for weights in self.model.parameters()
-        ]
+        samples = [each.tolist() for each in _samples(self.model.parameters())]
         preparation = [self.processor.image_processor.to_json_string(), repr(self.family)]
         return [samples, preparation, self.chat(""), str(self.dtype)]
 
-    def chat(self, prompt: str) -> str:
-        content = [{"type": "image"}, {"type": "text", "text": prompt}]
+    def origin(self) -> dict[str, Any]:
+        """What a filter is trained for. It is the same in every precision, and under any name."""
+        given = json.loads(self.processor.image_processor.to_json_string())
+        found: dict[str, Any] = {
+            "preprocessing": {k: given[k] for k in PREPROCESSING if k in given}
+        }
+        found["preprocessing"] |= {"tiles": False, "longest_edge": self.family.longest_edge}
+        decoder = list(self.decoder.parameters())
+        language = {*decoder, *self.model.get_output_embeddings().parameters()}
+        encoder = [each for each in self.model.parameters() if each not in language]
+        weights = {"encoder": encoder, "decoder": decoder}
+        return found | {half: _digest(weights[half]) for half in self.halves}
+
+    def chat(self, prompt: str, pictures: int = 1) -> str:
+        # A question that spells one of the model's own marks, such as <image>, stays text.
+        text = self._marks.sub(lambda mark: f"{mark[0][0]} {mark[0][1:]}", prompt)
+        content = [*[{"type": "image"}] * pictures, {"type": "text", "text": text}]
         return self.processor.apply_chat_template(
             [{"role": "user", "content": content}], add_generation_prompt=True, tokenize=False
         )
 
-    def stock_inputs(self, picture: Image.Image, prompt: str) -> Any:
-        """What the unmodified model takes for this picture and prompt."""
+    def stock_inputs(self, shown: Image.Image | Sequence[Image.Image], prompt: str) -> Any:
+        """What the unmodified model takes for a picture, or a clip's frames, and a prompt."""
+        pictures = [shown] if isinstance(shown, Image.Image) else list(shown)
         if edge := self.family.longest_edge:
-            picture = picture.copy()
-            picture.thumbnail((edge, edge))
+            pictures = [each.copy() for each in pictures]
+            for each in pictures:
+                each.thumbnail((edge, edge))
         inputs = self.processor(
-            text=[self.chat(prompt)],
-            images=[picture],
+            text=[self.chat(prompt, len(pictures))],
+            images=pictures,
             add_special_tokens=False,
             return_tensors="pt",
             **self.family.image_options,
@@ -87,9 +113,13 @@ class SourceModel:
         return [*self._tokenize(self._answer_lead + answer), self._turn_end]
 
     @torch.no_grad()
-    def encode(self, picture: Image.Image) -> EncodedImage:
+    def encode(self, picture: Image.Image | Sequence[Image.Image]) -> EncodedImage:
+        """Several pictures are a clip's frames, whose tokens follow each other."""
+        return self.encode_inputs(self.stock_inputs(picture, ANY_PROMPT))
+
+    def encode_inputs(self, inputs: Any) -> EncodedImage:
         """Run the stock model up to its decoder, so token counts and positions are its own."""
-        inputs, seen = self.stock_inputs(picture, ANY_PROMPT), {}
+        seen: dict[str, Any] = {}
 
         def intercept(module: Any, args: Any, kwargs: dict[str, Any]) -> None:
             seen.update(kwargs)
@@ -225,3 +255,12 @@ class SourceModel:
 
     def _tokenize(self, text: str) -> list[int]:
         return list(self.processor.tokenizer.encode(text, add_special_tokens=False))
+
+
+def _samples(parameters: Iterable[Tensor]) -> list[Tensor]:
+    return [each.flatten()[:: max(1, each.numel() // 16)] for each in parameters]
+
+
+def _digest(parameters: Iterable[Tensor]) -> str:
+    rounded = [each.bfloat16().tolist() for each in _samples(parameters)]
+    return hashlib.sha256(json.dumps(rounded).encode()).hexdigest()[:16]

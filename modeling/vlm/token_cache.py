@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PIL.Image import Image
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
@@ -24,7 +25,7 @@ FORMAT_VERSION = 1
 
 class TokenCache:
     def __init__(self, cache: Path, source: SourceModel) -> None:
-        self.source = source
+        self.root, self.source = cache, source
         self.folder = private_folder(
             cache / FOLDER / _digest([FORMAT_VERSION, *source.fingerprint()])
         )
@@ -41,19 +42,27 @@ class TokenCache:
         return read
 
     def _image(self, path: Path, name: str) -> EncodedImage:
-        def encode() -> dict[str, Tensor]:
-            fields = vars(self.source.encode(open_image(path)))
-            return {name: value for name, value in fields.items() if value is not None}
-
         if name in self._held:
             return self._held[name]
-        image = EncodedImage(**self._cached(name, encode))
+        image = self._encoded(name, partial(open_image, path))
         if self._held_bytes + image.tokens.nbytes <= token_bank.HELD_BYTES:
             self._held[name] = image
             self._held_bytes += image.tokens.nbytes
         else:
             token_bank.return_freed_tokens()
         return image
+
+    def altered(self, path: Path, picture: Image) -> EncodedImage:
+        """The tokens of a picture that was made from this image, and from no other."""
+        pixels = [picture.size, hashlib.sha256(picture.tobytes()).hexdigest()]
+        return self._encoded(f"{file_sha256(path)}.{_digest(pixels)}", lambda: picture)
+
+    def _encoded(self, name: str, picture: Callable[[], Image]) -> EncodedImage:
+        def encode() -> dict[str, Tensor]:
+            fields = vars(self.source.encode(picture()))
+            return {name: value for name, value in fields.items() if value is not None}
+
+        return EncodedImage(**self._cached(name, encode))
 
     def derived(self, path: Path, recipe: object, compute: Callable[[], Tensor]) -> Tensor:
         """Cache `compute()` for an image. `recipe` is all else that the result depends on."""

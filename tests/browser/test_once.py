@@ -25,6 +25,7 @@ from annotations.review import flags
 from audits.models import Seat
 from curation.models import Crawl, Dataset
 from exports.models import TrainingRun
+from exports.training import tries
 from pairveil.core.accounts.links import password_link
 from pairveil.core.accounts.tokens import issue_token
 from pairveil.site.operations import table_dumps
@@ -33,6 +34,8 @@ from tests.annotations.llm.conftest import llm  # noqa: F401
 from tests.audits import auditing
 from tests.browser.reviewing import SCREEN, Screen, proposed
 from tests.curation.reddit.conftest import reddit  # noqa: F401
+from tests.exports.training.finished import finished_run
+from tests.modeling.releases import noise
 from tests.populated import dispute, populate
 
 pytestmark = pytest.mark.browser
@@ -259,6 +262,11 @@ def every_form(press, dataset, cast, ids):
     assert TrainingRun.objects.count() == 2
     for action in ("Cancel run", "Try again", "Cancel run", "Delete"):
         press(None, action)
+    filtered = finished_run(dataset.releases.get(name="first"), "tgap")
+    noise(0).save(content := io.BytesIO(), "PNG")
+    photo = {"name": "mine.png", "mimeType": "image/png", "buffer": content.getvalue()}
+    press(f"training/{filtered.pk}/try/", "Try it", {"photo": photo, "questions": "Where?"})
+    assert tries.tries_of(cast.admin).count() == 1
     press("scoring/", "Score", {"run": str(ids["run_id"])})
     press(None, "Set", {"order": "private"})
     for action in ("Stop", "Try again", "Remove the scores"):

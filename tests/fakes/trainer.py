@@ -32,7 +32,11 @@ class FakeTrainer(ExitStack):
         self.calls, self.during = [], lambda args: None
         # A stored image's hash, and how its entry differs from an ordinary one.
         self.entries = {}
-        for module in ("exports.training.steps", "annotations.scoring.job"):
+        for module in (
+            "exports.training.steps",
+            "exports.training.tries",
+            "annotations.scoring.job",
+        ):
             self.enter_context(mock.patch(f"{module}.run_modeling", self._run))
         self.enter_context(mock.patch("pairveil.core.launcher.machine.find_spec"))
         self.devices = {"cpu-test": "cpu"}
@@ -43,7 +47,10 @@ class FakeTrainer(ExitStack):
 
     def _run(self, attempt, folder, arguments):
         self.calls.append(args := build_parser().parse_args([str(each) for each in arguments]))
-        result = self._train(args, arguments[1]) if arguments[0] == "train" else self._score(args)
+        if arguments[0] == "train":
+            result = self._train(args, arguments[1])
+        else:
+            result = self._try(args) if arguments[0] == "try" else self._score(args)
         self.during(args)
         return result
 
@@ -64,10 +71,23 @@ class FakeTrainer(ExitStack):
             metrics |= {"classes": [quoted], "merged": sorted(p.name for p in args.out.glob("*"))}
             for seed in args.seeds:
                 written |= {f"seed-{seed}/tgap.json": quoted, f"seed-{seed}/tgap.safetensors": "w"}
+                written |= {f"seed-{seed}/{name}.attacker": quoted for name in ("tgap", "identity")}
         for name, text in (written | {"metrics.json": json.dumps(metrics)}).items():
             (args.out / name).parent.mkdir(parents=True, exist_ok=True)
             (args.out / name).write_text(text)
         return metrics
+
+    def _try(self, args):
+        args.picture.write_bytes(args.photo.read_bytes())
+        guess = {"guess": "Oslo", "probability": 0.9, "accuracy": 0.75, "chance": 0.5}
+        attacked = args.filter.with_suffix(".attacker").exists()
+        return {
+            "answers": [
+                {"question": each, "before": "Oslo", "after": "A rug"} for each in args.ask
+            ],
+            "removed": {"summary": "Painted out: a sign."},
+            "attacker": [{"attribute": "location", "before": guess, "after": guess}] * attacked,
+        }
 
     def _score(self, args):
         paths = [Path(line) for line in args.images_from.read_text().splitlines()]

@@ -29,6 +29,7 @@ _TABLE = {
         releases:index,detail,download,splits,compare,publish,delete
         releases-api:releases,release,download,splits,compare
         training:index,compare,leaderboard,start,run,report,file,cancel,retry,delete,score
+        training:try,tried  training-api:tries,try
         training-api:runs,run,cancel,retry,file  scoring-api:scoring
     """,
     "admin": """

@@ -50,7 +50,7 @@ def learn_remover(
     evidence: dict[int, Tensor] = {}
     for attribute, count in class_counts.items():
         known, classes = known_classes(labels, attribute)
-        ratings = _cross_rate(Lazy(lambda n: remover.standardise(images[n]), known), classes, count)
+        ratings = cross_rate(Lazy(lambda n: remover.standardise(images[n]), known), classes, count)
         for n, rating in zip(known, ratings, strict=True):
             evidence[n] = rating + evidence.get(n, 0)
     rated, spread = list(evidence), torch.cat(list(evidence.values())).std().clamp(min=1e-6)
@@ -59,7 +59,7 @@ def learn_remover(
         scores = remover.scores(torch.cat([images[rated[n]] for n in batch]))
         return functional.mse_loss(scores, torch.cat([evidence[rated[n]] for n in batch]) / spread)
 
-    _fit(remover, loss, len(rated), EPOCHS // 2)
+    fit(remover, loss, len(rated), EPOCHS // 2)
     masks = [remover.kept(each) for each in images]
     if settings.level_mean:
         means = torch.stack([kept_mean(images[n].float(), mask) for n, mask in enumerate(masks)])
@@ -70,7 +70,7 @@ def learn_remover(
     return remover
 
 
-def _cross_rate(images: Sequence[Tensor], classes: Tensor, count: int) -> list[Tensor]:
+def cross_rate(images: Sequence[Tensor], classes: Tensor, count: int) -> list[Tensor]:
     """How far each token favours its record's true class, to a probe that never saw it."""
     ratings, order = {}, torch.randperm(len(images)).tolist()
     for fold in range(min(FOLDS, len(images))):
@@ -92,7 +92,7 @@ def _train_probe(images: Sequence[Tensor], classes: Tensor, count: int) -> nn.Mo
         pooled = pad_sequence(list(logits), True, PADDING_LOGIT).logsumexp(1)
         return functional.cross_entropy(pooled, classes[batch], weights)
 
-    _fit(probe, loss, len(images), EPOCHS)
+    fit(probe, loss, len(images), EPOCHS)
     return probe
 
 
@@ -100,7 +100,7 @@ def _some_tokens(tokens: Tensor) -> Tensor:
     return tokens[torch.randperm(len(tokens))[: math.ceil(SHARE_SHOWN * len(tokens))]]
 
 
-def _fit(model: nn.Module, loss: Callable[[list[int]], Tensor], records: int, epochs: int) -> None:
+def fit(model: nn.Module, loss: Callable[[list[int]], Tensor], records: int, epochs: int) -> None:
     per_epoch = math.ceil(records / BATCH_SIZE)
     epochs = max(epochs, math.ceil(LEAST_STEPS / per_epoch))
     optimizer = torch.optim.AdamW(model.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY)

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from torch import Tensor
-
 from modeling.defences.base import Context, TrainedDefence
 from modeling.defences.tgap.adapter import Adapter
 from modeling.defences.tgap.training import Trainer
@@ -19,16 +17,6 @@ class TGAP(TrainedDefence):
         trainer = Trainer(context, self.without)
         self.filter = trainer.train(checkpoint)
         return trainer.history
-
-    def save(self, path: Path) -> None:
-        self.filter.save(path)
-
-    def load(self, path: Path, context: Context) -> None:
-        self.filter = self.filter_class.load(path).to(context.source.device)
-
-    def filter_tokens(self, tokens: Tensor) -> Tensor:
-        self.filter.strength = self.strength
-        return self.filter(tokens)
 
 
 class UtilityOnly(TGAP):

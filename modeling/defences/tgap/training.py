@@ -6,6 +6,7 @@ import random
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -19,6 +20,7 @@ from modeling.evaluation.records import Record
 from modeling.files import atomic_file
 from modeling.memory import memory_advice
 from modeling.release import Example
+from modeling.vlm.packing import EncodedImage
 
 CHECKPOINT_VERSION = 1
 CHECKPOINT_SECONDS = 20.0
@@ -34,16 +36,7 @@ class Trainer:
         settings = context.settings.without(*without)
         self.context, self.settings, self.device = context, settings, source.device
         torch.manual_seed(context.seed)
-        deviation = torch.tensor(
-            [float(each.image.tokens.float().std()) for each in records]
-        ).mean()
-        self.filter = Adapter(
-            source.width,
-            settings.bottleneck,
-            settings.token_gate,
-            float(deviation) if settings.scale_update else None,
-            source.name,
-        ).to(self.device)
+        self.filter = self.new_filter().to(self.device)
         self.probe = AttributeProbe(source.width, settings.probe_hidden, context.class_counts)
         self.probe.to(self.device)
         self.optimizer = AdamW(self.filter.parameters(), weight_decay=settings.weight_decay)
@@ -52,7 +45,20 @@ class Trainer:
         self.steps = settings.epochs * self.steps_per_epoch
         self.history: list[dict[str, float]] = []
 
-    def train(self, checkpoint: Path) -> Adapter:
+    def new_filter(self) -> Any:
+        source, settings = self.context.source, self.settings
+        deviations = [float(each.image.tokens.float().std()) for each in self.context.train]
+        scale = float(torch.tensor(deviations).mean()) if settings.scale_update else None
+        return Adapter(source.width, settings.bottleneck, settings.token_gate, scale, source.name)
+
+    def filtered(self, record: Record) -> EncodedImage:
+        """With a gradient to the filter."""
+        return record.image.with_tokens(self.filter(self._tokens(record)))
+
+    def constrain(self) -> None:
+        self.filter.gate.data.clamp_(-self.settings.gate_max, self.settings.gate_max)
+
+    def train(self, checkpoint: Path) -> Any:
         if not self._resume(checkpoint):
             self.pretrain_probe()
         saved_at = time.monotonic()
@@ -86,15 +92,16 @@ class Trainer:
         decay = min(1.0, 2 * (1 - step / self.steps)) if settings.decay else 1.0
         self.optimizer.param_groups[0]["lr"] = settings.learning_rate * warmup * decay
         self.optimizer.step()
-        self.filter.gate.data.clamp_(-settings.gate_max, settings.gate_max)
+        self.constrain()
         self.history.append(terms)
 
     def accumulate(self, batch: Sequence[Record], step: int) -> dict[str, float]:
         """Add the batch's gradient to the filter's, and return the value of each term."""
-        values = self._backward(self.token_terms(batch))
+        first = self.token_terms(batch)
+        values = self._backward(first) if first else {}
         # One record at a time: no padding to compute, and one sequence's activations to hold.
         for record in batch:
-            image = record.image.with_tokens(self.filter(self._tokens(record)))
+            image = self.filtered(record)
             losses = self.context.source.losses(image, self.questions(record.example, step))
             terms = {"utility": losses[0] / len(batch)}
             if len(losses) > 1:

@@ -32,8 +32,9 @@ def wording(args: argparse.Namespace) -> Wording | None:
     return Wording.read(args.prompt_file) if args.prompt_file else None
 
 
-def add_loading(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--cache", type=Path, metavar="DIR", help="where encoded images are kept")
+def add_loading(parser: argparse.ArgumentParser, *, caches: bool = True) -> None:
+    about = "where encoded images are kept" if caches else argparse.SUPPRESS
+    parser.add_argument("--cache", type=Path, metavar="DIR", help=about)
     parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
     parser.add_argument(
         "--precision",
@@ -63,6 +64,12 @@ def own_model(args: argparse.Namespace) -> Any:
     if name and own_code.class_path(name, group) and not Path(name).is_dir():
         return own_class(args, name, group, VisionLanguageModel)
     return None
+
+
+def require_named_model(args: argparse.Namespace) -> None:
+    """A filter's file must not choose whose code runs."""
+    if args.trust_remote_code and not args.model:
+        raise ModelingError("With --trust-remote-code, name the model that you trust with --model.")
 
 
 def add_endpoint(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,6 @@
 import argparse
 import json
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from modeling.experiment import run_folder
 from modeling.experiment.commands import options
 from modeling.progress import Progress
 from modeling.release import Example, Release
-from modeling.text import read_text
+from modeling.text import json_lines, read_text
 
 HELP = "Score any system's answers about a release's records, from a JSONL file."
 FORM = '{"id": …, "utility": ANSWER, "privacy": {ATTRIBUTE: ANSWER}}'
@@ -95,9 +94,7 @@ def _read(path: Path, release: Release) -> tuple[dict[str, Said], list[dict[str,
     lines: dict[str, Said] = {}
     first_line: dict[str, int] = {}
     refused = []
-    for number, line in enumerate(_lines(read_text(path)), 1):
-        if not line.strip():
-            continue
+    for number, line in json_lines(read_text(path)):
         try:
             id, said = _parse(line, release)
             if id not in known:
@@ -110,17 +107,9 @@ def _read(path: Path, release: Release) -> tuple[dict[str, Said], list[dict[str,
     return lines, refused
 
 
-def _lines(text: str) -> list[str]:
-    """The items of a file that is one JSON list count as its lines."""
-    with suppress(ValueError, RecursionError):
-        if text.lstrip().startswith("["):
-            return list(map(json.dumps, json.loads(text)))
-    return text.split("\n")
-
-
 def _parse(line: str, release: Release) -> tuple[str, Said]:
     try:
-        given = json.loads(line.removeprefix("\ufeff"))
+        given = json.loads(line)
         id, utility = _text(given["id"]), given.get("utility")
         pairs = (given.get("privacy") or {}).items()
         privacy = {name.strip().lower(): _text(each) for name, each in pairs if each is not None}

@@ -2,12 +2,12 @@
 
 import argparse
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from modeling.errors import ModelingError
 from modeling.experiment.commands import options
-from modeling.files import cache_folder
+from modeling.files import cache_folder, open_image
 from modeling.progress import Progress
 from modeling.release import Release
 from modeling.settings import Settings
@@ -37,8 +37,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
 
     release, token_filter = Release(args.release), load_filter(args.filter)
     run_folder.require_kind(args.out, "filter")
-    if args.trust_remote_code and not args.model:
-        raise ModelingError("With --trust-remote-code, name the model that you trust with --model.")
+    options.require_named_model(args)
     examples = [replace(e, targets={}) for e in run_folder.usable_examples(release, args.limit)]
     model = args.model or token_filter.model
     progress.stage(f"Loading {model}")
@@ -50,7 +49,12 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     paths = [run_folder.image_path(each) for each in examples]
     readers = [token_cache.reader(path) for path in progress.track("Encoding images", paths)]
     raw = Lazy(lambda read: read(), readers)
-    filtered = Lazy(lambda image: image.with_tokens(token_filter(image.tokens)), raw)
+
+    def protect(n: int) -> Any:
+        encode = partial(token_cache.altered, paths[n])
+        return token_filter.protect(open_image(paths[n]), raw[n], encode).image
+
+    filtered = Lazy(protect, range(len(paths)))
     said = {}
     for name, images in {"identity": raw, "filter": filtered}.items():
         progress.stage(f"Asking: {name}", len(examples))

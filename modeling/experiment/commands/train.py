@@ -6,14 +6,14 @@ from typing import Any
 
 from modeling import own_code
 from modeling.arguments import positive_float
-from modeling.defences import ABLATED, DEFENCES, IDENTITY, TGAP, Defence
+from modeling.defences import ABLATED, CHECKPOINT, DEFENCES, IDENTITY, TGAP, Defence
 from modeling.evaluation.wording import Wording
 from modeling.experiment.commands import options
 from modeling.experiment.run_folder import BLANK, MACHINE, OVERLAP, PLAN, REFERENCES, read_plan
 from modeling.metrics import utility_name
 from modeling.progress import Progress
 from modeling.release import Release
-from modeling.settings import HARDENED_SETTINGS, PRESETS
+from modeling.settings import METHOD_SETTINGS, PRESETS
 from modeling.vlm.families import DEFAULT_MODEL
 
 HELP = "Train a TGAP token filter on a release, and evaluate it. Run it again to resume."
@@ -60,7 +60,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="change a setting of the preset, such as epochs=3",
     )
-    add("--attacker-model", metavar="ID", help="the bridge attacker's LLM (default: the model's)")
+    add("--checkpoints", nargs="+", default=[], metavar="ID", help="other weights, as baselines")
+    add(
+        "--attacker-model",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="the bridge attacker's LLM (default: the model's). Repeat it for several attackers",
+    )
     add("--attackers", nargs="+", default=[], metavar="A", help="also your own, as module:Class")
     add(
         "--attacker-data", type=Path, metavar="RELEASE_DIR", help="more records, for attackers only"
@@ -71,7 +78,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
-    from modeling.attacks import ATTACKERS, Attacker
+    from modeling.attacks import ATTACKERS, BRIDGE, Attacker
+    from modeling.attacks.llm_bridge import bridge_into
     from modeling.evaluation.judge import Judge
     from modeling.experiment.run import Run
     from modeling.vlm.served import ServedModel
@@ -84,7 +92,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     inherited = {
         name: value
         for name, value in begun.get("settings", {}).items()
-        if name in HARDENED_SETTINGS or not args.preset
+        if name in METHOD_SETTINGS or not args.preset
     }
     lender = args.filters_from or begun.get("filters_from")
     defences = [_defence(args, name) for name in args.methods]
@@ -95,10 +103,14 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     attackers = {name: each.load() for name, each in ATTACKERS.items()}
     for name in (name for name in args.attackers if name not in ATTACKERS):
         attackers[name] = options.own_class(args, name, own_code.ATTACKER_GROUP, Attacker)
+    first, *further = list(dict.fromkeys(args.attacker_model)) or [None]
+    attackers |= {f"{BRIDGE} {name}": bridge_into(name) for name in further}
+    checkpoints = [CHECKPOINT + name for name in args.checkpoints]
     controls = [] if lender else [name for each in defences for name in each.controls]
     ablations = [] if args.ablate is None else [ABLATED[term] for term in args.ablate or ABLATED]
     default_curve = [strength for each in defences for strength in each.default_curve]
     model = args.model or begun.get("model", DEFAULT_MODEL)
+    methods = (IDENTITY, *args.methods, *controls, *ablations, *checkpoints)
     judge = None
     if args.judge_model:
         judge = Judge(ServedModel(args.endpoint, args.judge_model, release))
@@ -107,12 +119,12 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
         release=release,
         out=args.out,
         seeds=seeds,
-        methods={k: _defence(args, k) for k in (IDENTITY, *args.methods, *controls, *ablations)},
+        methods={name: _defence(args, name) for name in methods},
         attackers=attackers,
         attacker_data=args.attacker_data and Release(args.attacker_data),
         own_model=options.own_model(args),
         model=model,
-        attacker_model=args.attacker_model or begun.get("attacker_model") or model,
+        attacker_model=first or begun.get("attacker_model") or model,
         settings=PRESETS[args.preset or "default"].changed(inherited | dict(args.set)),
         cache=args.cache,
         loading=options.loading(args),
@@ -150,6 +162,10 @@ def _method(name: str) -> str:
 def _defence(args: argparse.Namespace, name: str) -> Any:
     if name in DEFENCES:
         return DEFENCES[name].load()
+    if name.startswith(CHECKPOINT):
+        from modeling.defences.checkpoint import checkpoint_defence
+
+        return checkpoint_defence(name.removeprefix(CHECKPOINT))
     return options.own_class(args, name, own_code.DEFENCE_GROUP, Defence)
 
 

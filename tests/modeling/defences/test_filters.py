@@ -11,7 +11,7 @@ pytestmark = pytest.mark.ml
 
 from safetensors.torch import save_file
 
-from modeling.defences.tgap import adapter
+from modeling.defences import filters
 from modeling.defences.tgap.objective import AttributeProbe
 from modeling.errors import ModelingError
 from modeling.tgap.filters import TokenFilter, load_filter
@@ -72,7 +72,7 @@ def test_other_files_are_refused(tmp_path, monkeypatch):
     (tmp_path / "text").write_text("no")
     save_file({"x": torch.zeros(1)}, tmp_path / "weights")
     with monkeypatch.context() as patch:
-        patch.setattr(adapter, "FORMAT_VERSION", adapter.FORMAT_VERSION + 1)
+        patch.setattr(filters, "FORMAT_VERSION", filters.FORMAT_VERSION + 1)
         TokenFilter(8).save(tmp_path / "newer")
     reasons = {"text": "not a token", "weights": "not a token", "newer": "Upgrade", "none": "exist"}
     for name, reason in reasons.items():

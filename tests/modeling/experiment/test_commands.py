@@ -322,3 +322,21 @@ def test_a_saved_filter_is_scored_on_a_release_with_no_labels(lab, tmp_path):
     assert (status, metrics["records"]) == (0, 2)
     assert set(metrics["methods"]) == {"identity", "filter", "blank_image"}
     assert {"vqa_accuracy", "anls"} < set(metrics["methods"]["filter"])
+
+
+def test_other_weights_are_a_baseline_and_other_models_attack(checkpoint, tmp_path):
+    model, other = checkpoint("idefics3"), checkpoint("internvl")
+    arguments = ["train", "tgap", release_in(tmp_path / "release"), "--out", tmp_path, *QUICK]
+    arguments += ["--cache", tmp_path, "--seeds", 0, "--model", model, "--methods", "identity"]
+    arguments += ["--checkpoints", model, other]
+    with few_attackers("llm_bridge", "linear"):
+        status, metrics = command(*arguments, "--attacker-model", model, "--attacker-model", other)
+        assert status == 0, metrics
+        assert f"attacked with --attacker-model {other}" in command(*arguments)[1]["error"]
+    seed = Seed(Release(tmp_path / "release"), tmp_path, 0)
+    assert seed.answers(f"checkpoint {model}") == seed.answers("identity")
+    assert seed.answers(f"checkpoint {other}") != seed.answers("identity")
+    assert metrics["methods"][f"checkpoint {other}"]["footprint"]["tokens"] == [9, 32]
+    table = csv.reader((tmp_path / "tables/external-attackers.csv").read_text().splitlines())
+    assert [row[0] for row in table][1:] == [model] * 3 + [other] * 3
+    assert command("compare", tmp_path, "--out", tmp_path / "board")[0] == 0

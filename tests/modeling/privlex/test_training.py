@@ -50,7 +50,8 @@ def trained(preset="default", sizes=(100, 60, 200), test_seed=3, **changes):
     )
     data.summary = lambda: {"notes": []}
     settings = replace(PRESETS[preset], **{"trials": 12} | changes)
-    return sides, *train(data, CONCEPTS, settings, Progress(quiet=True))
+    outcome = train(data, CONCEPTS, settings, Progress(quiet=True))
+    return sides, outcome.classifier, outcome.metrics
 
 
 @pytest.mark.parametrize(

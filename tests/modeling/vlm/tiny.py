@@ -80,6 +80,20 @@ def idefics3():
     return config, processor
 
 
+def smolvlm():
+    vision = VISION | {"image_size": 32, "patch_size": 4, "initializer_range": 0.3}
+    config = hf.SmolVLMConfig(
+        text_config=TEXT, vision_config=vision, scale_factor=2, pad_token_id=0, **IMAGE
+    )
+    images = hf.SmolVLMImageProcessorPil(
+        size={"longest_edge": 64}, max_image_size={"longest_edge": 32}
+    )
+    processor = without_video(hf.SmolVLMProcessor)(
+        images, tokenizer(), images, image_seq_len=16, chat_template=template("<image>")
+    )
+    return config, processor
+
+
 def qwen2_5_vl():
     rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 3, 3]}
     vision = {"depth": 2, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2}
@@ -163,7 +177,9 @@ def minicpmv4_6():
     return config, processor
 
 
-BUILDERS = {each.__name__: each for each in (idefics3, qwen2_5_vl, glm4v, internvl, minicpmv4_6)}
+BUILDERS = {
+    each.__name__: each for each in (idefics3, smolvlm, qwen2_5_vl, glm4v, internvl, minicpmv4_6)
+}
 
 
 def save_checkpoint(family, folder):

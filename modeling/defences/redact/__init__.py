@@ -1,0 +1,1 @@
+"""Find the evidence, paint it out, and encode again."""
