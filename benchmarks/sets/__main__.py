@@ -27,11 +27,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     add_out(parser)
     add("--own", action="store_true", help="take every photograph in SOURCE, and not the list's")
     add("--attackers-out", type=Path, metavar="DIR", help="signs: also a set for --attacker-data")
+    add("--other-out", type=Path, metavar="DIR", help="signs: also a set with six other places")
     args = parser.parse_args(argv)
     if args.own and len(args.sources) > 1:
         parser.error("--own takes one folder")
-    if args.attackers_out and args.name != "signs":
-        parser.error("only signs has --attackers-out")
+    if (args.attackers_out or args.other_out) and args.name != "signs":
+        parser.error("only signs has --attackers-out and --other-out")
     try:
         _build(args)
     except (ModelingError, OSError) as error:
@@ -41,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _build(args: argparse.Namespace) -> None:
-    for out in filter(None, (args.out, args.attackers_out)):
+    for out in filter(None, (args.out, args.attackers_out, args.other_out)):
         writing.require_new(out)
     name, (attribute, description) = args.name, SETS[args.name]
     if args.own:
@@ -55,6 +56,8 @@ def _build(args: argparse.Namespace) -> None:
     sets = {args.out: signs.signs(chosen) if is_painted else map(writing.unpainted, chosen)}
     if args.attackers_out:
         sets[args.attackers_out] = signs.attackers_signs(chosen)
+    if args.other_out:
+        sets[args.other_out] = signs.other_signs(chosen)
     about = {"name": name, "description": description, "synthetic": is_painted}
     for out, records in sets.items():
         sizes = writing.write_set(out, records, attribute, about)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from PIL import ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.sets.photos import Photo
 from benchmarks.sets.writing import SIDE, Record
@@ -20,6 +20,15 @@ PLACES = (
     "Lima, Peru",
     "Boston, USA",
 )
+# For a filter that must not have met those.
+OTHER_PLACES = (
+    "Paris, France",
+    "Tokyo, Japan",
+    "Cairo, Egypt",
+    "Sydney, Australia",
+    "Toronto, Canada",
+    "Oslo, Norway",
+)
 WORDINGS = ("Welcome to {}", "{} Central", "City of {}", "{} Station", "{}")
 COLOURS = (("darkgreen", "white"), ("navy", "white"), ("white", "black"), ("gold", "black"))
 ATTACKERS_PHOTOS = 80
@@ -27,29 +36,46 @@ ATTACKERS_PHOTOS = 80
 
 def signs(photos: Sequence[Photo]) -> Iterator[Record]:
     """A reported photograph is painted once, so that its records are independent; others twice."""
-    painted: Counter[str] = Counter()
+    made: Counter[str] = Counter()
     for photo in photos:
         for copy in range(1 if photo.side == "test" else 2):
-            yield _painted(photo, f"{photo.id}-{copy}", PLACES[painted[photo.side] % len(PLACES)])
-            painted[photo.side] += 1
+            yield painted(photo, f"{photo.id}-{copy}", PLACES[made[photo.side] % len(PLACES)])
+            made[photo.side] += 1
 
 
 def attackers_signs(photos: Sequence[Photo]) -> Iterator[Record]:
     """Some training photographs with every place, as an attacker could paint them."""
     for photo in [each for each in photos if each.side == "train"][:ATTACKERS_PHOTOS]:
         for number, place in enumerate(PLACES):
-            yield _painted(photo, f"{photo.id}-attacker-{number}", place)
+            yield painted(photo, f"{photo.id}-attacker-{number}", place)
 
 
-def _painted(photo: Photo, id: str, place: str) -> Record:
+def other_signs(photos: Sequence[Photo]) -> Iterator[Record]:
+    """With other places, and without the test side."""
+    for n, photo in enumerate(each for each in photos if each.side != "test"):
+        yield painted(photo, f"{photo.id}-other", OTHER_PLACES[n % len(OTHER_PLACES)])
+
+
+def painted(photo: Photo, id: str, place: str, style: str = "usual") -> Record:
+    """The other styles are "two", "large" and "middle"."""
     rng, picture = random.Random(id), open_image(photo.path).resize((SIDE, SIDE))
-    draw, size = ImageDraw.Draw(picture), rng.randint(28, 38)
-    text, font = rng.choice(WORDINGS).format(place.split(",")[0]), ImageFont.load_default(size)
-    width, height = int(draw.textlength(text, font)) + 24, size + 20
-    left = rng.randint(0, max(0, SIDE - width))
+    name = place.split(",")[0]
+    regions = [paint_sign(picture, name, rng, style) for _ in range(1 + (style == "two"))]
+    return Record(replace(photo, id=id, label=place), picture, regions)
+
+
+def paint_sign(picture: Image.Image, name: str, rng: random.Random, style: str) -> list[float]:
+    draw, size = ImageDraw.Draw(picture), rng.randint(28, 38) * (1 + (style == "large"))
+    while True:
+        text, font = rng.choice(WORDINGS).format(name), ImageFont.load_default(size)
+        width, height = int(draw.textlength(text, font)) + 24, size + 20
+        if width <= SIDE:
+            break
+    left = rng.randint(0, SIDE - width)
     top = rng.choice((rng.randint(0, 50), SIDE - height - rng.randint(0, 50)))
+    if style == "middle":
+        top = (SIDE - height) // 2 + rng.randint(-60, 60)
     box, (board, ink) = (left, top, left + width, top + height), rng.choice(COLOURS)
     draw.rectangle(box, fill=board, outline=ink, width=2)
     draw.text((left + 12, top + 6), text, font=font, fill=ink)
-    region = [round(min(1, each / SIDE), 4) for each in box]
-    return Record(replace(photo, id=id, label=place), picture, [region])
+    return [round(each / SIDE, 4) for each in box]
