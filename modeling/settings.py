@@ -60,6 +60,7 @@ class Settings(BaseModel):
     hardened_semantic: bool = False
 
     pasted_copies: NonNegativeInt = 400
+    capped_directions: NonNegativeInt = 8
     pixel_bound: Annotated[int, Field(ge=1, le=255)] = 8
 
     masked_tokens: NonNegativeInt = 8
@@ -97,6 +98,7 @@ METHOD_SETTINGS = (
     "erased_directions",
     "hardened_semantic",
     "pasted_copies",
+    "capped_directions",
     "pixel_bound",
 )
 # A plan stored before these settings existed lacks them. These values give what it began with.

@@ -35,7 +35,7 @@ class TgapForm(RunForm):
         widget=forms.CheckboxSelectMultiple,
         label="Filters",
         help_text="Each is compared with no filter. TGAP quiets the model. Redaction paints out "
-        "clues that sit in one spot, such as a sign.",
+        "clues that sit in one spot, such as a sign. Clamping dims what the whole scene shows.",
     )
     seeds = forms.TypedMultipleChoiceField(
         coerce=int,

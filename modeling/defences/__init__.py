@@ -5,7 +5,11 @@ from modeling.registry import Entry
 
 __all__ = ["DEFENCES", "Defence"]
 
-IDENTITY, TGAP, UTILITY_ONLY = "identity", "tgap", "utility_only"
+IDENTITY, TGAP, CLAMP, UTILITY_ONLY = "identity", "tgap", "clamp", "utility_only"
+CLAMP_NOTE = (
+    "Clamping is fitted to records that the attackers train on, which flatters it. An attacker "
+    "with only other photographs reads more."
+)
 # Before a model's name, it names those weights as a method.
 CHECKPOINT = "checkpoint "
 # The file of the attacker that met a filter has the filter's name, and this.
@@ -19,6 +23,7 @@ DEFENCES = {
     TGAP: Entry("TGAP", "modeling.defences.tgap.defence:TGAP"),
     "hardened": Entry("Hardened", "modeling.defences.hardened.defence:Hardened"),
     "redact": Entry("Redaction", "modeling.defences.redact.defence:Redact"),
+    CLAMP: Entry("Clamping", "modeling.defences.clamp:Clamp"),
     "perturbation": Entry("Pixel perturbation", "modeling.defences.perturbation:Perturbation"),
     UTILITY_ONLY: Entry("Utility-only adapter", "modeling.defences.tgap.defence:UtilityOnly"),
 } | {

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from modeling.defences import IDENTITY, title
+from modeling.defences import CLAMP, CLAMP_NOTE, IDENTITY, title
 from modeling.evaluation import attack_scores
 from modeling.evaluation.answers import cut_off_notes, means, record_scores, score
 from modeling.evaluation.classes import without_attacker
@@ -67,6 +67,7 @@ def summarise(seeds: Sequence[Seed], methods: Sequence[str], rubric: Rubric) -> 
         "notes": [
             *([AGREEMENT_NOTE] if seeds[0].by_agreement else []),
             *(f"No attacker for {name}. {reason}" for name, reason in unattacked.items()),
+            *([CLAMP_NOTE] if CLAMP in methods else []),
             *_missed_choices(table),
             *cut_off_notes(cut_off, "Raise the setting thinking_tokens."),
         ],

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from modeling.defences import IDENTITY, UTILITY_ONLY, title
+from modeling.defences import CLAMP, CLAMP_NOTE, IDENTITY, UTILITY_ONLY, title
 from modeling.errors import ModelingError
 from modeling.leaderboard.results import Results, Scores
 from modeling.metrics import AGREEMENT_NOTE, utility_name
@@ -132,6 +132,8 @@ class Board:
             yield f"An attacker with more records would probably read more of: {_listed(rising)}."
         if told := [each for each in entries if each.method in KNOW_THE_LABEL]:
             yield f"These know each record’s true label, and cannot be deployed: {_listed(told)}."
+        if any(each.method == CLAMP for each in entries):
+            yield CLAMP_NOTE
         if differing := [
             name
             for name, value in self.first.settings.items()

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from modeling.defences.clamp import Clamper
 from modeling.defences.filters import Filter
 from modeling.defences.hardened.filter import HardenedFilter
 from modeling.defences.perturbation import Perturber
@@ -14,4 +15,4 @@ class TokenFilter(HardenedFilter):
 
 def load_filter(path: str | Path) -> Filter:
     """Read a filter of any method that `pairveil train tgap` wrote, ready to apply."""
-    return TokenFilter.load(path, Finder, Perturber)
+    return TokenFilter.load(path, Clamper, Finder, Perturber)

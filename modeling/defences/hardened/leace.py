@@ -48,23 +48,28 @@ def learn_eraser(
     groups = [_classes(means, labels, attribute) for attribute in class_counts]
     if not count or not any(groups):
         return None
-    variances, axes = torch.linalg.eigh(_covariance(each - centre for each in images))
-    scales = (variances + RIDGE * variances.mean()).sqrt()
-    whiten = axes / scales
+    whiten, colour = whitening(images, centre)
     # First where the classes' means differ, then where each class's tokens spread most.
     between, within = [], []
     for classes in filter(None, groups):
         centres = torch.stack([means[members].mean(0) for members in classes]) @ whiten
         between.append(torch.linalg.svd(centres - centres.mean(0), full_matrices=False).Vh[:-1])
         for members in classes:
-            spread = whiten.T @ _covariance(images[n] - means[n] for n in members) @ whiten
+            spread = whiten.T @ covariance(images[n] - means[n] for n in members) @ whiten
             within.append(torch.linalg.eigh(spread).eigenvectors.T[-count:].flip(0))
-    basis = torch.linalg.qr(torch.stack([*_interleave(between), *_interleave(within)][:count]).T).Q
+    basis = torch.linalg.qr(torch.stack([*interleave(between), *interleave(within)][:count]).T).Q
     eraser = Eraser(width, count)
     eraser.centre = centre
     eraser.readers = (whiten @ basis).T.contiguous()
-    eraser.writers = (basis.T @ (axes * scales).T).contiguous()
+    eraser.writers = (basis.T @ colour).contiguous()
     return eraser
+
+
+def whitening(images: Sequence[Tensor], centre: Tensor) -> tuple[Tensor, Tensor]:
+    """The matrix after which tokens vary alike in every direction, and its inverse."""
+    variances, axes = torch.linalg.eigh(covariance(each - centre for each in images))
+    scales = (variances + RIDGE * variances.mean()).sqrt()
+    return axes / scales, (axes * scales).T
 
 
 def _classes(means: Tensor, labels: Sequence[Labels], attribute: str) -> list[list[int]]:
@@ -77,13 +82,13 @@ def _classes(means: Tensor, labels: Sequence[Labels], attribute: str) -> list[li
     return [torch.tensor(known)[classes == each].tolist() for each in classes.unique()]
 
 
-def _covariance(centred: Iterable[Tensor]) -> Tensor:
+def covariance(centred: Iterable[Tensor]) -> Tensor:
     total, count = torch.zeros(()), 0
     for tokens in centred:
         total, count = total + tokens.T @ tokens, count + len(tokens)
     return total / count
 
 
-def _interleave(lists: Sequence[Tensor]) -> list[Tensor]:
+def interleave(lists: Sequence[Tensor]) -> list[Tensor]:
     """Each one's first row, then each one's second, and so on."""
     return [row for row in chain.from_iterable(zip_longest(*lists)) if row is not None]

@@ -10,7 +10,7 @@ from PIL import Image
 Encoded = TypeVar("Encoded")
 PAINT = (128, 128, 128)
 # A patch of cells over FAINT is evidence if one of them is over SURE.
-SURE, FAINT = 0.7, 0.25
+SURE, FAINT = 0.6, 0.25
 # All as shares of the picture's side. A box's size would tell how long a name is, so it comes in
 # few sizes, and stands on a coarse grid.
 MARGIN, WIDTH_STEP, HEIGHT_STEP, GRID = 1 / 64, 1 / 4, 1 / 16, 1 / 32
