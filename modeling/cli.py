@@ -63,7 +63,7 @@ COMMANDS = {
 LOAD_NO_MODEL = {"answers", "compare", "endpoint", "compare-weights"}
 ML_PACKAGES = {"matplotlib", "optuna", "safetensors", "sklearn", "torch", "transformers"}
 # The rest of the ml extra, without which a worker can still train.
-RARER_PACKAGES = {"av", "onnx", "onnx_ir", "onnxruntime"}
+RARER_PACKAGES = {"av", "onnx", "onnxruntime"}
 NO_ML_EXTRA = 'This needs the ml extra. In a clone of Pairveil, run: pip install ".[ml]"'
 
 

@@ -61,16 +61,18 @@ class Filter(nn.Module):
                 f"these have width {width}."
             )
 
-    def check_source(self, source: Any) -> None:
-        """Nothing is known of a filter behind other weights, or another preprocessing."""
+    def mismatch(self, source: Any) -> str:
+        """How a model differs from the one that it was trained for, or blank."""
         self.check_width(source.width)
         theirs = source.origin()
-        for name, value in self.origin.items():
-            if theirs.get(name, value) != value:
-                raise ModelingError(
-                    f"This filter was trained for {self.model}, and {source.name} has another "
-                    f"{name}. Use that model as it was, or train a filter for this one."
-                )
+        name = next((k for k, value in self.origin.items() if theirs.get(k, value) != value), "")
+        trained = f"This filter was trained for {self.model}"
+        return name and f"{trained}, and {source.name} has another {name}."
+
+    def check_source(self, source: Any) -> None:
+        """Nothing is known of a filter behind other weights, or another preprocessing."""
+        if reason := self.mismatch(source):
+            raise ModelingError(f"{reason} Use that model as it was, or train another filter.")
 
     @contextmanager
     def applied(
@@ -135,7 +137,8 @@ class Filter(nn.Module):
                     raise KeyError("format")
                 if int(metadata["format_version"]) > FORMAT_VERSION:
                     raise ModelingError(f"{path} comes from a newer Pairveil. Upgrade Pairveil.")
-                kind = {each.kind: each for each in (*others, cls)}[metadata.get("kind", "tokens")]
+                kinds: dict[str, Any] = {each.kind: each for each in others} | {cls.kind: cls}
+                kind = kinds[metadata.get("kind", "tokens")]
                 arguments = dict(json.loads(metadata["arguments"]))
                 loaded = kind(**{k: value for k, value in arguments.items() if value is not None})
                 loaded.load_state_dict({name: file.get_tensor(name) for name in names})

@@ -6,7 +6,7 @@ from typing import Any
 from PIL.Image import Image
 
 from modeling.defences.filters import PixelFilter, Protected
-from modeling.edge.wire import Sent
+from modeling.edge.wire import LAYOUT, Sent
 from modeling.tgap.filters import load_filter
 from modeling.vlm.loading import load_source
 from modeling.vlm.packing import EncodedImage
@@ -33,8 +33,8 @@ class Device:
         return protected.picture, self.sent(protected.image)
 
     def sent(self, image: EncodedImage) -> Sent:
-        arrays = (image.tokens.float(), image.prefix_ids, image.slots, image.positions)
+        layout = {name: getattr(image, name).numpy() for name in LAYOUT}
         decoder = self.filter.origin.get("decoder", "")
         # Without a digest the server goes by the name.
         model = self.filter.model if decoder else self.source.name
-        return Sent(*(each.numpy() for each in arrays), model=model, decoder=decoder)
+        return Sent(image.tokens.float().numpy(), model=model, decoder=decoder, **layout)

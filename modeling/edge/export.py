@@ -8,7 +8,6 @@ from typing import Any
 
 import onnx
 import torch
-from onnxruntime.quantization import matmul_nbits_quantizer as quantizing
 from PIL import Image
 from torch import Tensor, nn
 
@@ -16,14 +15,11 @@ from modeling.defences.filters import PixelFilter
 from modeling.defences.redact.finder import Finder
 from modeling.edge.device import Device
 from modeling.edge.onnx_device import FORMAT_VERSION, METADATA, OnnxDevice
+from modeling.edge.quantising import quantised, scale_rows
 from modeling.edge.wire import LAYOUT
 from modeling.errors import ModelingError
 from modeling.files import atomic_file
 from modeling.vlm.families import SMOLVLM
-
-BLOCK_SIZE = 128
-# ONNX Runtime's name for multiplying in 8 bits too.
-INTEGER_PRODUCTS = 4
 
 
 class EdgeGraph(nn.Module):
@@ -66,6 +62,8 @@ def export(device: Device, path: Path, bits: int) -> float:
     sample = Image.radial_gradient("L").convert("RGB").resize((side, side))
     raw = source.encode(sample)
     source.model.set_attn_implementation("eager")
+    if bits == 8:
+        scale_rows(source.model.model.vision_model.encoder)
     traced = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
@@ -79,7 +77,7 @@ def export(device: Device, path: Path, bits: int) -> float:
         )
     model = onnx.load_from_string(traced.getvalue())
     if bits == 8:
-        model = _quantised(model)
+        model = quantised(model, "/encoder/")
     sent = device.sent(raw)
     about = {name: getattr(sent, name).tolist() for name in LAYOUT}
     about |= {"format_version": FORMAT_VERSION, "model": sent.model, "decoder": sent.decoder}
@@ -91,16 +89,3 @@ def export(device: Device, path: Path, bits: int) -> float:
     wanted = raw.tokens if finds else device.filter(raw.tokens)
     found = torch.tensor(OnnxDevice(path).encode(sample)[0])
     return float((found - wanted).norm() / wanted.norm())
-
-
-def _quantised(model: Any) -> Any:
-    """The encoder's layers only. Each block of numbers has its own scale, as a few are huge."""
-    spared = [node.name for node in model.graph.node if not node.name.startswith("/encoder/")]
-    settings = quantizing.DefaultWeightOnlyQuantConfig(
-        BLOCK_SIZE, is_symmetric=True, accuracy_level=INTEGER_PRODUCTS, bits=8
-    )
-    quantiser = quantizing.MatMulNBitsQuantizer(
-        model, nodes_to_exclude=spared, algo_config=settings
-    )
-    quantiser.process()
-    return quantiser.model.model

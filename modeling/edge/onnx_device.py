@@ -21,6 +21,8 @@ class OnnxDevice:
             raise ModelingError(f"{path} does not exist.")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
+        # Otherwise sums of 8-bit products overflow on processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         try:
             self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
             self.about = json.loads(self.session.get_modelmeta().custom_metadata_map[METADATA])
@@ -43,5 +45,5 @@ class OnnxDevice:
             picture, outputs, _ = redacted(
                 picture, outputs, self.encode, lambda each: each[1], about["strength"]
             )
-        layout = (np.array(about[name]) for name in LAYOUT)
-        return picture, Sent(outputs[0], *layout, model=about["model"], decoder=about["decoder"])
+        layout = {name: np.array(about[name]) for name in LAYOUT}
+        return picture, Sent(outputs[0], model=about["model"], decoder=about["decoder"], **layout)

@@ -29,7 +29,9 @@ class Sent:
     decoder: str = ""
 
     def dumps(self, bits: int = 32) -> bytes:
-        tensors = {name: np.ascontiguousarray(getattr(self, name), np.int32) for name in LAYOUT}
+        tensors: dict[str, np.ndarray] = {
+            name: np.ascontiguousarray(getattr(self, name), np.int32) for name in LAYOUT
+        }
         tensors["tokens"] = tokens = np.ascontiguousarray(self.tokens, np.float32)
         if bits == 8:
             tensors["scales"] = scales = (np.abs(tokens).max(1, keepdims=True) / 127).clip(1e-30)
@@ -52,8 +54,8 @@ class Sent:
             tokens = tensors["tokens"].astype(np.float32)
             if tensors["tokens"].dtype == np.int8:
                 tokens *= tensors["scales"]
-            layout = (tensors[name].astype(np.int64, casting="safe") for name in LAYOUT)
-            sent = cls(tokens, *layout, model=str(about["model"]), decoder=str(about["decoder"]))
+            layout = {name: tensors[name].astype(np.int64, casting="safe") for name in LAYOUT}
+            sent = cls(tokens, model=str(about["model"]), decoder=str(about["decoder"]), **layout)
         except (SafetensorError, KeyError, TypeError, ValueError, RecursionError):
             raise ModelingError("This is not a file of `pairveil edge encode`.") from None
         sent._check()

@@ -1,6 +1,5 @@
 """What a method takes to train and to deploy: the paper's Table 16."""
 
-import resource
 import sys
 from pathlib import Path
 from typing import Any
@@ -24,4 +23,8 @@ def peak_bytes(source: Any) -> int:
     """The most that this process has held on the model's device, for any method so far."""
     if source.device.type == "cuda":
         return int(torch.cuda.max_memory_allocated(source.device))
+    if sys.platform == "win32":
+        return 0
+    import resource
+
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1024, 1)[sys.platform == "darwin"]

@@ -41,12 +41,35 @@ def read_targets(folder):
     }
 
 
-def read_filter(path):
+def tokens():
     import torch
 
+    return torch.arange(4.0 * WIDTH).sin().view(4, WIDTH)
+
+
+def read_filter(path):
     from modeling.tgap.filters import load_filter
 
-    return load_filter(path)(torch.arange(4.0 * WIDTH).sin().view(4, WIDTH)).flatten().tolist()
+    return load_filter(path)(tokens()).flatten().tolist()
+
+
+def read_edge_files(folder):
+    """What v5 added: the other kinds of filter, a saved attacker, and tokens for a server."""
+    from PIL import Image
+
+    from modeling.attacks.saved import saved_guesses
+    from modeling.edge.wire import Sent
+    from modeling.tgap.filters import load_filter
+
+    finder = load_filter(folder / "redact.safetensors")
+    perturber = load_filter(folder / "perturbation.safetensors")
+    return [
+        *read_filter(folder / "clamp.safetensors"),
+        *finder.logits(tokens()[None], 2)[0, 0].tolist(),
+        *perturber.change(Image.new("RGB", (8, 8), "teal"), (2, 2)).flatten().tolist(),
+        saved_guesses(folder / "clamp.attacker", tokens())["location"]["probability"],
+        *Sent.loads((folder / "sent.safetensors").read_bytes()).tokens[0].tolist(),
+    ]
 
 
 def read_classifier(path):
@@ -61,8 +84,6 @@ def small_trainer(epochs):
     """One step an epoch, on a stand-in for the language model."""
     from types import SimpleNamespace
 
-    import torch
-
     from modeling.defences.tgap.training import Trainer
     from modeling.evaluation.records import Record
     from modeling.settings import PRESETS
@@ -71,7 +92,7 @@ def small_trainer(epochs):
 
     source = SimpleNamespace(width=WIDTH, device="cpu", name="tiny")
     source.losses = lambda image, pairs: image.tokens.square().mean()[None]
-    image = EncodedImage(torch.arange(4.0 * WIDTH).sin().view(4, WIDTH), None, None, None)
+    image = EncodedImage(tokens(), None, None, None)
     settings = PRESETS["paper"].changed({"bottleneck": 4, "probe_hidden": 4, "epochs": epochs})
     return Trainer(context(source, [Record(example(), image, {"location": 0})], settings))
 

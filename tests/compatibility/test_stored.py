@@ -23,10 +23,10 @@ def expected(stored):
     return json.loads((stored / "expected.json").read_text())
 
 
-# v2 and v3 hold the same database as v1, and differ only in their filters.
+# v2 and v3 hold the same database as v1, and v5 as v4. They differ only in their filters.
 each_database = pytest.mark.parametrize(
     "stored",
-    [each for each in readings.FIXTURES if each.name not in ("v2", "v3")],
+    [each for each in readings.FIXTURES if each.name not in ("v2", "v3", "v5")],
     ids=lambda folder: folder.name,
 )
 
@@ -77,6 +77,8 @@ def test_models_give_the_same_outputs(stored, expected):
     needs.module("torch")
     found = readings.read_filter(stored / "filter.safetensors")
     assert found == pytest.approx(expected["filter"], abs=1e-5)
+    if "edge" in expected:
+        assert readings.read_edge_files(stored) == pytest.approx(expected["edge"], abs=1e-4)
     assert readings.read_classifier(stored / "model.json") == pytest.approx(expected["classifier"])
 
 

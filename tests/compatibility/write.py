@@ -7,8 +7,15 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy
 import torch
 
+from modeling.attacks.saved import save_attacker
+from modeling.attacks.token_wise import MEMBERS
+from modeling.defences.clamp import Clamper
+from modeling.defences.perturbation import Perturber
+from modeling.defences.redact.finder import Finder
+from modeling.edge.wire import Sent
 from modeling.tgap.filters import TokenFilter
 from tests import factories
 from tests.compatibility import readings
@@ -31,7 +38,20 @@ def write_models(out):
     trainer.history.append({"total": 1.0})
     trainer._save(out / "checkpoint.pt")
     (out / "model.json").write_text(json.dumps(MODEL))
+    clamper = Clamper(readings.WIDTH, 1, 4, "tiny")
+    for buffer in (clamper.readers, clamper.writers):
+        buffer.normal_()
+    clamper.save(out / "clamp.safetensors")
+    Finder(readings.WIDTH, "tiny").save(out / "redact.safetensors")
+    Perturber(readings.WIDTH, "tiny").save(out / "perturbation.safetensors")
+    weights = {"mean": torch.zeros(readings.WIDTH), "deviation": torch.ones(readings.WIDTH)}
+    weights |= torch.nn.Linear(readings.WIDTH, 2 * MEMBERS).state_dict(prefix="location.")
+    save_attacker(out / "clamp.attacker", weights, {"location": ["A", "B"]}, {"location": 0.5})
+    layout = (numpy.arange(6), numpy.arange(1, 5), numpy.arange(6)[None])
+    sent = Sent(readings.tokens().numpy(), *layout, "tiny")
+    (out / "sent.safetensors").write_bytes(sent.dumps(8))
     return {
+        "edge": readings.read_edge_files(out),
         "filter": readings.read_filter(out / "filter.safetensors"),
         "checkpoint": trainer.filter.up.weight.flatten().tolist(),
         "classifier": readings.read_classifier(out / "model.json"),

@@ -65,7 +65,8 @@ def learn_finder(
     def loss(batch: list[int]) -> Tensor:
         alike = defaultdict(list)
         for n in batch:
-            alike[len((image := images[n]).tokens), image.columns].append((image.tokens, boxes[n]))
+            image = images[n]
+            alike[len(image.tokens), image.columns].append((image.tokens, boxes[n]))
         total = torch.zeros(())
         for (_, columns), rows in alike.items():
             logits = finder.logits(torch.stack([tokens for tokens, _ in rows]), columns)
@@ -84,6 +85,7 @@ def _marked(context: Context) -> list[tuple[Record, list[Box]]]:
     marked = []
     for n, record in enumerate(context.train):
         drawn = [Box(*box) for target in record.example.targets.values() for box in target.regions]
+        drawn = [box for box in drawn if box.left < box.right and box.top < box.bottom]
         if regions := drawn + guessed.get(n, []):
             marked.append((record, regions))
     if not marked:

@@ -43,7 +43,8 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     except OSError as error:
         raise ModelingError(f"Cannot listen there: {error.strerror}.", flag="--port") from None
     url = f"http://{name}:{listener.getsockname()[1]}"
-    progress.stage(f"Serving at {url}")
+    progress.stage("Serving")
+    progress.say(f"Serving at {url}. Ctrl+C stops it.")
     waitress.create_server(
         application,
         sockets=[listener],

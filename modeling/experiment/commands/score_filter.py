@@ -42,7 +42,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     model = args.model or token_filter.model
     progress.stage(f"Loading {model}")
     source = load_source(model, options.own_model(args), **options.loading(args))
-    token_filter.check_width(source.width)
+    mismatch = token_filter.mismatch(source)
     rubric = Rubric.of(release, options.wording(args))
     prompts = asking.prompts_for(source, Settings(prompts=args.prompts), rubric)
     token_cache = TokenCache(cache_folder(args.cache), source)
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     progress.stage("Asking about a blank image")
     said["blank_image"] = asking.ask_about_blank(source, examples, prompts, progress)
     scores = {name: answers.score(examples, each, rubric) for name, each in said.items()}
-    metrics = {
+    metrics: dict[str, Any] = {
         "kind": "filter",
         "release": run_folder.release_id(release),
         "model": model,
@@ -70,6 +70,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
         "methods": {name: {key: row[key] for key in COLUMNS} for name, row in scores.items()},
         "notes": answers.cut_off_notes(max(row["cut_off_rate"] for row in scores.values()), ""),
     }
+    metrics["notes"] += filter(None, [mismatch])
     run_folder.write_versioned(args.out / "metrics.json", metrics)
     return metrics
 

@@ -38,7 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
     clips = clips_in(args.clips)
-    asked, refused = {clip: list(map(Question, ORDINARY_QUESTIONS)) for clip in clips}, []
+    asked = {clip: list(map(Question, ORDINARY_QUESTIONS)) for clip in clips}
+    refused: list[dict[str, str]] = []
     if args.questions:
         asked, refused = read_questions(args.questions, clips)
     run_folder.require_kind(args.out, "video")
@@ -69,6 +70,7 @@ def run(args: argparse.Namespace, progress: Progress) -> dict[str, Any]:
         "notes": [] if args.questions else [AGREEMENT_NOTE],
         "refused": refused,
     }
+    metrics["notes"] += filter(None, [asker.mismatch])
     if unasked := len(clips) - len(asked):
         metrics["notes"].append(f"Clips with no question, not scored: {unasked}.")
     run_folder.write_versioned(args.out / "metrics.json", metrics)
@@ -86,7 +88,7 @@ class _Asker:
         self.filter = load_filter(args.filter)
         progress.stage(f"Loading {(model := args.model or self.filter.model)}")
         self.source = load_source(model, options.own_model(args), **options.loading(args))
-        self.filter.check_width(self.source.width)
+        self.mismatch = self.filter.mismatch(self.source)
         self.prompts = prompts_for(self.source, Settings(), Rubric())
         self.blank = self.source.encode(blank_picture())
 

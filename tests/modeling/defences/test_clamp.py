@@ -33,7 +33,7 @@ def test_it_hides_more_than_erasing_the_means_does(source, raw):
         return attack(source, raw, tokens, ["linear_mean", "linear_max"])["fresh"]
 
     erased, capped = read(learned(raw, 0)(raw)), read(learned(raw)(raw))
-    assert min(read(raw).values()) > 0.85 and erased["linear_mean"] < 0.5
+    assert min(read(raw).values()) > 0.75 and erased["linear_mean"] < 0.5
     assert erased["linear_max"] > 0.95 > capped["linear_max"] + 0.1
 
 

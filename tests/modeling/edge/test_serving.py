@@ -37,7 +37,7 @@ def url(lab):
             [sys.executable, "-m", "modeling", *arguments], stderr=subprocess.PIPE, text=True
         ) as process:
             try:
-                lines = (re.search(r"Serving at (\S+)", line) for line in process.stderr)
+                lines = (re.search(r"Serving at (\S+)\.", line) for line in process.stderr)
                 yield next(filter(None, lines))[1]
             finally:
                 process.kill()
