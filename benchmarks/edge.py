@@ -122,7 +122,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     for name in ("filter", "unpainted", "signs"):
         parser.add_argument(name, type=Path)
-    for name, default in {"pictures": 100, "pairs": 15, "threads": 2}.items():
+    for name, default in {"pictures": 80, "pairs": 10, "threads": 2}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     args = parser.parse_args()
     examples = list(islice(Release(args.unpainted).examples(), args.pictures))

@@ -21,8 +21,6 @@ class OnnxDevice:
             raise ModelingError(f"{path} does not exist.")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
-        # Otherwise sums of 8-bit products overflow on processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
         try:
             self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
             self.about = json.loads(self.session.get_modelmeta().custom_metadata_map[METADATA])

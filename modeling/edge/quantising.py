@@ -39,7 +39,9 @@ def quantised(model: Any, prefix: str) -> Any:
     try:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "quantised.onnx")
-            quantize_dynamic(model, path, ["MatMul"], per_channel=True, nodes_to_quantize=nodes)
+            # With the weights' full range, sums overflow on processors that lack VNNI.
+            options = {"per_channel": True, "reduce_range": True, "nodes_to_quantize": nodes}
+            quantize_dynamic(model, path, ["MatMul"], **options)
             return onnx.load(path)
     finally:
         logging.disable(logging.NOTSET)
