@@ -1,4 +1,194 @@
-"""Print the manual's tables and the README's sentences, from benchmarks/results/.
+"""Print the manual's tables for filters, from the results in benchmarks/results/.
 
 python -m benchmarks.figures
 """
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from modeling.attacks import BRIDGE, bridged_model
+from modeling.defences import IDENTITY, title
+from modeling.leaderboard.board import Board
+from modeling.leaderboard.results import Results
+
+RESULTS = Path(__file__).parent / "results"
+STYLES = {"usual": "One", "two": "Two", "large": "Twice the size", "middle": "In the middle"}
+
+
+def read(name: str) -> Any:
+    return json.loads((RESULTS / f"{name}.json").read_text())
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(each)} |" for each in (columns, *rows)]
+    return "\n".join([lines[0], "|---" * len(columns) + "|", *lines[1:]])
+
+
+def ranged(figures: Any, name: str, spec: str = ".2f") -> str:
+    low, high = figures["intervals"][name]
+    ends = f" ({low:{spec}}–{high:{spec}})".replace("%–", "–") if low < high else ""
+    return f"{figures[name]:{spec}}{ends}"
+
+
+def board(*names: str) -> str:
+    """In the order of `pairveil compare`."""
+    ranked = Board([Results.read(RESULTS / f"{name}.json", name) for name in names])
+    scores = [each.scores.model_dump() | {"title": each.title} for each in ranked.entries]
+    trained = next(each["u_rel"] for each in scores if each["title"] == title("utility_only"))
+    columns = ["Method", "Strongest attacker", "Advantage left", "Leak under unseen prompts"]
+    return table(
+        [*columns, ranked.utility, "Of utility-only"],
+        (
+            [
+                each["title"],
+                ranged(each, "fresh_attacker_ba"),
+                f"{each['advantage_left']:.0%}",
+                f"{each['unseen_prompt_leak']:.2f}",
+                ranged(each, "u_rel"),
+                f"{each['u_rel'] / trained:.0%}",
+            ]
+            for each in scores
+        ),
+    )
+
+
+def redaction() -> str:
+    found = read("redaction")
+    columns = ["Signs", "Text wholly painted", "Area painted", "Attacker"]
+    rows = [
+        [
+            label,
+            f"{(it := found[style])['text_hidden']:.0%}",
+            f"{it['painted_share']:.0%}",
+            f"{it['attacker_ba']:.2f}",
+            f"{it['unseen_prompt_leak']:.2f}",
+            ranged(
+                it | {"intervals": {"utility_kept": it["utility_kept_interval"]}},
+                "utility_kept",
+                ".0%",
+            ),
+        ]
+        for style, label in STYLES.items()
+    ]
+    return table([*columns, "Leak under unseen prompts", "Utility kept"], rows)
+
+
+def clamping() -> str:
+    rows = []
+    for name, run in {"places": read("places-clamp"), "interests": read("interests")}.items():
+        chance, points = run["chance"]["attacker_ba"], run["curve"]["methods"]["clamp"]
+        whole = points[0]
+        rows += [
+            [
+                f"`{name}`",
+                f"{each['strength']:g}",
+                f"{each['fresh_attacker_ba']:.2f}",
+                f"{max(each['fresh_attacker_ba'] - chance, 0) / (whole['fresh_attacker_ba'] - chance):.0%}",
+                f"{each['u_rel'] / whole['u_rel']:.0%}",
+            ]
+            for each in points
+        ]
+    return table(["Set", "Strength", "Strongest attacker", "Advantage left", "Utility kept"], rows)
+
+
+def other_records() -> str:
+    found = {name: read(f"{name}-other-records") for name in ("places", "interests")}
+    return table(
+        ["Set", "Records", "No filter", "Clamping", "Advantage left"],
+        (
+            [f"`{name}`", str(it["records"])]
+            + [
+                f"{it['unfiltered_ba']:.2f}",
+                f"{it['filtered_ba']:.2f}",
+                f"{it['advantage_left']:.0%}",
+            ]
+            for name, it in found.items()
+        ),
+    )
+
+
+def edge() -> str:
+    def ratio(figures: Any, name: str) -> str:
+        return f"{figures[name]:.2f}" if name in figures else ""
+
+    columns = ["", "Seconds", "Peak MB", "KB sent", "U.Rel", "Same answers"]
+    return table(
+        [*columns, "Encodings, with paint", "Without"],
+        (
+            [name[0].upper() + name[1:], f"{it['seconds']:.2f}", f"{it['peak_mb']:,.0f}"]
+            + [f"{it['bytes'] / 1e3:.1f}", f"{it['u_rel']:.3f}", f"{it['same_answers']:.0%}"]
+            + [ratio(it, "encodings_if_painted"), ratio(it, "encodings_if_not")]
+            for name, it in read("edge").items()
+            if isinstance(it, dict)
+        ),
+    )
+
+
+def models() -> str:
+    rows = []
+    for run in map(read, ("smolvlm-500m", "smolvlm2-video")):
+        for method, it in run["methods"].items():
+            bridges = [
+                f"{short(bridged_model(name) or run['attacker_model'])} {each['balanced_accuracy']:.2f}"
+                for name, each in it["attackers"]["fresh"].items()
+                if name.startswith(BRIDGE)
+            ]
+            figures = (f"{it[k]:.2f}" for k in ("unseen_prompt_leak", "u_rel", "fresh_attacker_ba"))
+            rows.append([short(run["model"]), short(title(method)), *figures, ", ".join(bridges)])
+    columns = ["Source model", "Method", "Leak under unseen prompts", "Utility"]
+    return table([*columns, "Strongest attacker", "Bridge attackers"], rows)
+
+
+def short(name: str) -> str:
+    return name.replace("HuggingFaceTB/", "").removesuffix("-Instruct")
+
+
+def video() -> str:
+    found = read("clips")
+    agreed = {
+        name: round(it["u_rel"] * found["questions"]) for name, it in found["methods"].items()
+    }
+    return (
+        f"{agreed['filter']} of {found['questions']} answers agree with the unfiltered model's, "
+        f"and {agreed['blank_image']} with a blank image"
+    )
+
+
+def headlines() -> list[str]:
+    signs, redact = read("signs")["methods"], read("signs-redact")["methods"]["redact"]
+    places, fresh = read("places-clamp")["methods"], read("places-other-records")
+
+    def line(it: Any) -> str:
+        return (
+            f"the strongest attacker reads {it['fresh_attacker_ba']:.2f}, unseen prompts leak "
+            f"{it['unseen_prompt_leak']:.2f}, and utility is "
+            f"{it['u_rel'] / signs['utility_only']['u_rel']:.0%} of a utility-only adapter's"
+        )
+
+    times = read("edge")
+    return [
+        *map(line, (signs["tgap"], signs["hardened"], redact)),
+        f"from {places[IDENTITY]['fresh_attacker_ba']:.2f} to {places['clamp']['fresh_attacker_ba']:.2f}",
+        f"keeps {fresh['advantage_left']:.0%} of their advantage",
+        f"{places['clamp']['utility_kept']:.0%} of ordinary answers stay",
+        f"{times['stock float32']['seconds'] / times['edge, ONNX']['seconds']:.1f} times as fast",
+    ]
+
+
+def passages() -> dict[str, list[str]]:
+    """What each page must hold."""
+    return {
+        "README.md": headlines(),
+        "docs/benchmarks.md": [board("signs", "signs-redact"), board("places", "places-clamp")],
+        "docs/redaction.md": [redaction()],
+        "docs/clamping.md": [clamping(), other_records()],
+        "docs/edge.md": [edge()],
+        "docs/tgap-models.md": [models(), video()],
+    }
+
+
+if __name__ == "__main__":
+    for page, texts in passages().items():
+        print(page, *texts, sep="\n\n", end="\n\n")

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.request import Request, urlopen
 
 import pytest
+import requests
 
 from tests import factories, needs
 from tests.modeling.privlex.tiny import picture, tiny_clip
@@ -25,8 +26,11 @@ def caller(site):
     site.serve()
     headers = {"Authorization": f"Token {token}", "Content-Type": "application/json"}
 
-    def call(path, **body):
+    def call(path, photo=None, **body):
         url = f"{site.url.rstrip('/')}/api/v1/datasets/main/{path}"
+        if photo:
+            signed = {"Authorization": headers["Authorization"]}
+            return requests.post(url, body, files={"photo": photo}, headers=signed).json()
         with urlopen(Request(url, json.dumps(body).encode() if body else None, headers)) as reply:
             return reply.read().decode() if path.endswith("html") else json.load(reply)
 
@@ -97,6 +101,11 @@ def test_kill_9_during_tgap_ends_with_one_result_which_erasure_scrubs(tmp_path):
         assert call(f"runs/{run['id']}/files/metrics.json")["seeds"] == [0, 1]
         wait_until(lambda: call("jobs?state=running")["count"] == 0)
         assert len(list(site.home.glob("files/runs/*/*/*/metrics.json"))) == 1
+        tries, question = f"runs/{run['id']}/tries", "Is this tried-41e6?"
+        tried = call(tries, factories.jpeg(99), method="tgap", questions=[question])
+        result = ended(call, f"{tries}/{tried['id']}")["result"]
+        assert result["answers"][0]["question"] == question
+        assert result["attacker"][0]["after"]["guess"] in ("Paris, France", "Tokyo, Japan")
         for pid in site.server_pids():
             assert "torch" not in Path(f"/proc/{pid}/maps").read_text()
 
@@ -106,7 +115,8 @@ def test_kill_9_during_tgap_ends_with_one_result_which_erasure_scrubs(tmp_path):
         site.run("erase", f"r{shown}", "--yes")
         files = [path for path in site.home.rglob("*") if path.is_file()]
         assert [path for path in files if marker.encode() in path.read_bytes()] == []
-        assert len(list(site.home.glob("cache/tokens/*/*"))) == banked - 1
+        assert [path for path in files if question.encode() in path.read_bytes()] == []
+        assert len(list(site.home.glob("cache/tokens/*/*"))) == banked - 1 == 9
         assert "Fresh attacker" in call(f"runs/{run['id']}/files/report.html")
 
 

@@ -1,0 +1,11 @@
+"""The manual's figures for filters are those of the committed results."""
+
+from pathlib import Path
+
+from benchmarks import figures
+
+
+def test_each_page_holds_what_the_results_give():
+    for page, passages in figures.passages().items():
+        words = " ".join((Path(__file__).parents[1] / page).read_text().split())
+        assert [each for each in passages if " ".join(each.split()) not in words] == [], page
