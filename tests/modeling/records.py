@@ -5,6 +5,7 @@ import json
 from contextlib import redirect_stdout
 from unittest import mock
 
+from modeling.attacks import ATTACKERS
 from modeling.cli import main
 from modeling.defences.base import Context
 from modeling.evaluation.prompts import prompt_set
@@ -48,8 +49,9 @@ def command(*arguments):
     return status, json.loads(output.getvalue())
 
 
+ALL_ATTACKERS = dict(ATTACKERS)
+
+
 def few_attackers(*names):
     """Within this, runs have these attackers alone: the others take seconds."""
-    from modeling.attacks import ATTACKERS
-
-    return mock.patch.dict(ATTACKERS, {name: ATTACKERS[name] for name in names}, clear=True)
+    return mock.patch.dict(ATTACKERS, {name: ALL_ATTACKERS[name] for name in names}, clear=True)

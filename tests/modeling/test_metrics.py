@@ -14,16 +14,17 @@ def test_resamples_that_all_agree_show_no_interval():
 @pytest.mark.ml
 def test_no_table_prints_a_negative_zero():
     needs.module("matplotlib")
-    from modeling.experiment import report as tgap_report
     from modeling.experiment.commands.options import table
+    from modeling.experiment.report_attackers import _interval
     from modeling.privlex.report import score_cells
     from modeling.reporting import Report
+    from modeling.table_files import with_deviations
 
     tiny = -1e-9
     row = {"drop": tiny, "drop_interval": (tiny, 1), "std": {"drop": 0}}
     row["intervals"] = {"drop": (tiny, 1)}
-    cells = [*score_cells(row, ["drop"]), *tgap_report._cells(row, ["drop"])]
+    cells = [*score_cells(row, ["drop"]), *with_deviations(row, ["drop"])]
     report = Report("Zeros")
-    report.table(list("abcde"), [[tiny, *cells, tgap_report._interval(row, "drop"), -0.5]])
+    report.table(list("abcde"), [[tiny, *cells, _interval(row, "drop"), -0.5]])
     assert report.html().partition("<main")[2].count("-0.") == 1
     assert table({"method": row}, {"drop": "Drop"}).endswith(" 0.000")

@@ -19,7 +19,8 @@ FORMATS = {
     "An audit's JSON report": "audits.report.FORMAT_VERSION",
     "[Release](releases.md)": "modeling.release.FORMAT_VERSION",
     "[Backup](backups.md)": "pairveil.site.operations.backup.FORMAT_VERSION",
-    "Token filter": "modeling.defences.tgap.adapter.FORMAT_VERSION",
+    "Filter": "modeling.defences.filters.FORMAT_VERSION",
+    "A filter's `.attacker`": "modeling.attacks.saved.FORMAT_VERSION",
     "Training checkpoint": "modeling.defences.tgap.training.CHECKPOINT_VERSION",
 }
 

@@ -65,8 +65,11 @@ def test_seeds_are_jobs_of_their_own_and_are_merged(start, researcher, trainer, 
         "examples.html",
         "metrics.json",
         "report.html",
-        "seed-0-tgap.safetensors",
-        "seed-1-tgap.safetensors",
+        *(
+            f"seed-{seed}-{name}"
+            for seed in (0, 1)
+            for name in ("identity.attacker", "tgap.attacker", "tgap.safetensors")
+        ),
         "tables-summary.csv",
     ]
     assert stored(home) == run["files"] == kept

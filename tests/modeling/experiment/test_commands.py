@@ -213,7 +213,8 @@ def test_baselines_and_ablations_run_under_the_papers_preset(lab, tmp_path):
     options = ["--preset", "paper", "--seeds", "0", "--methods", *masks, "--ablate"]
     status, metrics = lab.train(tmp_path, *options)
     assert status == 0
-    assert set(DEFENCES) - set(metrics["methods"]) == {"tgap", "hardened", "utility_only"}
+    ablations = {name for name in DEFENCES if "without" in name}
+    assert set(metrics["methods"]) == {"identity", "hard_mask", *masks[1:], *ablations}
     assert metrics["settings"]["semantic"] == "negated"
     step = first_step(tmp_path / "seed-0/tgap_without_image.json")
     assert set(step) == {"utility", "semantic", "identity", "total"}

@@ -49,10 +49,12 @@ def test_every_method_and_attacker_runs_on_a_second_device(checkpoint, tmp_path,
     monkeypatch.setattr("modeling.evaluation.prompts.Prompts.max_answer_tokens", 2)
     monkeypatch.setattr(training, "LEAST_STEPS", 1)
     monkeypatch.setattr(training, "EPOCHS", 2)
+    monkeypatch.setattr("modeling.defences.redact.defence.EPOCHS", 2)
     ids = list("abcdef")
+    labels = [{"estimate": PLACES[0], "regions": [(0, 0, 0.5, 0.5)]}, PLACES[1]]
     release = write_release(
         tmp_path / "release",
-        [record(id, location=PLACES[n % 2]) for n, id in enumerate(ids)],
+        [record(id, location=labels[n % 2]) for n, id in enumerate(ids)],
         splits={0: {"train": ids[:4], "validation": ids[4:5], "test": ids[5:]}},
     )
     # The ablations differ from TGAP in a weight alone.
@@ -66,6 +68,12 @@ def test_every_method_and_attacker_runs_on_a_second_device(checkpoint, tmp_path,
     assert status == 0, metrics
     assert (list(metrics["methods"]), metrics["machine"]["device"]) == (methods, str(DEVICE))
     assert device.operations > 1000
+    monkeypatch.setattr("modeling.edge.trying.LONGEST_ANSWER", 2)
+    for path in (tmp_path / "seed-0").glob("*.safetensors"):
+        use = [path, release / "images/0.png", "--device", DEVICE]
+        with SecondDevice():
+            assert command("try", *use, "--ask", "Where?")[0] == 0
+            assert command("edge", "encode", *use, "--out", tmp_path / "sent")[0] == 0
 
 
 def short_of_memory(function, most):
