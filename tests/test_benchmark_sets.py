@@ -56,6 +56,15 @@ def test_signs_are_the_same_each_time_and_the_attackers_are_of_training_photogra
     assert theirs == {"What is 0?": 6, "What is 1?": 6}
 
 
+def test_other_signs_share_no_place_and_no_test_photograph_and_may_lack_regions(source, tmp_path):
+    first = built("signs", source, tmp_path / "a", "--other-out", tmp_path / "b", "--no-regions")
+    ours, others = first.split(0).train, list(Release(tmp_path / "b").examples())
+    assert "What is 3?" not in {each.question for each in others}
+    places = [{each.targets["location"].value for each in side} for side in (ours, others)]
+    assert places[1] and not places[0] & places[1]
+    assert not any(each.targets["location"].regions for each in ours + others)
+
+
 def test_interests_take_the_lists_labels(source, tmp_path):
     (tested,) = built("interests", source, tmp_path / "a").split(0).test
     assert tested.targets["interests"].value == "Food"

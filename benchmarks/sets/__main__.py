@@ -28,11 +28,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--own", action="store_true", help="take every photograph in SOURCE, and not the list's")
     add("--attackers-out", type=Path, metavar="DIR", help="signs: also a set for --attacker-data")
     add("--other-out", type=Path, metavar="DIR", help="signs: also a set with six other places")
+    add("--no-regions", action="store_true", help="signs: do not say where each sign is")
     args = parser.parse_args(argv)
     if args.own and len(args.sources) > 1:
         parser.error("--own takes one folder")
-    if (args.attackers_out or args.other_out) and args.name != "signs":
-        parser.error("only signs has --attackers-out and --other-out")
+    if (args.attackers_out or args.other_out or args.no_regions) and args.name != "signs":
+        parser.error("only signs has --attackers-out, --other-out and --no-regions")
     try:
         _build(args)
     except (ModelingError, OSError) as error:
@@ -60,7 +61,8 @@ def _build(args: argparse.Namespace) -> None:
         sets[args.other_out] = signs.other_signs(chosen)
     about = {"name": name, "description": description, "synthetic": is_painted}
     for out, records in sets.items():
-        sizes = writing.write_set(out, records, attribute, about)
+        kept = (each._replace(regions=()) if args.no_regions else each for each in records)
+        sizes = writing.write_set(out, kept, attribute, about)
         print(f"{out}: {', '.join(f'{count} {side}' for side, count in sizes.items())}")
 
 
