@@ -76,7 +76,8 @@ class TryForm(forms.Form):
     questions = forms.CharField(
         widget=forms.Textarea({"rows": 4}),
         help_text=f"One on each line, and {MOST_QUESTIONS} at most. Ask something ordinary, and "
-        "something that the filter should keep private.",
+        "something that the filter should keep private. A small model rambles unless you add "
+        "“Answer briefly.”",
     )
 
     def __init__(self, filters: dict[str, str], *args: Any) -> None:

@@ -45,8 +45,11 @@ FILTER_FILE = re.compile(r"(seed-\d+-)(\w+)\.safetensors")
 
 
 def filters_of(run: TrainingRun) -> dict[str, str]:
-    """The title of each method that has a filter."""
-    return {method: title(method) for method in _prefixes(run)}
+    """The title of each method that has a filter, those that were asked for first."""
+    found = _prefixes(run)
+    return {
+        each: title(each) for each in (*run.options.get("methods", ()), *found) if each in found
+    }
 
 
 def start_try(

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from modeling.files import open_image
 from modeling.privlex.classifier import Classifier
@@ -41,7 +42,7 @@ def mistakes_sheet(data: LabelledImages, classifier: Classifier) -> Report:
             if len(wrong) > MOST_MISTAKES:
                 sheet.paragraph(f"These are the {MOST_MISTAKES} of which it was surest.")
             sheet.cards(
-                _card(entry, example.id)._replace(blurred=True)
+                _card(entry, unquote(example.id))._replace(blurred=True)
                 for example, entry in wrong[:MOST_MISTAKES]
             )
     return sheet
