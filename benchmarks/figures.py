@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from modeling.attacks import BRIDGE, bridged_model
-from modeling.defences import IDENTITY, title
+from modeling.defences import IDENTITY, UTILITY_ONLY, title
 from modeling.leaderboard.board import Board
 from modeling.leaderboard.results import Results
 
@@ -35,23 +35,20 @@ def ranged(figures: Any, name: str, spec: str = ".2f") -> str:
 def board(*names: str) -> str:
     """In the order of `pairveil compare`."""
     ranked = Board([Results.read(RESULTS / f"{name}.json", name) for name in names])
-    scores = [each.scores.model_dump() | {"title": each.title} for each in ranked.entries]
-    trained = next(each["u_rel"] for each in scores if each["title"] == title("utility_only"))
-    columns = ["Method", "Strongest attacker", "Advantage left", "Leak under unseen prompts"]
-    return table(
-        [*columns, ranked.utility, "Of utility-only"],
-        (
-            [
-                each["title"],
-                ranged(each, "fresh_attacker_ba"),
-                f"{each['advantage_left']:.0%}",
-                f"{each['unseen_prompt_leak']:.2f}",
-                ranged(each, "u_rel"),
-                f"{each['u_rel'] / trained:.0%}",
-            ]
-            for each in scores
-        ),
-    )
+    methods = {method: it for name in names for method, it in read(name)["methods"].items()}
+    rows = [
+        [
+            entry.title,
+            ranged(it := methods[entry.method], "fresh_attacker_ba"),
+            f"{it['best_in_hindsight_ba']:.2f}",
+            f"{it['unseen_prompt_leak']:.2f}",
+            ranged(it, "u_rel"),
+            f"{it['u_rel'] / methods[UTILITY_ONLY]['u_rel']:.0%}",
+        ]
+        for entry in ranked.entries
+    ]
+    columns = ["Method", "Strongest attacker", "Best in hindsight", "Leak under unseen prompts"]
+    return table([*columns, ranked.utility, "Of utility-only"], rows)
 
 
 def redaction() -> str:
@@ -75,21 +72,37 @@ def redaction() -> str:
     return table([*columns, "Leak under unseen prompts", "Utility kept"], rows)
 
 
+def unseen_places() -> str:
+    run = read("signs-redact")
+    it, unfiltered = run["methods"]["redact"], run["methods"][IDENTITY]
+    return (
+        f"falls from {unfiltered['fresh_attacker_ba']:.2f} to {ranged(it, 'fresh_attacker_ba')}, "
+        f"which leaves {ranged(it, 'advantage_left', '.0%')} of its advantage. The best in "
+        f"hindsight reads {it['best_in_hindsight_ba']:.2f}"
+    )
+
+
+def labels_alone() -> str:
+    before, after = map(read("signs-no-regions")["methods"].get, (IDENTITY, "redact"))
+    return ", ".join(
+        f"{words} from {before[name]:.2f} to {after[name]:.2f}"
+        for name, words in {
+            "best_in_hindsight_ba": "the best attacker in hindsight goes",
+            "unseen_prompt_leak": "the leak under unseen prompts",
+            "u_rel": "and U.Rel",
+        }.items()
+    )
+
+
 def clamping() -> str:
     rows = []
     for name, run in {"places": read("places-clamp"), "interests": read("interests")}.items():
         chance, points = run["chance"]["attacker_ba"], run["curve"]["methods"]["clamp"]
-        whole = points[0]
-        rows += [
-            [
-                f"`{name}`",
-                f"{each['strength']:g}",
-                f"{each['fresh_attacker_ba']:.2f}",
-                f"{max(each['fresh_attacker_ba'] - chance, 0) / (whole['fresh_attacker_ba'] - chance):.0%}",
-                f"{each['u_rel'] / whole['u_rel']:.0%}",
-            ]
-            for each in points
-        ]
+        for each in points:
+            lead, whole = (it["fresh_attacker_ba"] - chance for it in (each, points[0]))
+            figures = [f"{each['fresh_attacker_ba']:.2f}", f"{lead / whole:.0%}"]
+            kept = each["u_rel"] / points[0]["u_rel"]
+            rows.append([f"`{name}`", f"{each['strength']:g}", *figures, f"{kept:.0%}"])
     return table(["Set", "Strength", "Strongest attacker", "Advantage left", "Utility kept"], rows)
 
 
@@ -131,7 +144,8 @@ def models() -> str:
     for run in map(read, ("smolvlm-500m", "smolvlm2-video")):
         for method, it in run["methods"].items():
             bridges = [
-                f"{short(bridged_model(name) or run['attacker_model'])} {each['balanced_accuracy']:.2f}"
+                f"{short(bridged_model(name) or run['attacker_model'])} "
+                f"{each['balanced_accuracy']:.2f}"
                 for name, each in it["attackers"]["fresh"].items()
                 if name.startswith(BRIDGE)
             ]
@@ -157,23 +171,19 @@ def video() -> str:
 
 
 def headlines() -> list[str]:
-    signs, redact = read("signs")["methods"], read("signs-redact")["methods"]["redact"]
-    places, fresh = read("places-clamp")["methods"], read("places-other-records")
-
-    def line(it: Any) -> str:
-        return (
-            f"the strongest attacker reads {it['fresh_attacker_ba']:.2f}, unseen prompts leak "
-            f"{it['unseen_prompt_leak']:.2f}, and utility is "
-            f"{it['u_rel'] / signs['utility_only']['u_rel']:.0%} of a utility-only adapter's"
-        )
-
-    times = read("edge")
+    signs = read("signs")["methods"] | read("signs-redact")["methods"]
+    places, times = read("places-clamp")["methods"]["clamp"], read("edge")
+    on_signs = [
+        f"{it['best_in_hindsight_ba']:.2f} | {it['unseen_prompt_leak']:.2f} | "
+        f"{it['u_rel'] / signs[UTILITY_ONLY]['u_rel']:.0%} |"
+        for it in map(signs.get, (IDENTITY, "tgap", "hardened", "redact"))
+    ]
     return [
-        *map(line, (signs["tgap"], signs["hardened"], redact)),
-        f"from {places[IDENTITY]['fresh_attacker_ba']:.2f} to {places['clamp']['fresh_attacker_ba']:.2f}",
-        f"keeps {fresh['advantage_left']:.0%} of their advantage",
-        f"{places['clamp']['utility_kept']:.0%} of ordinary answers stay",
+        *on_signs,
+        f"keeps {read('places-other-records')['advantage_left']:.0%} of their advantage",
+        f"{places['utility_kept']:.0%} of ordinary answers stay",
         f"{times['stock float32']['seconds'] / times['edge, ONNX']['seconds']:.1f} times as fast",
+        f"{times['edge, ONNX']['bytes'] / 1e3:.0f} KB a picture",
     ]
 
 
@@ -182,7 +192,7 @@ def passages() -> dict[str, list[str]]:
     return {
         "README.md": headlines(),
         "docs/benchmarks.md": [board("signs", "signs-redact"), board("places", "places-clamp")],
-        "docs/redaction.md": [redaction()],
+        "docs/redaction.md": [unseen_places(), redaction(), labels_alone()],
         "docs/clamping.md": [clamping(), other_records()],
         "docs/edge.md": [edge()],
         "docs/tgap-models.md": [models(), video()],
