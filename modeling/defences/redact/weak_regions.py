@@ -1,12 +1,16 @@
 """Guess where the evidence is, in records that have a label and no region."""
 
+import random
+from itertools import permutations
+
 import numpy as np
 import torch
 
 from modeling.defences.base import Context
 from modeling.defences.hardened.levelling import known_classes
 from modeling.defences.hardened.training import cross_rate
-from modeling.defences.redact.painting import FAINT, SURE, Box, patches
+from modeling.defences.redact.painting import FAINT, SURE, Box, coverage, patches
+from modeling.defences.redact.training import learn_finder
 from modeling.vlm.token_bank import Lazy
 from modeling.vlm.token_statistics import token_moments
 
@@ -36,8 +40,25 @@ def regions_from_labels(context: Context) -> dict[int, list[Box]]:
             if n in bare
         }
         if sum(map(bool, guessed.values())) >= LEAST_SHARE * len(bare):
-            found |= {n: found.get(n, []) + boxes for n, boxes in guessed.items()}
-    return found
+            found |= {n: found.get(n, []) + boxes for n, boxes in guessed.items() if boxes}
+    return _confirmed(context, found)
+
+
+def _confirmed(context: Context, found: dict[int, list[Box]]) -> dict[int, list[Box]]:
+    """Only the boxes in which a finder that learnt from other records sees evidence too.
+
+    The encoder copies a clue into a few tokens of plain background, which tell its class as well.
+    """
+    if len(found) < 2:
+        return {}
+    order, kept = random.Random(context.seed).sample(list(found), len(found)), {}
+    for taught, asked in permutations((order[::2], order[1::2])):
+        images = Lazy(lambda n: context.train[n].image, taught)
+        finder = learn_finder(images, [found[n] for n in taught], "")
+        for n in asked:
+            seen = finder.evidence(context.train[n].image)
+            kept[n] = [b for b in found[n] if (coverage([b], seen.shape) * seen).max() > FAINT]
+    return kept
 
 
 def _telling(deviations: torch.Tensor, columns: int) -> list[Box]:

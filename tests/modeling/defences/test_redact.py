@@ -13,7 +13,8 @@ from types import SimpleNamespace
 
 from modeling.defences.base import Context
 from modeling.defences.redact.defence import Redact
-from modeling.defences.redact.painting import coverage, patches
+from modeling.defences.redact.painting import Box, coverage, patches
+from modeling.defences.redact.weak_regions import _confirmed
 from modeling.errors import ModelingError
 from modeling.evaluation.records import Record
 from modeling.progress import Progress
@@ -56,6 +57,23 @@ def test_labels_alone_teach_where_a_sign_is_also_of_new_classes(tmp_path):
     )
     assert sum(each.sum() for each in covered) < 2 * len(tokens)
     assert sum(any(patches(finder.evidence(image(each)))) for each in scenes.noise(seed=9)) < 5
+
+
+def test_a_guessed_box_that_looks_like_no_other_is_dropped():
+    def box(n):
+        return Box(n % 3 / 3, n // 3 / 3, (n % 3 + 1) / 3, (n // 3 + 1) / 3)
+
+    torch.manual_seed(0)
+    tokens, places = plain_signs(0)
+    signs = [box(int(each)) for each in places]
+    found = {n: [sign] for n, sign in enumerate(signs)}
+    strays = range(0, len(signs), 4)
+    for n in strays:
+        found[n].append(box((int(places[n]) + 1 + n % 7) % 9))
+    given = SimpleNamespace(seed=0, train=[SimpleNamespace(image=image(each)) for each in tokens])
+    kept = _confirmed(given, found)
+    assert sum(sign in kept[n] for n, sign in enumerate(signs)) > 0.9 * len(signs)
+    assert sum(found[n][1] in kept[n] for n in strays) < 0.25 * len(strays)
 
 
 def test_labels_that_no_part_of_a_picture_tells_are_refused(tmp_path):

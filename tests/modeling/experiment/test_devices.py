@@ -49,7 +49,7 @@ def test_every_method_and_attacker_runs_on_a_second_device(checkpoint, tmp_path,
     monkeypatch.setattr("modeling.evaluation.prompts.Prompts.max_answer_tokens", 2)
     monkeypatch.setattr(training, "LEAST_STEPS", 1)
     monkeypatch.setattr(training, "EPOCHS", 2)
-    monkeypatch.setattr("modeling.defences.redact.defence.EPOCHS", 2)
+    monkeypatch.setattr("modeling.defences.redact.training.EPOCHS", 2)
     ids = list("abcdef")
     labels = [{"estimate": PLACES[0], "regions": [(0, 0, 0.5, 0.5)]}, PLACES[1]]
     release = write_release(
