@@ -82,6 +82,10 @@ def unseen_places() -> str:
     )
 
 
+def false_alarms() -> str:
+    return f"paint on {read('redaction')['no_sign']['painted_pictures']:.0%} of these photographs"
+
+
 def labels_alone() -> str:
     before, after = map(read("signs-no-regions")["methods"].get, (IDENTITY, "redact"))
     return ", ".join(
@@ -180,6 +184,7 @@ def headlines() -> list[str]:
     ]
     return [
         *on_signs,
+        f"{read('redaction')['usual']['utility_kept']:.0%} of the utility of the same photographs",
         f"keeps {read('places-other-records')['advantage_left']:.0%} of their advantage",
         f"{places['utility_kept']:.0%} of ordinary answers stay",
         f"{times['stock float32']['seconds'] / times['edge, ONNX']['seconds']:.1f} times as fast",
@@ -192,7 +197,7 @@ def passages() -> dict[str, list[str]]:
     return {
         "README.md": headlines(),
         "docs/benchmarks.md": [board("signs", "signs-redact"), board("places", "places-clamp")],
-        "docs/redaction.md": [unseen_places(), redaction(), labels_alone()],
+        "docs/redaction.md": [unseen_places(), redaction(), false_alarms(), labels_alone()],
         "docs/clamping.md": [clamping(), other_records()],
         "docs/edge.md": [edge()],
         "docs/tgap-models.md": [models(), video()],
