@@ -111,36 +111,31 @@ def clamping() -> str:
 
 
 def other_records() -> str:
-    found = {name: read(f"{name}-other-records") for name in ("places", "interests")}
-    return table(
-        ["Set", "Records", "No filter", "Clamping", "Advantage left"],
-        (
-            [f"`{name}`", str(it["records"])]
-            + [
-                f"{it['unfiltered_ba']:.2f}",
-                f"{it['filtered_ba']:.2f}",
-                f"{it['advantage_left']:.0%}",
-            ]
-            for name, it in found.items()
-        ),
-    )
+    rows = []
+    for name in ("places", "interests"):
+        it = read(f"{name}-other-records")
+        figures = [f"{it[key]:.2f}" for key in ("unfiltered_ba", "filtered_ba")]
+        rows.append([f"`{name}`", str(it["records"]), *figures, f"{it['advantage_left']:.0%}"])
+    return table(["Set", "Records", "No filter", "Clamping", "Advantage left"], rows)
 
 
 def edge() -> str:
-    def ratio(figures: Any, name: str) -> str:
-        return f"{figures[name]:.2f}" if name in figures else ""
-
+    paint = ("encodings_if_painted", "encodings_if_not")
+    rows = [
+        [
+            name[0].upper() + name[1:],
+            f"{it['seconds']:.2f}",
+            f"{it['peak_mb']:,.0f}",
+            f"{it['bytes'] / 1e3:.1f}",
+            f"{it['u_rel']:.3f}",
+            f"{it['same_answers']:.0%}",
+            *(f"{it[key]:.2f}" if key in it else "" for key in paint),
+        ]
+        for name, it in read("edge").items()
+        if isinstance(it, dict)
+    ]
     columns = ["", "Seconds", "Peak MB", "KB sent", "U.Rel", "Same answers"]
-    return table(
-        [*columns, "Encodings, with paint", "Without"],
-        (
-            [name[0].upper() + name[1:], f"{it['seconds']:.2f}", f"{it['peak_mb']:,.0f}"]
-            + [f"{it['bytes'] / 1e3:.1f}", f"{it['u_rel']:.3f}", f"{it['same_answers']:.0%}"]
-            + [ratio(it, "encodings_if_painted"), ratio(it, "encodings_if_not")]
-            for name, it in read("edge").items()
-            if isinstance(it, dict)
-        ),
-    )
+    return table([*columns, "Encodings, with paint", "Without"], rows)
 
 
 def models() -> str:
@@ -185,7 +180,7 @@ def headlines() -> list[str]:
     return [
         *on_signs,
         f"{read('redaction')['usual']['utility_kept']:.0%} of the utility of the same photographs",
-        f"keeps {read('places-other-records')['advantage_left']:.0%} of their advantage",
+        f"keeps {read('places-other-records')['advantage_left']:.0%} of the advantage",
         f"{places['utility_kept']:.0%} of ordinary answers stay",
         f"{times['stock float32']['seconds'] / times['edge, ONNX']['seconds']:.1f} times as fast",
         f"{times['edge, ONNX']['bytes'] / 1e3:.0f} KB a picture",
