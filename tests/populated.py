@@ -20,6 +20,7 @@ from curation.importing.uploads import start_upload
 from curation.models import Crawl, CrawledSubreddit, Dataset
 from exports.releases.options import Options
 from exports.releases.services import export_now
+from exports.training.tries import TRY_JOB
 from modeling.schema.scheme import Scheme
 from pairveil.core.jobs.models import Job
 from tests import factories
@@ -65,7 +66,7 @@ def populate(dataset, cast, text="plain words"):
         "flag": flagged.record.flags.get().pk,
         "task": queue.next_offer(dataset, cast.admin).claim.pk,
         "upload_id": upload.pk,
-        "job_id": upload.job_id,
+        "job_id": _failed_try(run, cast.admin, text).pk,
         "crawl_id": _crawl(dataset, text).pk,
         "run_id": _proposal_run(records[-1], run.pk, text).pk,
         "agent": "privacy",
@@ -130,7 +131,18 @@ def _proposal_run(record, pk, text):
     return run
 
 
-def _failed_job(dataset, text):
+def _failed_try(run, user, text):
+    args = {"run": run.pk, "method": "tgap", "files": "tries/gone-"}
+    return _failed_job(run.release.dataset, text, TRY_JOB, "gpu", args=args, created_by=user)
+
+
+def _failed_job(dataset, text, kind="propose", queue="llm", **more):
     return Job.objects.create(
-        kind="propose", queue="llm", dataset_id=dataset.pk, title=text, state="failed", error=text
+        kind=kind,
+        queue=queue,
+        dataset_id=dataset.pk,
+        title=text,
+        state="failed",
+        error=text,
+        **more,
     )
