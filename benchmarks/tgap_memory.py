@@ -1,7 +1,7 @@
 """The most memory that the hardened filter's gate and the attackers take, on random tokens.
 
     python benchmarks/tgap_memory.py                  # the paper's size: 27 GB of disk, and hours
-    python benchmarks/tgap_memory.py --records 100 --held-mb 8 --one-epoch
+    python benchmarks/tgap_memory.py --pictures 400 --one-epoch     # 15 GB of disk
 
 Tokens go through the token cache and the bank of filtered tokens, as in a run. No model is loaded,
 so its weights come on top, and the bridge attacker is left out. Fails above 6 GB.
@@ -47,7 +47,9 @@ def measure(args: argparse.Namespace, folder: Path) -> None:
         return EncodedImage(tokens, slots.clone(), slots.clone(), slots[None].clone())
 
     def record(n: int) -> Record:
-        Image.new("RGB", (1, 1), n).save(path := folder / f"{n}.png")
+        Image.new("RGB", (1, 1), n % (args.pictures or args.records)).save(
+            path := folder / f"{n}.png"
+        )
         example = Example(str(n), "", str(n), path, "", (), {}, None)
         return Record(example, cache.reader(path), {name: n % k for name, k in CLASSES.items()})
 
@@ -80,6 +82,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     for name, default in {"records": 3221, "tokens": 576, "width": 3584}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--pictures", type=int, help="less disk: records share so many raw files")
     parser.add_argument("--held-mb", type=int, help="tokens kept in memory, raw and filtered each")
     parser.add_argument("--folder", type=Path, help="on a disk; default: the temporary folder")
     parser.add_argument("--one-epoch", action="store_true", help="quicker: each fit makes one pass")
