@@ -266,7 +266,7 @@ def every_form(press, dataset, cast, ids):
     noise(0).save(content := io.BytesIO(), "PNG")
     photo = {"name": "mine.png", "mimeType": "image/png", "buffer": content.getvalue()}
     press(f"training/{filtered.pk}/try/", "Try it", {"photo": photo, "questions": "Where?"})
-    assert tries.tries_of(cast.admin).count() == 1
+    assert tries.tries_of(cast.admin).exclude(pk=ids["job_id"]).count() == 1
     press("scoring/", "Score", {"run": str(ids["run_id"])})
     press(None, "Set", {"order": "private"})
     for action in ("Stop", "Try again", "Remove the scores"):

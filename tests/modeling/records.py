@@ -3,9 +3,7 @@
 import io
 import json
 from contextlib import redirect_stdout
-from unittest import mock
 
-from modeling.attacks import ATTACKERS
 from modeling.cli import main
 from modeling.defences.base import Context
 from modeling.evaluation.prompts import prompt_set
@@ -47,11 +45,3 @@ def command(*arguments):
     with redirect_stdout(io.StringIO()) as output:
         status = main([*map(str, arguments), "--json"])
     return status, json.loads(output.getvalue())
-
-
-ALL_ATTACKERS = dict(ATTACKERS)
-
-
-def few_attackers(*names):
-    """Within this, runs have these attackers alone: the others take seconds."""
-    return mock.patch.dict(ATTACKERS, {name: ALL_ATTACKERS[name] for name in names}, clear=True)

@@ -1,5 +1,7 @@
 """Synthetic tokens with a planted class, and the attackers' scores on them."""
 
+from unittest import mock
+
 import torch
 
 from modeling.attacks import ATTACKERS
@@ -51,3 +53,11 @@ def remover_for(raw, **changes):
 def strongest(source, raw, filtered):
     readers = ["token_ensemble", "linear_mean", "linear_max", "linear_features", "beside_changes"]
     return max(attack(source, raw, filtered, readers)["fresh"].values())
+
+
+ALL_ATTACKERS = dict(ATTACKERS)
+
+
+def few_attackers(*names):
+    """Within this, runs have these attackers alone: the others take seconds."""
+    return mock.patch.dict(ATTACKERS, {name: ALL_ATTACKERS[name] for name in names}, clear=True)

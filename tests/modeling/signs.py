@@ -4,8 +4,9 @@ import random
 
 from PIL import Image
 
-from tests.modeling.records import PLACES, command, few_attackers
+from tests.modeling.records import PLACES, command
 from tests.modeling.releases import noise, record, write_release
+from tests.modeling.scenes import few_attackers
 
 COLOURS = dict(zip(PLACES, ("red", "lime"), strict=True))
 SIDE = 64

@@ -85,8 +85,13 @@ def _run(path: str, arguments: tuple[Any, ...]) -> None:
     signal.signal(signal.SIGTERM, _leave)
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     sys.setswitchinterval(SWITCH_SECONDS)
-    django.setup()
-    import_string(path)(*arguments)
+    try:
+        django.setup()
+        import_string(path)(*arguments)
+    except RuntimeError as error:
+        # Python 3.11 wraps the exit of a process that is stopped while it defines a class.
+        if not isinstance(error.__cause__, SystemExit):
+            raise
 
 
 def _leave(*_: object) -> None:

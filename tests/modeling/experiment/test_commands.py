@@ -31,8 +31,9 @@ from modeling.tgap.filters import load_filter
 from modeling.vlm import loading
 from modeling.vlm.source_model import SourceModel
 from tests.fakes.llm import FakeLLM, says
-from tests.modeling.records import PLACES, command, few_attackers
+from tests.modeling.records import PLACES, command
 from tests.modeling.releases import record, write_release
+from tests.modeling.scenes import few_attackers
 
 QUICK = ["--set", "epochs=1", "probe_hidden=8", "overlap_records=1", "bridge_epochs=1"]
 REQUIRED = ("p_acc", "p_cont", "u_rel", "unseen_prompt_leak", "fresh_attacker_ba")

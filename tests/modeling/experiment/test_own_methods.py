@@ -20,8 +20,9 @@ from PIL import Image
 from modeling import cli
 from modeling.experiment.commands import train as train_command
 from tests.modeling.experiment.test_score_answers import MANUAL
-from tests.modeling.records import command, few_attackers
+from tests.modeling.records import command
 from tests.modeling.releases import record, write_release
+from tests.modeling.scenes import few_attackers
 
 DEFENCE, ATTACKER = re.findall(r"```python\n(.*?)```", MANUAL, re.S)
 MODEL = """

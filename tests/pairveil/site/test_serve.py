@@ -1,5 +1,6 @@
 """`pairveil serve` as real processes. With DATABASE_URL, on PostgreSQL."""
 
+import multiprocessing
 import os
 import signal
 import socket
@@ -12,7 +13,7 @@ import pytest
 import requests
 
 from pairveil.core.errors import UserError
-from pairveil.site.serving import web
+from pairveil.site.serving import supervisor, web
 from tests.faults.team import Team, dataset_files
 from tests.site import Site, wait_until
 
@@ -91,6 +92,20 @@ def test_a_signal_to_every_process_stops_them_quietly(tmp_path, capfd, stop):
         assert not any(map(is_alive, everyone))
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection((address.hostname, address.port))
+    assert capfd.readouterr().err == ""
+
+
+def stopped_in_a_class():
+    class Stop:
+        def __set_name__(self, owner, name):
+            signal.raise_signal(signal.SIGTERM)
+
+    type("Loading", (), {"attribute": Stop()})
+
+
+def test_a_process_that_is_stopped_while_it_loads_ends_quietly(capfd):
+    work = (f"{__name__}.stopped_in_a_class", ())
+    supervisor.run_to_end(multiprocessing.get_context("spawn"), work)
     assert capfd.readouterr().err == ""
 
 
