@@ -140,7 +140,7 @@ def edge() -> str:
 
 def models() -> str:
     rows = []
-    for run in map(read, ("smolvlm-500m", "smolvlm2-video")):
+    for run in map(read, ("smolvlm-500m", "smolvlm2-video", "perturbation")):
         for method, it in run["methods"].items():
             bridges = [
                 f"{short(bridged_model(name) or run['attacker_model'])} "
