@@ -27,9 +27,13 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def ranged(figures: Any, name: str, spec: str = ".2f") -> str:
-    low, high = figures["intervals"][name]
+    return with_interval(figures[name], figures["intervals"][name], spec)
+
+
+def with_interval(value: float, interval: Sequence[float], spec: str) -> str:
+    low, high = interval
     ends = f" ({low:{spec}}–{high:{spec}})".replace("%–", "–") if low < high else ""
-    return f"{figures[name]:{spec}}{ends}"
+    return f"{value:{spec}}{ends}"
 
 
 def board(*names: str) -> str:
@@ -61,11 +65,7 @@ def redaction() -> str:
             f"{it['painted_share']:.0%}",
             f"{it['attacker_ba']:.2f}",
             f"{it['unseen_prompt_leak']:.2f}",
-            ranged(
-                it | {"intervals": {"utility_kept": it["utility_kept_interval"]}},
-                "utility_kept",
-                ".0%",
-            ),
+            with_interval(it["utility_kept"], it["utility_kept_interval"], ".0%"),
         ]
         for style, label in STYLES.items()
     ]

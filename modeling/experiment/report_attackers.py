@@ -20,11 +20,10 @@ def add_attackers(report: Report, metrics: Figures) -> None:
     methods = metrics["methods"]
     if not metrics["classes"]:
         return
-    titles = {STRONGEST: "Strongest"} | {name: each.title for name, each in ATTACKERS.items()}
-    further = filter(bridged_model, metrics["recipe"]["attackers"])
-    titles |= {name: f"Bridge to {bridged_model(name)}" for name in further}
-    report.heading("What an attacker reads from the tokens")
     names = dict.fromkeys(name for each in methods.values() for name in each["attackers"]["fresh"])
+    titles = {STRONGEST: "Strongest"} | {name: each.title for name, each in ATTACKERS.items()}
+    titles |= {name: f"Bridge to {bridged_model(name)}" for name in filter(bridged_model, names)}
+    report.heading("What an attacker reads from the tokens")
     report.table(
         ["Fresh attacker", *(defences.title(method) for method in methods)],
         [

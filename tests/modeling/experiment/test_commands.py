@@ -341,4 +341,5 @@ def test_other_weights_are_a_baseline_and_other_models_attack(checkpoint, tmp_pa
     assert metrics["methods"][f"checkpoint {other}"]["footprint"]["tokens"] == [9, 32]
     table = csv.reader((tmp_path / "tables/external-attackers.csv").read_text().splitlines())
     assert [row[0] for row in table][1:] == [model] * 3 + [other] * 3
+    assert f"Bridge to {other}" in (tmp_path / "tables/attackers.csv").read_text()
     assert command("compare", tmp_path, "--out", tmp_path / "board")[0] == 0
