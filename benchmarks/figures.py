@@ -1,4 +1,4 @@
-"""Print the manual's tables for filters, from the results in benchmarks/results/.
+"""Print the manual's tables for filters and PrivLEX, from the results in benchmarks/results/.
 
 python -m benchmarks.figures
 """
@@ -169,9 +169,21 @@ def video() -> str:
     )
 
 
+def privlex() -> list[str]:
+    run = read("privlex")
+    test, probe = run["test"], run["linear_probe"]["test"]
+    low, high = test["intervals"]["balanced_accuracy"]
+    return [
+        f"| {test['balanced_accuracy']:.3f} ({low:.3f} to {high:.3f}) | {test['f1_macro']:.3f} | "
+        f"{run['nonzero_weights']} |",
+        f"linear probe | {probe['balanced_accuracy']:.3f} | {probe['f1_macro']:.3f} |",
+    ]
+
+
 def headlines() -> list[str]:
     signs = read("signs")["methods"] | read("signs-redact")["methods"]
     places, times = read("places-clamp")["methods"]["clamp"], read("edge")
+    concepts = read("privlex")
     on_signs = [
         f"{it['best_in_hindsight_ba']:.2f} | {it['unseen_prompt_leak']:.2f} | "
         f"{it['u_rel'] / signs[UTILITY_ONLY]['u_rel']:.0%} |"
@@ -184,6 +196,8 @@ def headlines() -> list[str]:
         f"{places['utility_kept']:.0%} of ordinary answers stay",
         f"{times['stock float32']['seconds'] / times['edge, ONNX']['seconds']:.1f} times as fast",
         f"{times['edge, ONNX']['bytes'] / 1e3:.0f} KB a picture",
+        f"{concepts['test']['balanced_accuracy']:.2f} with {concepts['nonzero_weights']} concepts",
+        f"explains nothing, has {concepts['linear_probe']['test']['balanced_accuracy']:.2f}",
     ]
 
 
@@ -195,6 +209,7 @@ def passages() -> dict[str, list[str]]:
         "docs/redaction.md": [unseen_places(), redaction(), false_alarms(), labels_alone()],
         "docs/clamping.md": [clamping(), other_records()],
         "docs/edge.md": [edge()],
+        "docs/privlex.md": privlex(),
         "docs/tgap-models.md": [models(), video()],
     }
 

@@ -1,4 +1,4 @@
-"""The manual's figures for filters are those of the committed results."""
+"""The manual's figures for filters and PrivLEX are those of the committed results."""
 
 from pathlib import Path
 
